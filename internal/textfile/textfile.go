@@ -2,7 +2,11 @@
 package textfile
 
 import (
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
+	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -20,4 +24,38 @@ func Decode(data []byte) ([]byte, error) {
 // NewReader is Decode for a stream.
 func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// ReadFile returns a file's text. It stops at limit, a whole number of MiB, so that a huge file or
+// an endless device costs no more than that. Errors start with the path.
+func ReadFile(path string, limit int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, Named(path, err)
+	}
+	defer file.Close()
+	return Read(path, file, limit)
+}
+
+// Read is ReadFile for a stream. The name is for errors.
+func Read(name string, r io.Reader, limit int) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+	if err != nil {
+		return nil, Named(name, err)
+	}
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s: larger than %d MiB", name, limit>>20)
+	}
+	return Decode(data)
+}
+
+// Named words a file's error as "name: cause".
+func Named(name string, err error) error { return fmt.Errorf("%s: %w", name, Cause(err)) }
+
+// Cause drops the system call and the path from a file's error.
+func Cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
 }
