@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"saidwho/bench/product"
+	"saidwho/bench/rig"
 	"saidwho/scan"
 )
 
@@ -34,7 +34,7 @@ func run() error {
 	}
 	defer os.RemoveAll(work)
 	binary := filepath.Join(work, "saidwho.exe")
-	if err := product.Build(binary); err != nil {
+	if err := rig.Build(binary); err != nil {
 		return err
 	}
 

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"saidwho/bench/product"
+	"saidwho/bench/rig"
 )
 
 func main() {
@@ -53,7 +53,7 @@ func (r *row) run(home string, round int) error {
 	if err != nil || !strings.Contains(string(reply), r.want) {
 		return fmt.Errorf("%s: %s (%w)", r.name, reply, err)
 	}
-	r.wall, r.cpu = append(r.wall, time.Since(start)), append(r.cpu, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+	r.wall, r.cpu = append(r.wall, time.Since(start)), append(r.cpu, rig.CPU(cmd))
 	return nil
 }
 
@@ -102,7 +102,7 @@ func measure(binary string, rounds, history int) error {
 	defer os.RemoveAll(home)
 	if binary == "" {
 		binary = filepath.Join(home, "saidwho")
-		if err := product.Build(binary); err != nil {
+		if err := rig.Build(binary); err != nil {
 			return err
 		}
 	}
@@ -127,13 +127,8 @@ func measure(binary string, rounds, history int) error {
 	}
 	fmt.Println("| Process | Median ms | p90 ms | CPU ms | Share of node |\n|---|--:|--:|--:|--:|")
 	for _, r := range rows {
-		median := quantile(r.wall, 50)
-		fmt.Printf("| %s | %.1f | %.1f | %.1f | %.2f |\n", r.name, median, quantile(r.wall, 90), quantile(r.cpu, 50), median/quantile(rows[0].wall, 50))
+		median := rig.Percentile(r.wall, 50)
+		fmt.Printf("| %s | %.1f | %.1f | %.1f | %.2f |\n", r.name, median, rig.Percentile(r.wall, 90), rig.Percentile(r.cpu, 50), median/rig.Percentile(rows[0].wall, 50))
 	}
 	return nil
-}
-
-func quantile(times []time.Duration, percent int) float64 {
-	slices.Sort(times)
-	return times[len(times)*percent/100].Seconds() * 1000
 }

@@ -10,15 +10,13 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
-	"saidwho/bench/product"
+	"saidwho/bench/rig"
 )
 
 func main() {
@@ -43,7 +41,7 @@ func measure(binary string) error {
 	defer os.RemoveAll(scratch)
 	if binary == "" {
 		binary = filepath.Join(scratch, "saidwho")
-		if err := product.Build(binary); err != nil {
+		if err := rig.Build(binary); err != nil {
 			return err
 		}
 	}
@@ -70,7 +68,7 @@ func report(paths []*path) error {
 	time.Sleep(2 * time.Second)
 	var idle []string
 	for _, p := range paths[1:] {
-		idle = append(idle, fmt.Sprintf("%s %.1f MB (%.1f MB its own, the rest mapped from files)", p.name, p.memory("VmRSS"), p.memory("RssAnon")))
+		idle = append(idle, fmt.Sprintf("%s %.1f MB (%.1f MB its own, the rest mapped from files)", p.name, rig.MemoryMB(p.cmd, "VmRSS"), rig.MemoryMB(p.cmd, "RssAnon")))
 	}
 	fmt.Println("| Result | Path | Calls | Median ms | Added ms | Added ms per MB |\n|--:|---|--:|--:|--:|--:|")
 	for _, size := range []int{4 << 10, 100 << 10, 1 << 20, 10 << 20} {
@@ -78,8 +76,9 @@ func report(paths []*path) error {
 			return err
 		}
 		for _, p := range paths {
-			added := p.median() - paths[0].median()
-			fmt.Printf("| %d KB | %s | %d | %.3f | %.3f | %.1f |\n", size>>10, p.name, len(p.times), p.median(), added, added/float64(size)*(1<<20))
+			median := rig.Percentile(p.times, 50)
+			added := median - rig.Percentile(paths[0].times, 50)
+			fmt.Printf("| %d KB | %s | %d | %.3f | %.3f | %.1f |\n", size>>10, p.name, len(p.times), median, added, added/float64(size)*(1<<20))
 		}
 	}
 	fmt.Println("\nResident memory after 2 s idle, following the handshake and one call:", strings.Join(idle, ", "))
@@ -159,21 +158,4 @@ func (p *path) call(size int) error {
 	}
 	p.times = append(p.times, took)
 	return nil
-}
-
-func (p *path) median() float64 {
-	if len(p.times) == 0 {
-		return math.NaN()
-	}
-	slices.Sort(p.times)
-	return p.times[len(p.times)/2].Seconds() * 1000
-}
-
-// memory reads a figure of Linux's, in MB.
-func (p *path) memory(field string) float64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
-	_, figure, _ := strings.Cut(string(status), field+":")
-	kilobytes := math.NaN()
-	_, _ = fmt.Sscan(figure, &kilobytes) // elsewhere it stays unknown
-	return kilobytes * 1024 / 1e6
 }

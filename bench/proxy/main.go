@@ -3,10 +3,8 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"flag"
-	"fmt"
 	"log"
 	"net"
 	"net/http"
@@ -16,10 +14,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
-	"saidwho/bench/product"
+	"saidwho/bench/rig"
 )
 
 const policy = `version: 1
@@ -32,11 +29,11 @@ func main() {
 	upstream := flag.String("upstream", "", "the plain proxy's upstream")
 	flag.Parse()
 	if *plain != "" {
-		proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(*upstream)))
+		proxy := httputil.NewSingleHostReverseProxy(rig.Must(url.Parse(*upstream)))
 		proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {}
 		log.Fatal(http.ListenAndServe(*plain, proxy))
 	}
-	dir := must(os.MkdirTemp("", "saidwho-bench"))
+	dir := rig.Must(os.MkdirTemp("", "saidwho-bench"))
 	defer os.RemoveAll(dir)
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
@@ -45,20 +42,13 @@ func main() {
 	server := httptest.NewServer(b.model)
 	defer server.Close()
 	binary, policyFile := filepath.Join(dir, "saidwho"), filepath.Join(dir, "policy.yaml")
-	must(0, product.Build(binary))
-	must(0, os.WriteFile(policyFile, []byte(policy), 0o600))
-	b.plain = start(ctx, dir, must(os.Executable()), "-upstream", server.URL, "-plain")
+	rig.Check(rig.Build(binary))
+	rig.Check(os.WriteFile(policyFile, []byte(policy), 0o600))
+	b.plain = start(ctx, dir, rig.Must(os.Executable()), "-upstream", server.URL, "-plain")
 	defer b.plain.stop()
 	b.guarded = start(ctx, dir, binary, "serve", "--policy", policyFile, "--upstream", server.URL, "--listen")
 	defer b.guarded.stop()
 	b.run()
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
 }
 
 // A process is one of the two proxies.
@@ -69,15 +59,15 @@ type process struct {
 
 // start runs a program whose last argument is the address to listen on.
 func start(ctx context.Context, home, program string, args ...string) process {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := rig.Must(net.Listen("tcp", "127.0.0.1:0"))
 	address := listener.Addr().String()
-	must(0, listener.Close())
+	rig.Check(listener.Close())
 	cmd := exec.CommandContext(ctx, program, append(args, address)...)
 	cmd.Env = []string{"SAIDWHO_HOME=" + filepath.Join(home, "state")}
-	must(0, cmd.Start())
+	rig.Check(cmd.Start())
 	for range 200 {
 		if conn, err := net.Dial("tcp", address); err == nil {
-			must(0, conn.Close())
+			rig.Check(conn.Close())
 			return process{cmd, "http://" + address}
 		}
 		time.Sleep(25 * time.Millisecond)
@@ -88,16 +78,4 @@ func start(ctx context.Context, home, program string, args ...string) process {
 func (p process) stop() {
 	_ = p.cmd.Process.Kill() // it may have ended already
 	_ = p.cmd.Wait()
-}
-
-// residentMB reads the process's resident memory, which only Linux shows this way.
-func (p process) residentMB() string {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
-	for lines := bufio.NewScanner(strings.NewReader(string(status))); err == nil && lines.Scan(); {
-		var kB float64
-		if _, err := fmt.Sscanf(lines.Text(), "VmRSS: %f", &kB); err == nil {
-			return fmt.Sprintf("%.0f MB", kB*1024/1e6)
-		}
-	}
-	return "unknown"
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"saidwho/bench/rig"
 	"saidwho/internal/wire"
 	"saidwho/internal/wire/wiretest"
 )
@@ -27,12 +28,12 @@ type script struct {
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	must(io.Copy(io.Discard, r.Body))
+	rig.Must(io.Copy(io.Discard, r.Body))
 	s := m.script.Load()
 	if s.streamed {
 		w.Header().Set("Content-Type", "text/event-stream")
 	}
-	must(io.WriteString(w, s.reply))
+	rig.Must(io.WriteString(w, s.reply))
 	if s.untilClosed {
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
@@ -65,10 +66,7 @@ func (b *bench) run() {
 type samples [2][]time.Duration
 
 func (s *samples) print(name string, api wiretest.API) {
-	median := func(all []time.Duration) float64 {
-		return slices.Sorted(slices.Values(all))[len(all)/2].Seconds() * 1000
-	}
-	plain, guarded := median(s[0]), median(s[1])
+	plain, guarded := rig.Percentile(s[0], 50), rig.Percentile(s[1], 50)
 	fmt.Printf("| %s | %s | %.2f ms | %.2f ms | %.2f ms |\n", name, api.Name, plain, guarded, guarded-plain)
 }
 
@@ -101,9 +99,9 @@ func report(n int) string {
 }
 
 func post(ctx context.Context, url, body string) *http.Response {
-	request := must(http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(body)))
+	request := rig.Must(http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(body)))
 	request.Header.Set("Authorization", "Bearer sk-bench")
-	return must(http.DefaultClient.Do(request))
+	return rig.Must(http.DefaultClient.Do(request))
 }
 
 // converse plays a tool loop, timing the turns from the given one. It returns the last request's size.
@@ -118,11 +116,11 @@ func (b *bench) converse(api wiretest.API, turns, from int, s *samples) (size in
 		for i, p := range []process{b.plain, b.guarded} {
 			began := time.Now()
 			response := post(context.Background(), p.url+api.Path, body)
-			got := must(io.ReadAll(response.Body))
+			got := rig.Must(io.ReadAll(response.Body))
 			if turn >= from {
 				s[i] = append(s[i], time.Since(began))
 			}
-			if must(0, response.Body.Close()); string(got) != script.reply {
+			if rig.Check(response.Body.Close()); string(got) != script.reply {
 				panic("unexpected reply: " + string(got))
 			}
 		}
@@ -140,7 +138,7 @@ func answer(api wiretest.API) []string {
 // openStream sends a request and reads its reply as far as the first word.
 func openStream(ctx context.Context, url, body string) *http.Response {
 	response := post(ctx, url, body)
-	for lines := bufio.NewReader(response.Body); !strings.Contains(must(lines.ReadString('\n')), firstWord); {
+	for lines := bufio.NewReader(response.Body); !strings.Contains(rig.Must(lines.ReadString('\n')), firstWord); {
 	}
 	return response
 }
@@ -152,8 +150,8 @@ func (b *bench) firstToken(api wiretest.API, s *samples) {
 		began := time.Now()
 		response := openStream(context.Background(), p.url+api.Path, body)
 		s[i] = append(s[i], time.Since(began))
-		must(io.Copy(io.Discard, response.Body))
-		must(0, response.Body.Close())
+		rig.Must(io.Copy(io.Discard, response.Body))
+		rig.Check(response.Body.Close())
 	}
 }
 
@@ -168,5 +166,5 @@ func (b *bench) openStreams(p process) string {
 		history := append(b.opening(), message{Role: "assistant", Text: strings.Repeat(report(i), 100)}, message{Role: "user", Text: "And last year?"})
 		defer openStream(ctx, p.url+api.Path, api.Request(history, map[string]any{"stream": true, "tools": tools()})).Body.Close()
 	}
-	return p.residentMB()
+	return fmt.Sprintf("%.0f MB", rig.MemoryMB(p.cmd, "VmRSS"))
 }

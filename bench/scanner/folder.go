@@ -9,14 +9,14 @@ import (
 	"strconv"
 	"time"
 
-	"saidwho/bench/product"
+	"saidwho/bench/rig"
 )
 
 // timeFolder times the whole command, from start to exit, over 50 MB of English in files of 16 KB.
 func timeFolder(scratch string, english *kind, shield float64) error {
 	const fileSize, files = 16 << 10, 50_000_000 / (16 << 10)
 	program, folder := filepath.Join(scratch, "saidwho.exe"), filepath.Join(scratch, "folder")
-	if err := product.Build(program); err != nil {
+	if err := rig.Build(program); err != nil {
 		return err
 	}
 	if err := os.Mkdir(folder, 0o700); err != nil {
@@ -37,7 +37,7 @@ func timeFolder(scratch string, english *kind, shield float64) error {
 			if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 1 {
 				return fmt.Errorf("saidwho scan: %w", err)
 			}
-			best, used = min(best, time.Since(start)), min(used, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+			best, used = min(best, time.Since(start)), min(used, rig.CPU(cmd))
 		}
 		speed := fileSize * files / 1e6 / best.Seconds()
 		fmt.Printf("| Cores: %d | %.2f | %.2f | %.0f | %.0fx |\n", cores, best.Seconds(), used.Seconds(), speed, speed/shield)

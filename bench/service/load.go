@@ -16,6 +16,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"saidwho/bench/rig"
 )
 
 // process is a running server. Its CPU time and memory come from Linux's /proc.
@@ -26,11 +28,11 @@ type process struct {
 }
 
 func start(cmd *exec.Cmd) *process {
-	log := json.NewDecoder(must(cmd.StderrPipe()))
-	check(cmd.Start())
+	log := json.NewDecoder(rig.Must(cmd.StderrPipe()))
+	rig.Check(cmd.Start())
 	var line struct{ URL string }
 	for line.URL == "" {
-		check(log.Decode(&line))
+		rig.Check(log.Decode(&line))
 	}
 	go func() {
 		for log.Decode(new(any)) == nil {
@@ -40,7 +42,7 @@ func start(cmd *exec.Cmd) *process {
 }
 
 func (b bench) serve(db string, flags ...string) *process {
-	token := must(exec.Command(b.path("saidwho"), "tokens", "create", "--role", "agent", "--db", db).Output())
+	token := rig.Must(exec.Command(b.path("saidwho"), "tokens", "create", "--role", "agent", "--db", db).Output())
 	p := start(exec.Command(b.path("saidwho"), append([]string{"serve", "--listen", "127.0.0.1:0", "--policy", b.path("policy.yaml"), "--db", db}, flags...)...))
 	p.token = strings.TrimSpace(string(token))
 	return p
@@ -51,19 +53,13 @@ func (p *process) stop() {
 	_ = p.cmd.Wait()
 }
 
-func (p *process) proc(file string) string {
-	return string(must(os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.cmd.Process.Pid, file))))
-}
-
 func (p *process) cpu() time.Duration {
-	fields := strings.Fields(p.proc("stat"))
-	return time.Duration(must(strconv.Atoi(fields[13]))+must(strconv.Atoi(fields[14]))) * 10 * time.Millisecond
+	fields := strings.Fields(string(rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.cmd.Process.Pid)))))
+	return time.Duration(rig.Must(strconv.Atoi(fields[13]))+rig.Must(strconv.Atoi(fields[14]))) * 10 * time.Millisecond
 }
 
 func (p *process) memory() string {
-	fields := strings.Fields(p.proc("statm"))
-	megabytes := func(i int) float64 { return float64(must(strconv.Atoi(fields[i]))*os.Getpagesize()) / 1e6 }
-	return fmt.Sprintf("%.1f MB (%.1f MB private)", megabytes(1), megabytes(1)-megabytes(2))
+	return fmt.Sprintf("%.1f MB (%.1f MB private)", rig.MemoryMB(p.cmd, "VmRSS"), rig.MemoryMB(p.cmd, "RssAnon"))
 }
 
 // connection is one client. Unless standard, it is lean, so that its own cost does not hide the server's.
@@ -77,7 +73,7 @@ type connection struct {
 }
 
 func (p *process) dial() *connection {
-	conn := must(net.Dial("tcp", p.address))
+	conn := rig.Must(net.Dial("tcp", p.address))
 	return &connection{process: p, Conn: conn, in: bufio.NewReaderSize(conn, 16<<10),
 		transport: http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return conn, nil }}}
 }
@@ -85,10 +81,10 @@ func (p *process) dial() *connection {
 // post panics unless the answer is 200 and holds want.
 func (c *connection) post(path, body, want string) {
 	response, err := c.exchange(path, body)
-	check(err)
+	rig.Check(err)
 	defer response.Body.Close()
 	c.body.Reset()
-	must(io.Copy(&c.body, response.Body))
+	rig.Must(io.Copy(&c.body, response.Body))
 	if response.StatusCode != http.StatusOK || !bytes.Contains(c.body.Bytes(), []byte(want)) {
 		panic(response.Status + " " + c.body.String())
 	}
@@ -96,12 +92,12 @@ func (c *connection) post(path, body, want string) {
 
 func (c *connection) exchange(path, body string) (*http.Response, error) {
 	if c.standard {
-		request := must(http.NewRequest(http.MethodPost, "http://"+c.address+path, strings.NewReader(body)))
+		request := rig.Must(http.NewRequest(http.MethodPost, "http://"+c.address+path, strings.NewReader(body)))
 		request.Header.Set("Authorization", "Bearer "+c.token)
 		return c.transport.RoundTrip(request)
 	}
 	c.request = fmt.Appendf(c.request[:0], "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", path, c.address, c.token, len(body), body)
-	must(c.Write(c.request))
+	rig.Must(c.Write(c.request))
 	return http.ReadResponse(c.in, nil)
 }
 

@@ -3,35 +3,35 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"saidwho/bench/longlog"
+	"saidwho/bench/rig"
 	"saidwho/internal/state"
 	"saidwho/internal/store"
 )
 
 // longLog compares checks on a new store and on one with a million events, and times queries there.
 func (b bench) longLog(ctx context.Context) {
-	st := must(state.Open(ctx, b.path("long.db")))
+	st := rig.Must(state.Open(ctx, b.path("long.db")))
 	defer st.Close()
-	check(longlog.Fill(ctx, st.Store, 1_000_000))
-	must(st.Audit().Seal(ctx))
+	rig.Check(longlog.Fill(ctx, st.Store, 1_000_000))
+	rig.Must(st.Audit().Seal(ctx))
 
 	fmt.Println("| Query of a million events | Rows | Median of 5 |\n|---|--:|--:|")
 	page := func(name string, q store.EventQuery) {
 		q.NewestFirst, q.Limit = true, 50
-		timed(name, func() int { return len(must(st.Store.Events(ctx, q))) })
+		timed(name, func() int { return len(rig.Must(st.Store.Events(ctx, q))) })
 	}
 	page("Latest events", store.EventQuery{})
 	page("Denials", store.EventQuery{Decision: "deny"})
 	page("One tenant's denials of a rare action", store.EventQuery{Tenant: "tenant1", Action: "action49", Decision: "deny"})
 	page("Events of three weeks ago", store.EventQuery{Until: time.Now().Add(-21 * store.Day)})
 	timed("Counts by hour, for a day", func() int {
-		return len(must(st.Store.Counts(ctx, store.CountQuery{Step: store.Hour, Since: time.Now().Add(-store.Day)})))
+		return len(rig.Must(st.Store.Counts(ctx, store.CountQuery{Step: store.Hour, Since: time.Now().Add(-store.Day)})))
 	})
-	timed("Counts by day, for the month", func() int { return len(must(st.Store.Counts(ctx, store.CountQuery{}))) })
-	timed("Recent sessions", func() int { return len(must(st.Store.Sessions(ctx, store.SessionQuery{Limit: 50}))) })
+	timed("Counts by day, for the month", func() int { return len(rig.Must(st.Store.Counts(ctx, store.CountQuery{}))) })
+	timed("Recent sessions", func() int { return len(rig.Must(st.Store.Sessions(ctx, store.SessionQuery{Limit: 50}))) })
 
 	empty, full := b.serve(b.path("new.db")), b.serve(b.path("long.db"))
 	defer empty.stop()
@@ -53,6 +53,5 @@ func timed(name string, query func() (rows int)) {
 		rows = query()
 		times[i] = time.Since(started)
 	}
-	slices.Sort(times)
-	fmt.Printf("| %s | %d | %.1f ms |\n", name, rows, times[2].Seconds()*1000)
+	fmt.Printf("| %s | %d | %.1f ms |\n", name, rows, rig.Percentile(times, 50))
 }
