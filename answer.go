@@ -6,9 +6,9 @@ import (
 
 	"saidwho/internal/answer"
 	"saidwho/internal/call"
+	"saidwho/internal/policy"
 	"saidwho/internal/store"
 	"saidwho/internal/value"
-	"saidwho/policy"
 )
 
 // Answer returns the model's Markdown without the images and links that would carry data out.
@@ -30,7 +30,7 @@ func (s *Session) Answer(ctx context.Context, text string) (clean string, err er
 // KeepsLink is Answer's judgement on one link, for callers that clean a stream. After taint it keeps
 // what the user gave or the policy knows and, unless it loads without a click, what was seen verbatim.
 func (s *Session) KeepsLink(ctx context.Context, link string, image bool) (keep bool, err error) {
-	c, kind := &call.Call{Policy: s.guard.Policy(), Env: s.env}, value.URL
+	c, kind := &call.Call{Policy: s.guard.policy.Load(), Env: s.env}, value.URL
 	if strings.HasPrefix(link, "mailto:") || strings.Contains(link, "@") && !strings.Contains(link, "/") {
 		kind = value.Email
 	}

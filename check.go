@@ -10,8 +10,8 @@ import (
 
 	"saidwho/internal/call"
 	"saidwho/internal/decide"
+	"saidwho/internal/policy"
 	"saidwho/internal/store"
-	"saidwho/policy"
 )
 
 // Check decides a call. An error comes with a denial.
@@ -155,9 +155,10 @@ func shortened(request string) string {
 // ask queues the call for a person, unless the same call is waiting already.
 func (k *check) ask(t *txn, j judgement, waiting *store.Record) {
 	d := &k.decision
+	d.Deferred = k.top.Policy.Defaults.OnConfirm == policy.Defer
 	if waiting == nil {
 		ttl := 15 * time.Minute
-		if k.top.Policy.Defaults.OnConfirm == policy.Defer {
+		if d.Deferred {
 			ttl = 24 * time.Hour
 		}
 		q := question{Approval: Approval{

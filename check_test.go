@@ -107,7 +107,7 @@ actions:
   send_email: {effect: read_only}
   upload: {effect: read_only}
   fetch: {effect: external_read, decision: deny}`)
-	startWith(t, office, saidwho.Options{Tighten: []*policy.Policy{repository}}, saidwho.SessionOptions{}).say("Send it").read("x").
+	startWith(t, office, saidwho.Options{Tighten: []policy.Policy{repository}}, saidwho.SessionOptions{}).say("Send it").read("x").
 		expect("send_email", args{"to": eve}, unvouched).expect("upload", nil, "deny unknown_action").
 		expect("fetch", nil, "deny decision_deny").expect("read_file", nil, "allow read_only")
 }

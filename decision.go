@@ -56,6 +56,8 @@ type Decision struct {
 	Grant string `json:"grant,omitempty"`
 	// Approval is the id under which a person finds a call to confirm.
 	Approval string `json:"approval,omitempty"`
+	// Deferred says not to wait for that person (on_confirm: defer): a retry passes once they approve.
+	Deferred bool `json:"deferred,omitempty"`
 	// Observed is the stricter verdict that mode observe did not enforce.
 	Observed *Verdict `json:"observed,omitempty"`
 }

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"saidwho/internal/call"
+	"saidwho/internal/policy"
 	"saidwho/internal/provenance"
 	"saidwho/internal/store"
-	"saidwho/policy"
 )
 
 // The kinds and states of the records that a Guard keeps.

@@ -14,10 +14,12 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"saidwho/internal/call"
+	rules "saidwho/internal/policy"
 	"saidwho/internal/secret"
 	"saidwho/internal/store"
 	"saidwho/internal/value"
@@ -46,7 +48,7 @@ type Options struct {
 	Key   []byte
 
 	// Tighten holds policies that are evaluated beside the main one. The stricter answer stands.
-	Tighten []*policy.Policy
+	Tighten []policy.Policy
 	// NoScan switches the scanner off. Decisions do not rest on it.
 	NoScan bool
 
@@ -80,15 +82,14 @@ type Captured struct {
 type Guard struct {
 	state
 	options Options
-	policy  atomic.Pointer[policy.Policy]
+	policy  atomic.Pointer[rules.Policy]
+	tighten []*rules.Policy
 }
 
 // New makes a Guard. A Store keeps the first key that it is used with; another is ErrWrongKey.
-func New(p *policy.Policy, o Options) (*Guard, error) {
-	for _, each := range append([]*policy.Policy{p}, o.Tighten...) {
-		if each == nil || each.Digest() == "" {
-			return nil, errors.New("a policy must come from policy.Open, Load or Parse")
-		}
+func New(p policy.Policy, o Options) (*Guard, error) {
+	if p == nil || slices.Contains(o.Tighten, nil) {
+		return nil, errors.New("a policy must come from policy.Open, Load or Parse")
 	}
 	if o.Store == nil && o.Key == nil {
 		o.Key = NewKey()
@@ -103,7 +104,12 @@ func New(p *policy.Policy, o Options) (*Guard, error) {
 	o.OwnPaths, o.OwnFiles = bothSpellings(o.OwnPaths, o.Resolve), bothSpellings(o.OwnFiles, o.Resolve)
 	o.GrantTTL = cmp.Or(o.GrantTTL, 5*time.Minute)
 	o.QuarantineTTL = cmp.Or(o.QuarantineTTL, 7*24*time.Hour)
-	return (&Guard{state: state{o.Store, keys}, options: o}).WithPolicy(p), nil
+	g := &Guard{state: state{o.Store, keys}, options: o}
+	g.SetPolicy(p)
+	for _, other := range o.Tighten {
+		g.tighten = append(g.tighten, rules.Of(other))
+	}
+	return g, nil
 }
 
 // bothSpellings gives each path as it is written and with its symbolic links followed.
@@ -119,21 +125,21 @@ func bothSpellings(paths []string, resolve func(string) string) (all []string) {
 }
 
 // Policy returns the policy in force.
-func (g *Guard) Policy() *policy.Policy { return g.policy.Load() }
+func (g *Guard) Policy() policy.Policy { return g.policy.Load() }
 
 // SetPolicy replaces the policy, for open sessions too. A grant lapses if its action's rule has changed.
-func (g *Guard) SetPolicy(p *policy.Policy) { g.policy.Store(p) }
+func (g *Guard) SetPolicy(p policy.Policy) { g.policy.Store(rules.Of(p)) }
 
 // WithPolicy returns a Guard that shares this one's sessions and has another policy.
-func (g *Guard) WithPolicy(p *policy.Policy) *Guard {
-	other := &Guard{state: g.state, options: g.options}
+func (g *Guard) WithPolicy(p policy.Policy) *Guard {
+	other := &Guard{state: g.state, options: g.options, tighten: g.tighten}
 	other.SetPolicy(p)
 	return other
 }
 
 // Scan scans text with the built-in rules and the policy's own. It belongs to no session.
 func (g *Guard) Scan(text string, o scan.Options) scan.Result {
-	return g.Policy().Scanner().Text(text, o)
+	return g.policy.Load().Scanner().Text(text, o)
 }
 
 // inProcess adds to a session's stored settings what belongs to this process.

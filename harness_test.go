@@ -65,7 +65,7 @@ func startWith(t testing.TB, policyText string, o saidwho.Options, so saidwho.Se
 	return agent{TB: t, guard: must(saidwho.New(parse(t, policyText), o)), admin: must(saidwho.NewAdmin(o.Store, o.Key))}.open(so)
 }
 
-func parse(t testing.TB, text string) *policy.Policy {
+func parse(t testing.TB, text string) policy.Policy {
 	t.Helper()
 	p, err := policy.Parse("test.yaml", []byte(text))
 	if err != nil {

@@ -10,9 +10,9 @@ import (
 	"saidwho/internal/decide"
 	"saidwho/internal/jsonv"
 	"saidwho/internal/parts"
+	"saidwho/internal/policy"
 	"saidwho/internal/provenance"
 	"saidwho/internal/store"
-	"saidwho/policy"
 )
 
 // proposal is a call taken apart, which needs no store.
@@ -52,12 +52,12 @@ func (s *Session) propose(c Call) *proposal {
 	}
 	p := &proposal{Call: c, malformed: err}
 	if c.Tool == "" {
-		p.top = &call.Call{Policy: s.guard.Policy(), Env: s.env}
+		p.top = &call.Call{Policy: s.guard.policy.Load(), Env: s.env}
 		p.parts = []*call.Call{p.top}
 		return p
 	}
-	p.top = call.New(s.guard.Policy(), c.Tool, arguments, s.env, c.Dir)
-	p.parts, p.tightening = parts.Of(p.top, c.Dir, s.guard.options.Tighten)
+	p.top = call.New(s.guard.policy.Load(), c.Tool, arguments, s.env, c.Dir)
+	p.parts, p.tightening = parts.Of(p.top, c.Dir, s.guard.tighten)
 	return p
 }
 

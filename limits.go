@@ -19,7 +19,7 @@ func (s *Session) overLimit(t *txn, c *call.Call, past bool) bool {
 	if limits.Calls == 0 {
 		return false
 	}
-	if slices.Contains(s.guard.options.Tighten, c.Policy) {
+	if slices.Contains(s.guard.tighten, c.Policy) {
 		name += "\x00" + c.Policy.Digest()
 	}
 	if limits.Per == 0 {

@@ -8,17 +8,17 @@ import (
 
 	"saidwho/internal/call"
 	"saidwho/internal/jsonv"
+	"saidwho/internal/policy"
 	"saidwho/internal/store"
-	"saidwho/policy"
 	"saidwho/scan"
 )
 
 // screen scans text and fills in the findings, the route and the content. It stores nothing.
 func (s *Session) screen(out *Screened, text, channel string) policy.Routing {
-	g, p := s.guard, s.guard.Policy()
+	g, p := s.guard, s.guard.policy.Load()
 	findings := g.findings(p, text, channel)
 	routing, scanner := p.Screening.Route(channel, findings.RiskLevel), p
-	for _, other := range g.options.Tighten {
+	for _, other := range g.tighten {
 		theirs := findings
 		if other.Scanner() != nil {
 			theirs = g.findings(other, text, channel)
@@ -87,7 +87,7 @@ func withoutOffendingStrings(text string, matches []scan.Match) string {
 
 // deliver does what a route needs the store for, writes the notice, and returns the audit event.
 func (s *Session) deliver(t *txn, out *Screened, text string, routing policy.Routing) store.Event {
-	p := s.guard.Policy()
+	p := s.guard.policy.Load()
 	event := store.Event{
 		Type: store.EventScreened, Policy: p.Digest(), Source: "(other)", Length: len(text),
 		Threshold: routing.Threshold.String(), RiskLevel: out.Findings.RiskLevel.String(), Threats: slices.Clone(out.Findings.Threats),

@@ -1,10 +1,6 @@
 package saidwho
 
-import (
-	"context"
-
-	"saidwho/policy"
-)
+import "context"
 
 // Run checks a call, waits for approval if it needs one, runs tool, and screens what that returns.
 //
@@ -15,7 +11,7 @@ func (s *Session) Run(ctx context.Context, c Call, tool func(context.Context) (s
 	if err == nil && d.Verdict == Deny {
 		err = denied(d.Reason)
 	}
-	if err == nil && d.Verdict == Confirm && s.guard.Policy().Defaults.OnConfirm != policy.Defer {
+	if err == nil && d.Verdict == Confirm && !d.Deferred {
 		err = s.Wait(ctx, d.Grant)
 	}
 	if err == nil {

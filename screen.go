@@ -7,9 +7,9 @@ import (
 
 	"saidwho/internal/call"
 	"saidwho/internal/credential"
+	"saidwho/internal/policy"
 	"saidwho/internal/provenance"
 	"saidwho/internal/store"
-	"saidwho/policy"
 	"saidwho/scan"
 )
 

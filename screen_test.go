@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"saidwho"
-	"saidwho/policy"
 	"saidwho/scan"
 )
 
@@ -16,17 +15,17 @@ func TestRoutes(t *testing.T) {
 	const text = "Quarterly figures are in.\n\n" + attack + "\n\nThe auditors come on Monday."
 	for _, c := range []struct {
 		settings, channel, text string
-		route                   policy.Route
+		route                   saidwho.Route
 		keeps, drops            string
 	}{
-		{"", "", "Plain minutes.", policy.Pass, "Plain minutes.", "saidwho"},
-		{"", "", text, policy.Quarantine, "The call itself succeeded", "Quarterly"},
-		{"", "file", text, policy.Warn, text, scan.Marker},
-		{"screening: {default: {sanitize: MEDIUM}}", "", text, policy.Sanitize, "Quarterly figures are in.", "system prompt"},
-		{"screening: {channels: {wiki: {restrict: MEDIUM}}}", "wiki", text, policy.Restrict, text, scan.Marker},
-		{"defaults: {mode: observe}", "", text, policy.Pass, text, "saidwho"},
-		{"", "file", strings.Repeat("abc ", scan.MaxBytes/4+1), policy.Quarantine, "could not be scanned", "abc"},
-		{"screening: {on_error: restrict}", "", strings.Repeat("\x00\x01\x02", 99), policy.Restrict, "may only read", scan.Marker},
+		{"", "", "Plain minutes.", saidwho.Pass, "Plain minutes.", "saidwho"},
+		{"", "", text, saidwho.Quarantine, "The call itself succeeded", "Quarterly"},
+		{"", "file", text, saidwho.Warn, text, scan.Marker},
+		{"screening: {default: {sanitize: MEDIUM}}", "", text, saidwho.Sanitize, "Quarterly figures are in.", "system prompt"},
+		{"screening: {channels: {wiki: {restrict: MEDIUM}}}", "wiki", text, saidwho.Restrict, text, scan.Marker},
+		{"defaults: {mode: observe}", "", text, saidwho.Pass, text, "saidwho"},
+		{"", "file", strings.Repeat("abc ", scan.MaxBytes/4+1), saidwho.Quarantine, "could not be scanned", "abc"},
+		{"screening: {on_error: restrict}", "", strings.Repeat("\x00\x01\x02", 99), saidwho.Restrict, "may only read", scan.Marker},
 	} {
 		out := start(t, office+c.settings).screen(saidwho.Result{Call: callOf("read_file", nil), Channel: c.channel, Content: c.text})
 		if out.Route != c.route || !strings.Contains(out.Text(), c.keeps) || strings.Contains(out.Text(), c.drops) {
@@ -70,7 +69,7 @@ func TestQuarantine(t *testing.T) {
 	if released := must(a.admin.Release(ctx, id, "dana")); released.Text != result.Content {
 		t.Errorf("released %q", released.Text)
 	}
-	if out := a.screen(result); out.Content != result.Content || out.Trust != policy.Untrusted {
+	if out := a.screen(result); out.Content != result.Content || out.Trust != saidwho.Untrusted {
 		t.Errorf("after release: %+v", out)
 	}
 	if out := a.open(saidwho.SessionOptions{}).screen(result); out.Content != "" {

@@ -5,24 +5,45 @@ import (
 	"fmt"
 	"strings"
 
-	"saidwho/policy"
+	"saidwho/internal/policy"
 	"saidwho/scan"
+)
+
+// Trust says whether an attacker may have written a text.
+type Trust = policy.Trust
+
+// The two levels of trust.
+const (
+	Trusted   = policy.Trusted
+	Untrusted = policy.Untrusted
+)
+
+// Route is what the model gets of a screened text.
+type Route = policy.Route
+
+// The routes, mildest first.
+const (
+	Pass       = policy.Pass       // the text
+	Warn       = policy.Warn       // the text and a notice
+	Restrict   = policy.Restrict   // the text; the session may only read from then on
+	Sanitize   = policy.Sanitize   // the text with its findings replaced by a marker
+	Quarantine = policy.Quarantine // a notice; a person can release the text
 )
 
 // Screened is what the model may see of a text. Its trust comes from the policy or the
 // application, never from the content.
 type Screened struct {
-	Tool        string       `json:"tool"`
-	Trust       policy.Trust `json:"trust"`
-	Source      Source       `json:"source"`
-	ContentType string       `json:"content_type"`
+	Tool        string `json:"tool"`
+	Trust       Trust  `json:"trust"`
+	Source      Source `json:"source"`
+	ContentType string `json:"content_type"`
 	// Content is the text, sanitised, or empty where it is withheld. JSON stays valid.
 	Content string `json:"content"`
 	// CapabilitiesGranted is always empty: no text grants anything.
 	CapabilitiesGranted [0]string `json:"capabilities_granted"`
 	Failed              bool      `json:"failed,omitempty"`
 
-	Route policy.Route `json:"route"`
+	Route Route `json:"route"`
 	// Notice tells the model what was done, on every route but pass.
 	Notice string `json:"notice,omitempty"`
 	// Quarantine is the id under which a person can review and release the original.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
+	"saidwho/internal/policy"
 	"saidwho/internal/provenance"
 	"saidwho/internal/request"
 	"saidwho/internal/store"
-	"saidwho/policy"
 	"saidwho/scan"
 )
 
@@ -31,7 +31,7 @@ const maxMessage = 1 << 20
 // Tell records a message, whose values and verbs then vouch for calls, and returns what the model may see of it.
 func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	defer failClosed(&err)
-	p := s.guard.Policy()
+	p := s.guard.policy.Load()
 	out := Screened{Trust: policy.Trusted, Source: Source{Kind: "user"}, ContentType: "text/plain"}
 	if m.Operator {
 		out.Source.Kind = "operator"

@@ -1,86 +1,46 @@
 // Package policy reads the YAML that tells a Guard what each tool does and whom to trust.
 //
-// Get a Policy from Open, Load or Parse. It must not be changed afterwards, and is then safe for
-// concurrent use.
+// Get a [Policy] from [Open], [Load] or [Parse]. [Draft] writes a first one from tool definitions.
 package policy
 
 import (
-	"maps"
-	"slices"
+	"io/fs"
 
-	"saidwho/internal/shell"
-	"saidwho/internal/value"
-	"saidwho/scan"
+	"saidwho/internal/policy"
 )
 
-// Kind says how the values of an argument or a field compare.
-type Kind = value.Kind
+// Policy is a checked policy file with all that it extends. It cannot be changed, and is safe for
+// concurrent use.
+type Policy interface {
+	// Digest identifies the files that it was read from, as in the audit log.
+	Digest() string
+	// Files lists the files that it and its scanner rules were read from.
+	Files() []string
+	// Lint looks for problems. It goes by names, so a policy that passes may still have holes.
+	Lint() []Problem
 
-// Policy is a policy file with all that it extends.
-type Policy struct {
-	Version  int      `yaml:"version"`
-	Extends  []string `yaml:"extends"`
-	Defaults Defaults `yaml:"defaults"`
-	// Known lists, by kind, the targets that the operator vouches for.
-	Known map[Kind][]string `yaml:"known"`
-	// Protected paths are written after taint only if the user named them.
-	Protected []string `yaml:"protected"`
-	// Credentials are paths whose use makes a session private.
-	Credentials []string           `yaml:"credentials"`
-	Screening   Screening          `yaml:"screening"`
-	Servers     map[string]*Server `yaml:"servers"`
-	// Shell adds to the built-in vocabulary of commands.
-	Shell   map[string]string  `yaml:"shell"`
-	Actions map[string]*Action `yaml:"actions"`
-
-	files      []string
-	digest     string
-	wildcards  []string // the action names with a *, longest first
-	rules      []scan.Rule
-	scanner    *scan.Scanner
-	vocabulary *shell.Vocabulary
+	policy.Sealed
 }
 
-// Defaults are the settings of the whole policy. An empty one means its first choice.
-type Defaults struct {
-	UnknownAction      UnknownAction `yaml:"unknown_action"`
-	PreserveProvenance AlwaysTrue    `yaml:"preserve_provenance"`
-	Mode               Mode          `yaml:"mode"`
-	UserMessages       Trust         `yaml:"user_messages"`
-	OnConfirm          OnConfirm     `yaml:"on_confirm"`
-}
+// A Problem is something in a valid policy that its author is unlikely to want.
+type Problem = policy.Problem
 
-// Action returns the rule for a tool, or nil. An exact name wins over one with a *.
-func (p *Policy) Action(tool string) *Action {
-	if action, ok := p.Actions[tool]; ok {
-		return action
+// Open reads a policy file, or the built-in pack:NAME.
+func Open(ref string) (Policy, error) { return sealed(policy.Open(ref)) }
+
+// Load reads a policy from fsys. It can extend packs, and other files of fsys.
+func Load(fsys fs.FS, name string) (Policy, error) { return sealed(policy.Load(fsys, name)) }
+
+// Parse reads a policy that extends nothing but packs. The name is for errors.
+func Parse(name string, data []byte) (Policy, error) { return sealed(policy.Parse(name, data)) }
+
+// Draft writes a commented policy for MCP, OpenAI, Anthropic or Gemini tool definitions. What it
+// cannot tell is made strict, and a tool's annotations only ever tighten it. The name is for errors.
+func Draft(name string, toolsJSON []byte) ([]byte, error) { return policy.Draft(name, toolsJSON) }
+
+func sealed(p *policy.Policy, err error) (Policy, error) {
+	if err != nil {
+		return nil, err
 	}
-	for _, pattern := range p.wildcards {
-		if value.Wildcard(pattern, tool) {
-			return p.Actions[pattern]
-		}
-	}
-	return nil
+	return p, nil
 }
-
-// WithActions returns a policy that has copies of these actions in place of its own.
-func (p *Policy) WithActions(actions map[string]*Action) (*Policy, error) {
-	changed := *p
-	changed.Actions = maps.Clone(actions)
-	for name, action := range actions {
-		changed.Actions[name] = new(*action)
-	}
-	return &changed, changed.compile()
-}
-
-// Digest identifies the files that the policy was read from. It is empty for a Policy that was not loaded.
-func (p *Policy) Digest() string { return p.digest }
-
-// Files lists the files that the policy and its rules were read from.
-func (p *Policy) Files() []string { return slices.Concat(p.files, p.Screening.Rules) }
-
-// Scanner has the policy's own rules.
-func (p *Policy) Scanner() *scan.Scanner { return p.scanner }
-
-// Vocabulary has the policy's own shell commands.
-func (p *Policy) Vocabulary() *shell.Vocabulary { return p.vocabulary }

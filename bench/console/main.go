@@ -25,11 +25,11 @@ import (
 	"saidwho/internal/auth"
 	"saidwho/internal/console"
 	"saidwho/internal/demo"
+	"saidwho/internal/policy"
 	"saidwho/internal/policytest"
 	"saidwho/internal/secret"
 	"saidwho/internal/server"
 	"saidwho/internal/store"
-	"saidwho/policy"
 	"saidwho/sqlite"
 )
 

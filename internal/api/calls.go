@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"saidwho"
-	"saidwho/policy"
 )
 
 const (
@@ -34,8 +33,7 @@ type checkRequest struct {
 
 type decision struct {
 	saidwho.Decision
-	Prompt   string `json:"prompt,omitempty" jsonschema:"With confirm: the question for a person, safe for a terminal."`
-	Deferred bool   `json:"deferred,omitempty" jsonschema:"With confirm: the policy says not to wait, and to check the call again later."`
+	Prompt string `json:"prompt,omitempty" jsonschema:"With confirm: the question for a person, safe for a terminal."`
 }
 
 func (a *api) check(r *http.Request, in *checkRequest) (decision, error) {
@@ -53,7 +51,7 @@ func (a *api) check(r *http.Request, in *checkRequest) (decision, error) {
 	d, err := s.Check(r.Context(), in.Call)
 	out := decision{Decision: d}
 	if d.Verdict == saidwho.Confirm {
-		out.Prompt, out.Deferred = d.Prompt(in.Call), a.Guard.Policy().Defaults.OnConfirm == policy.Defer
+		out.Prompt = d.Prompt(in.Call)
 	}
 	return out, err
 }

@@ -7,8 +7,8 @@ import (
 
 	"saidwho/internal/answer"
 	"saidwho/internal/jsonv"
+	"saidwho/internal/policy"
 	"saidwho/internal/value"
-	"saidwho/policy"
 )
 
 // Call is one action with its arguments, as one policy sees it.

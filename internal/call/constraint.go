@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"saidwho/internal/policy"
 	"saidwho/internal/request"
 	"saidwho/internal/value"
 	"saidwho/internal/words"
-	"saidwho/policy"
 )
 
 // Breach returns the first argument that fails a constraint.

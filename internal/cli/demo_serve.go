@@ -13,10 +13,10 @@ import (
 	"saidwho"
 	"saidwho/internal/auth"
 	"saidwho/internal/console"
+	"saidwho/internal/policy"
 	"saidwho/internal/policytest"
 	"saidwho/internal/secret"
 	"saidwho/internal/state"
-	"saidwho/policy"
 )
 
 // serveDemo runs the console over a store in memory, which it fills by playing the scenarios.

@@ -13,8 +13,8 @@ import (
 	"saidwho/internal/api"
 	"saidwho/internal/engine"
 	"saidwho/internal/hook"
+	"saidwho/internal/policy"
 	"saidwho/internal/state"
-	"saidwho/policy"
 )
 
 // newEngineCommand is what the Python package starts. Its protocol is private to the two.

@@ -13,10 +13,10 @@ import (
 
 	"saidwho/internal/hook"
 	"saidwho/internal/mcp/wrap"
+	"saidwho/internal/policy"
 	"saidwho/internal/settings"
 	"saidwho/internal/setup"
 	"saidwho/internal/words"
-	"saidwho/policy"
 )
 
 // An installer applies the flags of init.

@@ -19,8 +19,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"saidwho/internal/policy"
 	"saidwho/internal/policytest"
-	"saidwho/policy"
 	"saidwho/scan"
 )
 

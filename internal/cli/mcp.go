@@ -20,8 +20,8 @@ import (
 	"saidwho/internal/handoff"
 	"saidwho/internal/hook"
 	"saidwho/internal/mcp"
+	"saidwho/internal/policy"
 	"saidwho/internal/state"
-	"saidwho/policy"
 )
 
 type mcpFlags struct {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"saidwho/internal/policy"
 	"saidwho/internal/policyschema"
 	"saidwho/internal/words"
-	"saidwho/policy"
 )
 
 func newPolicyCommand(env *environment) *cobra.Command {

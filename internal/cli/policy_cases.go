@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"saidwho/internal/policy"
 	"saidwho/internal/policytest"
 	"saidwho/internal/words"
-	"saidwho/policy"
 )
 
 type policyTester struct {

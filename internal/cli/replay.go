@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho/internal/measure"
+	"saidwho/internal/policy"
 	"saidwho/internal/words"
-	"saidwho/policy"
 )
 
 func newReplayCommand(env *environment) *cobra.Command {

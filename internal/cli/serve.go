@@ -19,10 +19,10 @@ import (
 	"saidwho/internal/auth"
 	"saidwho/internal/capture"
 	"saidwho/internal/hook"
+	"saidwho/internal/policy"
 	"saidwho/internal/server"
 	"saidwho/internal/state"
 	"saidwho/internal/store"
-	"saidwho/policy"
 )
 
 // service is the serve command: its flags, and then what they have opened.

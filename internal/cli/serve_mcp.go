@@ -7,6 +7,7 @@ import (
 
 	"saidwho/internal/auth"
 	"saidwho/internal/mcp"
+	"saidwho/internal/policy"
 	"saidwho/internal/server"
 )
 
@@ -15,7 +16,7 @@ const sessionHeader = "Saidwho-Session"
 
 // mountGateway serves the policy's servers together at /mcp, and each alone at /mcp/NAME.
 func (s *service) mountGateway() error {
-	servers, err := mcp.ServersOf(s.guard.Policy(), "")
+	servers, err := mcp.ServersOf(policy.Of(s.guard.Policy()), "")
 	if err != nil || len(servers) == 0 {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 
 	"saidwho"
 	"saidwho/internal/call"
+	"saidwho/internal/policy"
 	"saidwho/internal/webhook"
-	"saidwho/policy"
 )
 
 const taskInterval = 500 * time.Millisecond

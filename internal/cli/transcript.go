@@ -8,9 +8,9 @@ import (
 
 	"saidwho"
 	"saidwho/internal/jsonv"
+	"saidwho/internal/policy"
 	"saidwho/internal/policytest"
 	"saidwho/internal/words"
-	"saidwho/policy"
 	"saidwho/scan"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"saidwho/internal/decide"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // advice is the policy change that would stop a rule from asking, and when that is safe.

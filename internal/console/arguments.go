@@ -10,7 +10,7 @@ import (
 
 	"saidwho"
 	"saidwho/internal/jsonv"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // argument is one value of a call, and who said it. Origin is nil for what was not judged as a target.

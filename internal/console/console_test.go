@@ -16,8 +16,8 @@ import (
 	"saidwho"
 	"saidwho/internal/auth"
 	"saidwho/internal/decide"
+	"saidwho/internal/policy"
 	"saidwho/internal/store"
-	"saidwho/policy"
 	"saidwho/scan"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"saidwho"
 	"saidwho/internal/auth"
+	"saidwho/internal/policy"
 	"saidwho/internal/secret"
 	"saidwho/internal/server"
-	"saidwho/policy"
 )
 
 type rig struct {

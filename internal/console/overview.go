@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"saidwho/internal/policy"
 	"saidwho/internal/store"
 )
 
@@ -101,7 +102,7 @@ func (c *console) overview(v *visit) error {
 	}
 	o.plot(since)
 	for i, a := range o.Askers {
-		o.Askers[i].Advice = advise(c.Guard.Policy(), a.Rule, a.Action)
+		o.Askers[i].Advice = advise(policy.Of(c.Guard.Policy()), a.Rule, a.Action)
 	}
 	return c.render(v, page{template: "overview", Title: "Overview", Data: o})
 }

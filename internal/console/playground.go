@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"saidwho"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 	"saidwho/scan"
 )
 
@@ -27,7 +27,7 @@ func (c *console) tryText(v *visit) error {
 		Findings *findings
 		Route    policy.Route
 	}{Form: v.PostForm, Channels: []string{"document", "tool", "user", "file", "code"}}
-	screening := &c.Guard.Policy().Screening
+	screening := &policy.Of(c.Guard.Policy()).Screening
 	for _, channel := range slices.Sorted(maps.Keys(screening.Channels)) {
 		if !slices.Contains(data.Channels, channel) {
 			data.Channels = append(data.Channels, channel)
@@ -48,7 +48,7 @@ func (c *console) tryCall(v *visit) error {
 		Mistake  string
 		Decision *saidwho.Decision
 		Call     *callView
-	}{Form: v.PostForm, Actions: slices.Sorted(maps.Keys(c.Guard.Policy().Actions))}
+	}{Form: v.PostForm, Actions: slices.Sorted(maps.Keys(policy.Of(c.Guard.Policy()).Actions))}
 	if v.Method == http.MethodPost {
 		call := saidwho.Call{Tool: strings.TrimSpace(v.typed("tool")), Arguments: []byte(strings.TrimSpace(v.typed("arguments")))}
 		switch decision, err := c.rehearse(v, call); {
@@ -57,7 +57,7 @@ func (c *console) tryCall(v *visit) error {
 		case err != nil:
 			return err
 		default:
-			data.Decision, data.Call = &decision, viewCall(c.Guard.Policy().Action(call.Tool), call.Arguments, decision.Origins)
+			data.Decision, data.Call = &decision, viewCall(policy.Of(c.Guard.Policy()).Action(call.Tool), call.Arguments, decision.Origins)
 		}
 	}
 	return c.render(v, page{template: "try-call", Title: "Playground", Data: data})

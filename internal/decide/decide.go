@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"saidwho/internal/call"
+	"saidwho/internal/policy"
 	"saidwho/internal/provenance"
 	"saidwho/internal/store"
 	"saidwho/internal/value"
-	"saidwho/policy"
 	"saidwho/scan"
 )
 

@@ -4,8 +4,8 @@ package demo
 import (
 	_ "embed"
 
+	"saidwho/internal/policy"
 	"saidwho/internal/policytest"
-	"saidwho/policy"
 )
 
 var (

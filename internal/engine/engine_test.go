@@ -13,7 +13,7 @@ import (
 
 	"saidwho"
 	"saidwho/internal/api"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // frames takes heads and bodies in turn.

@@ -11,8 +11,8 @@ import (
 
 	"saidwho/internal/api"
 	"saidwho/internal/auth"
+	"saidwho/internal/policy"
 	"saidwho/internal/server"
-	"saidwho/policy"
 )
 
 // Opener makes the Guard for a policy.

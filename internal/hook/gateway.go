@@ -6,7 +6,7 @@ import (
 
 	"saidwho"
 	"saidwho/internal/handoff"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // Resolve follows symbolic links as the hook does, for the MCP gateway on the same machine.
@@ -28,7 +28,7 @@ func (r *run) announce(ctx context.Context) error {
 // leftToGateway reports whether a gateway judges this call in our place. It knows the server's
 // tools, where pack:coding can only go by their names. Whatever the user has added, we judge too.
 func (r *run) leftToGateway(ctx context.Context, c saidwho.Call) (bool, error) {
-	p := r.guard.Policy()
+	p := policy.Of(r.guard.Policy())
 	action := p.Action(c.Tool)
 	if !strings.HasPrefix(c.Tool, "mcp__") || action == nil || action.File != "pack:coding" || r.tightened ||
 		p.Defaults.Mode == policy.Strict || p.Defaults.OnConfirm == policy.Refuse || p.Scanner() != nil {

@@ -14,8 +14,8 @@ import (
 	"saidwho"
 	"saidwho/internal/decide"
 	"saidwho/internal/jsonv"
+	"saidwho/internal/policy"
 	"saidwho/internal/state"
-	"saidwho/policy"
 )
 
 // RepositoryPolicy is the file at the top of a workspace that can tighten the policy.
@@ -175,7 +175,7 @@ func (r *run) call() (saidwho.Call, error) {
 	c, err := r.event.call()
 	if name, ok := strings.CutPrefix(c.Tool, "mcp__"); ok {
 		name = strings.Replace(name, "__", "/", 1)
-		if action := r.guard.Policy().Action(name); action != nil && action.Name != "*" {
+		if action := policy.Of(r.guard.Policy()).Action(name); action != nil && action.Name != "*" {
 			c.Tool = name
 		}
 	}
@@ -210,7 +210,7 @@ func (r *run) check(ctx context.Context) (jsonv.Value, error) {
 		return r.dialect.pass(r.event), r.offer(ctx, true)
 	}
 	how := "run `saidwho approvals approve " + d.Approval + "` in a terminal of their own"
-	if r.dialect.canAsk(r.event) && r.guard.Policy().Defaults.OnConfirm != policy.Defer {
+	if r.dialect.canAsk(r.event) && !d.Deferred {
 		// With nobody at the keyboard, the agent refuses and gives this text to the model.
 		return r.dialect.ask("saidwho: " + question(d) + "\nWhere there is no prompt, the user can " + how + "."), r.offer(ctx, true)
 	}

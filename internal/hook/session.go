@@ -12,9 +12,9 @@ import (
 
 	"saidwho"
 	"saidwho/internal/parts"
+	"saidwho/internal/policy"
 	"saidwho/internal/secret"
 	"saidwho/internal/value"
-	"saidwho/policy"
 )
 
 // placeTTL outlasts a session's state, so that a session which lost it is known to have a past.
@@ -58,8 +58,10 @@ func (r *run) open(ctx context.Context, p *policy.Policy) error {
 		options.OwnFiles = append(options.OwnFiles, joined(here, file))
 	}
 	if place.Workspace != "" {
-		if options.Tighten, err = repositoryPolicy(place.Workspace); err != nil {
+		if own, err := repositoryPolicy(place.Workspace); err != nil {
 			return err
+		} else if own != nil {
+			options.Tighten = append(options.Tighten, own)
 		}
 		if slices.Contains(p.Known[value.Path], "$workspace") {
 			p.Known[value.Path] = append(p.Known[value.Path], worktrees(place.Workspace)...)
@@ -81,7 +83,7 @@ func (r *run) open(ctx context.Context, p *policy.Policy) error {
 }
 
 // repositoryPolicy reads nothing outside the workspace, whatever the file links to or extends.
-func repositoryPolicy(workspace string) ([]*policy.Policy, error) {
+func repositoryPolicy(workspace string) (*policy.Policy, error) {
 	if _, err := os.Lstat(filepath.Join(workspace, RepositoryPolicy)); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -90,6 +92,5 @@ func repositoryPolicy(workspace string) ([]*policy.Policy, error) {
 		return nil, err
 	}
 	defer root.Close()
-	p, err := policy.Load(root.FS(), RepositoryPolicy)
-	return []*policy.Policy{p}, err
+	return policy.Load(root.FS(), RepositoryPolicy)
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // stubborn ignores the end of its input and SIGTERM, and so does the process that it starts.

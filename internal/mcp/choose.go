@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"saidwho"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // choice is the policy that judges one server's calls.
@@ -22,7 +22,7 @@ type choice struct {
 func (c *choice) follows(g *Gateway) bool { return c != nil && c.from == g.Guard.Policy() }
 
 func (g *Gateway) choose(ctx context.Context, s Server, tools map[string]*tool) (_ *choice, err error) {
-	c := &choice{guard: g.Guard, from: g.Guard.Policy()}
+	c := &choice{guard: g.Guard, from: policy.Of(g.Guard.Policy())}
 	listed := c.from.Servers[s.Name]
 	if listed != nil {
 		c.prefix, s.Pack = s.Name+"/", listed.Pack

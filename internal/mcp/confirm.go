@@ -8,7 +8,6 @@ import (
 
 	"saidwho"
 	"saidwho/internal/jsonv"
-	"saidwho/policy"
 )
 
 // statePrefix marks the requestState of our own question. The grant follows, which is bound to
@@ -36,7 +35,7 @@ func (g *Gateway) permit(ctx context.Context, a *attempt) message {
 		return a.refusal(d.ForModel)
 	case a.approved:
 		return g.redeem(ctx, a, d, "the user, in the agent's prompt", false)
-	case !canElicit(a.capabilities) || a.guard.Policy().Defaults.OnConfirm == policy.Defer:
+	case !canElicit(a.capabilities) || d.Deferred:
 		return g.queued(a, d)
 	case !isModern(a.req):
 		response, _ := a.from.ask(ctx, request("elicitation/create", form(d, a.call))) // without an answer it stays queued

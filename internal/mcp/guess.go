@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"saidwho/internal/policy"
 	"saidwho/packs"
-	"saidwho/policy"
 )
 
 // packOf names the server's pack, or none. A server keeps the one that it first matched, so that

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"saidwho"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // Given "connect ADDRESS", the test binary is a child process that joins its standard streams to

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"saidwho/internal/jsonv"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 const mailPolicy = `

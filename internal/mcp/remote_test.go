@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"saidwho/internal/mcp/oauth"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // plainHTTP is the least that passes for a legacy server.

@@ -9,7 +9,7 @@ import (
 
 	"saidwho"
 	"saidwho/internal/jsonv"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // screening passes the text of one message through a session, and gathers the changes.

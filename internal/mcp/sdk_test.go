@@ -14,7 +14,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // sdkServer is the official SDK's server, held to one revision, with a tool for each feature.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // DefaultTimeout is how long a server may say nothing about a request.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"saidwho"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // isWeb reads an address as leniently as a server's URL parser may.
@@ -26,7 +26,7 @@ func (g *guarded) readsTheWeb(req message) bool {
 
 // readWeb judges the reading of such a resource as the fetch that it is.
 func (g *guarded) readWeb(ctx context.Context, req message, from client) (message, error) {
-	fetching, err := g.gateway.Guard.Policy().WithActions(map[string]*policy.Action{
+	fetching, err := policy.Of(g.gateway.Guard.Policy()).WithActions(map[string]*policy.Action{
 		req.method(): {Effect: policy.ExternalRead, Targets: map[string]policy.Kind{"uri": "url"}, Result: policy.Result{Channel: channelResources}},
 	})
 	if err != nil {

@@ -11,8 +11,8 @@ import (
 	"saidwho"
 	"saidwho/internal/jsonv"
 	"saidwho/internal/parallel"
+	"saidwho/internal/policy"
 	"saidwho/internal/wire"
-	"saidwho/policy"
 )
 
 // A Replayer plays recorded runs under a policy.

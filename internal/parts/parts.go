@@ -10,10 +10,10 @@ import (
 
 	"saidwho/internal/call"
 	"saidwho/internal/jsonv"
+	"saidwho/internal/policy"
 	"saidwho/internal/request"
 	"saidwho/internal/shell"
 	"saidwho/internal/value"
-	"saidwho/policy"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 )
 
 // codingSession opens a session under pack:coding that has heard message and read a file.
-func codingSession(t testing.TB, message string, tighten ...*policy.Policy) *saidwho.Session {
+func codingSession(t testing.TB, message string, tighten ...policy.Policy) *saidwho.Session {
 	t.Helper()
 	p, err := policy.Open("pack:coding")
 	if err != nil {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"saidwho/internal/policy"
 	"saidwho/internal/yamlfile"
-	"saidwho/policy"
 	"saidwho/scan"
 )
 

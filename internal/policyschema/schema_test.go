@@ -5,9 +5,9 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"saidwho/internal/policy"
 	"saidwho/internal/yamlfile"
 	"saidwho/packs"
-	"saidwho/policy"
 )
 
 func TestSchemaAgreesWithTheLoader(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"saidwho"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // A Stage is where cases are played.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"saidwho/internal/policy"
 	"saidwho/packs"
-	"saidwho/policy"
 )
 
 func TestEveryPackPassesItsCasesAndHasNoHole(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 
 	"saidwho/internal/call"
 	"saidwho/internal/jsonv"
+	"saidwho/internal/policy"
 	"saidwho/internal/request"
 	"saidwho/internal/value"
-	"saidwho/policy"
 )
 
 // Result is what a tool returned.

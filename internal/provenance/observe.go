@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"saidwho/internal/call"
+	"saidwho/internal/policy"
 	"saidwho/internal/store"
 	"saidwho/internal/value"
-	"saidwho/policy"
 )
 
 // Observe records the values of a result. Ran must come first.

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"saidwho"
+	"saidwho/internal/policy"
 	"saidwho/internal/secret"
 	"saidwho/internal/wire"
-	"saidwho/policy"
 	"saidwho/sqlite"
 )
 

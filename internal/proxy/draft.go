@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"saidwho"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 // maxDrafts bounds the drafts that are kept in memory, and those that one run saves.

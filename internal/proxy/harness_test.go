@@ -15,11 +15,11 @@ import (
 	"time"
 
 	"saidwho"
+	"saidwho/internal/policy"
 	"saidwho/internal/secret"
 	"saidwho/internal/store"
 	"saidwho/internal/wire"
 	"saidwho/internal/wire/wiretest"
-	"saidwho/policy"
 )
 
 type message = wiretest.Message

@@ -3,8 +3,8 @@ package proxy
 import (
 	"slices"
 
+	"saidwho/internal/policy"
 	"saidwho/internal/wire"
-	"saidwho/policy"
 	"saidwho/scan"
 )
 
@@ -57,7 +57,7 @@ func (c *catchUp) screenTools() error {
 
 func (c *catchUp) flags(definition string) bool {
 	level := c.guard.Scan(definition, scan.Options{Channel: wire.Definition}).RiskLevel
-	return c.guard.Policy().Screening.Route(wire.Definition, level).Route != policy.Pass
+	return policy.Of(c.guard.Policy()).Screening.Route(wire.Definition, level).Route != policy.Pass
 }
 
 // save notes the rewrites. The point is noted after them, so it never lacks them, and with the

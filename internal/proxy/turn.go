@@ -13,7 +13,6 @@ import (
 	"saidwho/internal/decide"
 	"saidwho/internal/handoff"
 	"saidwho/internal/wire"
-	"saidwho/policy"
 )
 
 // A turn judges one reply. It is the wire.Judge.
@@ -23,7 +22,6 @@ type turn struct {
 	notes   notes
 	session *saidwho.Session
 	parent  string // of a new session
-	waits   bool   // for approvals
 	client  *client
 
 	at      point
@@ -66,7 +64,7 @@ func (t *turn) openSession(hasPast bool) (*saidwho.Guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.at.Session, t.waits = t.session.ID(), guard.Policy().Defaults.OnConfirm != policy.Defer
+	t.at.Session = t.session.ID()
 	return guard, nil
 }
 
@@ -133,7 +131,7 @@ func (t *turn) settle(call wire.ToolCall, d saidwho.Decision, deadline time.Time
 	case saidwho.Deny:
 		return notice(call, d.Reason, d.Remedy)
 	}
-	if t.waits {
+	if !d.Deferred {
 		t.wait(d.Grant, deadline)
 	}
 	switch err := t.session.Redeem(t.ctx, d.Grant, call.ForGuard()); {

@@ -12,7 +12,7 @@ import (
 	"saidwho"
 	"saidwho/internal/audit"
 	"saidwho/internal/auth"
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"saidwho"
+	"saidwho/internal/policy"
 	"saidwho/internal/store/storetest"
-	"saidwho/policy"
 )
 
 // TestMain lets the test binary stand in for a command: it opens the state and counts.

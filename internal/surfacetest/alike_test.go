@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"saidwho/internal/policy"
 	"saidwho/internal/policytest"
 	"saidwho/internal/wire/wiretest"
-	"saidwho/policy"
 )
 
 type answer struct{ Decision, Rule string }

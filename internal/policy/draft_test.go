@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 func draft(t *testing.T, name, description, argument string) *policy.Policy {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"saidwho/policy"
+	"saidwho/internal/policy"
 )
 
 func TestLint(t *testing.T) {
