@@ -7,6 +7,7 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
@@ -22,9 +23,17 @@ import (
 	"saidwho/internal/store"
 )
 
-// keptLogSize is the size up to which Close leaves the write-ahead log for the next process to
-// read, which is several times faster than flushing it to disk.
-const keptLogSize = 512 << 10
+const (
+	// A verb changes a few hundred bytes in each of two or three pages, and every page that it
+	// changes is summed and written whole.
+	pageSize = "1024"
+	options  = "mode=rw&_pragma=synchronous(NORMAL)&_pragma=cache_size(-512)" +
+		"&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(8388608)"
+
+	// keptLogSize is the size up to which Close leaves the write-ahead log for the next process to
+	// read, which is several times faster than flushing it to disk.
+	keptLogSize = 256 << 10
+)
 
 // Open opens the store at path. A missing one is created, private to its owner.
 func Open(ctx context.Context, path string) (store.Store, error) {
@@ -40,41 +49,32 @@ func open(ctx context.Context, path string) (*sqlstore.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &database{path: path}
-	if db.isEmpty() || db.hasJournal() {
+	db := &database{path: path, readers: make(chan struct{}, max(4, runtime.GOMAXPROCS(0)))}
+	if db.isEmpty() {
 		if err := db.locked(func() error { return db.create(ctx) }); err != nil {
 			return nil, err
 		}
 	}
-	// Every write empties a reader's page cache, so a large one would only hold memory.
-	if db.readers.pool, err = db.connect("mode=ro&_pragma=cache_size(-256)", max(4, runtime.GOMAXPROCS(0))); err != nil {
-		return nil, err
-	}
-	// A restored backup may not be in write-ahead mode yet.
-	if db.writer.pool, err = db.connect("mode=rw&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=journal_size_limit(33554432)", 1); err != nil {
-		return nil, err
-	}
-	return sqlstore.Open(ctx, db, sqlstore.Dialect{Name: "sqlite3", Serial: "INTEGER PRIMARY KEY AUTOINCREMENT", Clustered: "WITHOUT ROWID"})
+	db.pool.connector, db.writer.pool = db.connector(options), &db.pool
+	return sqlstore.Open(ctx, db, sqlstore.Dialect{
+		Name: "sqlite3", Serial: "INTEGER PRIMARY KEY", Clustered: "WITHOUT ROWID",
+		// AUTOINCREMENT would write one more page each time.
+		NextPosition: "(SELECT max(through, coalesce((SELECT max(position) FROM events), 0)) + 1 FROM counted)",
+	})
 }
 
 // database implements sqlstore.Database.
 type database struct {
 	path    string
-	readers connections
+	pool    pool
+	readers chan struct{} // bounds them
 	writer  writer
 }
 
-// connect returns a pool, which connects when first used.
-func (db *database) connect(options string, size int) (*sql.DB, error) {
+func (db *database) connector(options string) driver.Connector {
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(db.path), "/"), RawQuery: options}
-	connector, err := sqlite.NewConnector(address.String())
-	if err != nil {
-		return nil, err
-	}
-	pool := sql.OpenDB(connector)
-	pool.SetMaxOpenConns(size)
-	pool.SetMaxIdleConns(size)
-	return pool, nil
+	connector, _ := sqlite.NewConnector(address.String()) // fails only for malformed options
+	return connector
 }
 
 // create makes the file itself, because SQLite would let everyone read it. The files beside it
@@ -93,12 +93,6 @@ func (db *database) isEmpty() bool {
 	return err != nil || info.Size() == 0
 }
 
-// hasJournal reports a switch to write-ahead mode that is under way or was killed. Only a writer can undo it.
-func (db *database) hasJournal() bool {
-	_, err := os.Stat(db.path + "-journal")
-	return err == nil
-}
-
 func (db *database) Migrate(ctx context.Context, fn func(*sql.DB) error) error {
 	return db.locked(func() error { return db.alone(ctx, fn) })
 }
@@ -114,12 +108,10 @@ func (db *database) locked(fn func() error) error {
 
 // alone runs fn on a connection of its own, with the file in write-ahead mode.
 func (db *database) alone(ctx context.Context, fn func(*sql.DB) error) error {
-	pool, err := db.connect("mode=rw&_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=synchronous(NORMAL)", 1)
-	if err != nil {
-		return err
-	}
+	pool := sql.OpenDB(db.connector("mode=rw&_txlock=immediate&_busy_timeout=5000&_pragma=page_size(" + pageSize + ")&_synchronous=NORMAL"))
 	defer pool.Close()
-	err = whileBusy(ctx, func() error {
+	pool.SetMaxOpenConns(1)
+	err := whileBusy(ctx, func() error {
 		_, err := pool.ExecContext(ctx, "PRAGMA journal_mode = WAL")
 		return err
 	})
@@ -130,17 +122,35 @@ func (db *database) alone(ctx context.Context, fn func(*sql.DB) error) error {
 }
 
 func (db *database) Read(ctx context.Context, s sqlstore.Statement) error {
-	return whileBusy(ctx, func() error { return db.readers.run(s) })
+	select {
+	case db.readers <- struct{}{}:
+		defer func() { <-db.readers }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return whileBusy(ctx, func() error {
+		c, err := db.pool.take(false)
+		if err != nil {
+			return err
+		}
+		defer db.pool.put(c, false)
+		return c.run(s)
+	})
 }
 
 func (db *database) Write(ctx context.Context, fn func(sqlstore.Transaction) ([]sqlstore.Statement, error)) error {
 	return db.writer.write(ctx, fn)
 }
 
-// Close chooses which connection goes last: the writer would flush the log, and a reader cannot.
+// Close flushes the log only if it is long. The last connection to close would always do that,
+// unless it is one that cannot write.
 func (db *database) Close() error {
-	if log, err := os.Stat(db.path + "-wal"); err == nil && log.Size() > keptLogSize {
-		return errors.Join(db.readers.pool.Close(), db.writer.close())
+	db.writer.turn.Lock()
+	defer db.writer.turn.Unlock()
+	if log, err := os.Stat(db.path + "-wal"); err == nil && (log.Size() <= keptLogSize || db.writer.commits == 0) {
+		if last, err := connect(db.connector("mode=ro&_pragma=schema_version")); err == nil {
+			defer last.Close()
+		}
 	}
-	return errors.Join(db.writer.close(), db.readers.pool.Close())
+	return db.pool.close()
 }

@@ -13,17 +13,19 @@ import (
 // largestGroup bounds how long other processes are kept out.
 const largestGroup = 64
 
-// writer is the one connection that writes. Writes that queue up share a transaction, and none
-// returns before it has committed.
+// writer lets one write run at a time. Writes that queue up share a transaction, and none returns
+// before it has committed.
 type writer struct {
-	connections
-	queued atomic.Int32
-	turn   sync.Mutex
-	open   *group
+	pool    *pool
+	queued  atomic.Int32
+	turn    sync.Mutex
+	open    *group
+	commits int
 }
 
 // group is the writes in one transaction. They succeed or fail together.
 type group struct {
+	*connection
 	size  int
 	err   error
 	ended chan struct{}
@@ -45,13 +47,32 @@ func (w *writer) join() error {
 	w.turn.Lock()
 	w.queued.Add(-1)
 	if w.open == nil {
-		if err := w.run(sqlstore.Statement{SQL: "BEGIN IMMEDIATE"}); err != nil {
+		if err := w.begin(); err != nil {
 			w.turn.Unlock()
 			return err
 		}
-		w.open = &group{ended: make(chan struct{})}
 	}
 	w.open.size++
+	return nil
+}
+
+func (w *writer) begin() error {
+	c, err := w.pool.take(true)
+	if err != nil {
+		return err
+	}
+	if !c.hasLog { // a restored backup may not
+		err = c.exec("PRAGMA journal_mode = WAL")
+		c.hasLog = err == nil
+	}
+	if err == nil {
+		err = c.exec("BEGIN IMMEDIATE")
+	}
+	if err != nil {
+		w.pool.put(c, true)
+		return err
+	}
+	w.open = &group{connection: c, ended: make(chan struct{})}
 	return nil
 }
 
@@ -73,11 +94,13 @@ func (w *writer) leave() {
 		return
 	}
 	if g.err == nil {
-		g.err = w.run(sqlstore.Statement{SQL: "COMMIT"})
+		g.err = g.exec("COMMIT")
+		w.commits++
 	}
 	if g.err != nil {
-		_ = w.run(sqlstore.Statement{SQL: "ROLLBACK"}) // fails where SQLite has already rolled back
+		_ = g.exec("ROLLBACK") // fails where SQLite has already rolled back
 	}
+	w.pool.put(g.connection, true)
 	w.open = nil
 	close(g.ended)
 }
@@ -88,13 +111,7 @@ func (w *writer) Lock(store.Key) {}
 // Read stops the group at the first error, after which SQLite may have left the transaction.
 func (w *writer) Read(statements ...sqlstore.Statement) error {
 	for i := 0; i < len(statements) && w.open.err == nil; i++ {
-		w.open.err = w.run(statements[i])
+		w.open.err = w.open.run(statements[i])
 	}
 	return w.open.err
-}
-
-func (w *writer) close() error {
-	w.turn.Lock()
-	defer w.turn.Unlock()
-	return w.pool.Close()
 }

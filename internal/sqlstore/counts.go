@@ -90,6 +90,8 @@ func (s *Store) countSpan(ctx context.Context, settled int64) (through int64, er
 			addCounts("time", labelColumns, store.Hour.Microseconds(), after, through),
 			addCounts("time", labelColumns, store.Day.Microseconds(), after, through),
 			addCounts("time", namelessColumns, namelessDay, after, through),
+			statement(`INSERT INTO session_events SELECT session, position FROM events WHERE position > $1 AND position <= $2
+				ORDER BY session, position ON CONFLICT DO NOTHING`, after, through),
 			statement(`UPDATE counted SET through = $1`, through),
 		}, nil
 	})

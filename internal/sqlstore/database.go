@@ -46,9 +46,10 @@ type Row interface{ Scan(into ...any) error }
 
 // Dialect holds the few words that the databases do not share.
 type Dialect struct {
-	Name      string // as the migration library knows it
-	Serial    string // the type of a primary key that grows and is never reused
-	Clustered string // what makes a table live in its primary key
+	Name         string // as the migration library knows it
+	Serial       string // the type of the log's primary key
+	NextPosition string // its next value, which is above all earlier ones that Settle has seen
+	Clustered    string // what makes a table live in its primary key
 	// Where transactions overlap, positions commit out of order. Appending runs before events are
 	// added; Settling waits for every transaction that has run Appending.
 	Appending, Settling string

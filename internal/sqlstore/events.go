@@ -31,9 +31,13 @@ type eventDetail struct {
 
 type omitted struct{}
 
-func putEvent(e *store.Event) (Statement, error) {
+func insertEventSQL(d Dialect) string {
+	return `INSERT INTO events (position, ` + eventColumns + `) VALUES (` + d.NextPosition + `, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`
+}
+
+func (s *Store) putEvent(e *store.Event) (Statement, error) {
 	detail, err := json.Marshal(eventDetail{Event: e})
-	return statement(`INSERT INTO events (`+eventColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+	return statement(s.insertEvent,
 		e.Time.UnixMicro(), escape(e.Tenant), e.Session[:], int64(e.Seq), escape(e.Type), escape(e.Action),
 		escape(e.Decision), escape(e.Rule), e.Observed, string(detail), e.MAC), err
 }
@@ -57,7 +61,11 @@ func (s *Store) Events(ctx context.Context, q store.EventQuery) (found []store.E
 		if err != nil || q.Limit > 0 && len(found) == q.Limit {
 			break
 		}
-		query := statement(`SELECT position, `+eventColumns+` FROM events WHERE position > $1 AND position <= $2`, stretch.After, stretch.Through)
+		from := "events"
+		if stretch.isIndexed {
+			from = "session_events JOIN events USING (session, position)"
+		}
+		query := statement(`SELECT position, `+eventColumns+` FROM `+from+` WHERE position > $1 AND position <= $2`, stretch.after, stretch.through)
 		if !q.Session.IsZero() {
 			query.add("AND session = ?", q.Session[:])
 		}
@@ -74,35 +82,47 @@ func (s *Store) Events(ctx context.Context, q store.EventQuery) (found []store.E
 	return found, err
 }
 
-// stretches returns where in the log q's events can be, in q's order. The counts by span serve as
-// the index for every combination of filters, so that writing an event updates no index for them.
-func (s *Store) stretches(ctx context.Context, q store.EventQuery) ([]store.Extent, error) {
-	all := store.Extent{After: q.After, Through: cmp.Or(q.Before, never) - 1}
-	unfiltered := store.EventQuery{After: q.After, Before: q.Before, NewestFirst: q.NewestFirst, Limit: q.Limit}
-	if q == unfiltered || !q.Session.IsZero() {
-		return []store.Extent{all}, nil
+// stretch is a part of the log: after < position <= through.
+type stretch struct {
+	after, through int64
+	isIndexed      bool // by session_events
+}
+
+// stretches returns where in the log q's events can be, in q's order. Settle indexes the log, in
+// bulk, so that writing an event updates no index.
+func (s *Store) stretches(ctx context.Context, q store.EventQuery) (found []stretch, err error) {
+	all := stretch{after: q.After, through: cmp.Or(q.Before, never) - 1}
+	if q == (store.EventQuery{After: q.After, Before: q.Before, NewestFirst: q.NewestFirst, Limit: q.Limit}) {
+		return []stretch{all}, nil
 	}
 	var counted int64
 	if err := s.read(ctx, selectCounted(&counted)); err != nil {
 		return nil, err
 	}
+	settled := stretch{all.after, min(all.through, counted), true}
+	if found = []stretch{settled}; q.Session.IsZero() {
+		found, err = s.spans(ctx, q, settled)
+	}
+	if found = append(found, stretch{after: max(counted, all.after), through: all.through}); q.NewestFirst {
+		slices.Reverse(found)
+	}
+	return found, err
+}
+
+// spans uses the counts by span as the index for every combination of filters.
+func (s *Store) spans(ctx context.Context, q store.EventQuery, within stretch) (found []stretch, err error) {
 	query := statement(`SELECT DISTINCT slot FROM counts WHERE step = $1 AND slot >= $2 AND slot <= $3`,
-		int64(span), all.After/span, min(all.Through, counted)/span)
+		int64(span), within.after/span, within.through/span)
 	query.matchEvents(q, label)
 	query.between("earliest", "latest", q.Since, q.Until)
-	query.add("ORDER BY slot" + direction(q))
-	var found []store.Extent
-	err := s.read(ctx, query.each(func(row Row) error {
+	query.add("ORDER BY slot")
+	err = s.read(ctx, query.each(func(row Row) error {
 		var slot int64
 		err := row.Scan(&slot)
-		found = append(found, store.Extent{After: max(slot*span-1, all.After), Through: min(slot*span+span-1, counted, all.Through)})
+		found = append(found, stretch{after: max(slot*span-1, within.after), through: min(slot*span+span-1, within.through)})
 		return err
 	}))
-	uncounted := store.Extent{After: max(counted, all.After), Through: all.Through}
-	if q.NewestFirst {
-		return slices.Insert(found, 0, uncounted), err
-	}
-	return append(found, uncounted), err
+	return found, err
 }
 
 func (s *Statement) matchEvents(q store.EventQuery, stored func(string) string) {

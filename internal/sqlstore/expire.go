@@ -80,19 +80,30 @@ func (s *Store) removeAll(ctx context.Context, query Statement, atOnce int, remo
 
 // expireEvents also drops the counts of the hours and days that it empties.
 func (s *Store) expireEvents(ctx context.Context, through int64) error {
+	if through > 0 { // so that their positions are never given again
+		settled, err := s.Settle(ctx)
+		if err != nil {
+			return err
+		}
+		through = min(through, settled.Through)
+	}
 	for removed := false; ; removed = true {
 		first, oldest := int64(never), int64(never)
 		err := s.read(ctx, statement(`SELECT position, time FROM events ORDER BY position LIMIT 1`).into(&first, &oldest))
 		if err != nil || first > through && !removed {
 			return err
 		}
-		write := statement(`DELETE FROM counts WHERE latest < $1 AND (step <> $2 OR slot < $3)`, oldest, int64(span), first/span)
+		writes := []Statement{statement(`DELETE FROM counts WHERE latest < $1 AND (step <> $2 OR slot < $3)`, oldest, int64(span), first/span)}
 		if first <= through {
-			write = statement(`DELETE FROM events WHERE position <= $1`, min(first+rowsAtOnce, through))
+			last := min(first+rowsAtOnce, through)
+			writes = []Statement{
+				statement(`DELETE FROM session_events WHERE (session, position) IN (SELECT session, position FROM events WHERE position <= $1)`, last),
+				statement(`DELETE FROM events WHERE position <= $1`, last),
+			}
 		}
 		err = s.write(ctx, func(t Transaction) ([]Statement, error) {
 			t.Lock(store.Key{})
-			return []Statement{write}, nil
+			return writes, nil
 		})
 		if err != nil || first > through {
 			return err

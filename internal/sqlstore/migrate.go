@@ -36,7 +36,7 @@ func Open(ctx context.Context, db Database, dialect Dialect) (*Store, error) {
 		db.Close()
 		return nil, err
 	}
-	return &Store{db: db, dialect: dialect}, nil
+	return &Store{db: db, dialect: dialect, insertEvent: insertEventSQL(dialect)}, nil
 }
 
 func migrate(ctx context.Context, db *sql.DB, dialect Dialect) error {

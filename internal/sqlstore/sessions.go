@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"maps"
 	"slices"
 	"time"
@@ -19,22 +18,20 @@ func selectSession(key store.Key, into **store.Session) Statement {
 			return err
 		}
 		*into = new(store.Session)
-		return json.Unmarshal(data, *into)
+		return decodeSession(data, *into)
 	})
 }
 
 // putSession keeps a time that is less than a second old, which spares its index a write.
-func putSession(key store.Key, old, session *store.Session) (Statement, error) {
+func putSession(key store.Key, old, session *store.Session) Statement {
 	if old != nil && old != session && old.Tenant == session.Tenant && session.Updated.Sub(old.Updated).Abs() < time.Second {
 		kept := *session
 		kept.Updated = old.Updated
-		data, err := json.Marshal(&kept)
-		return statement(`UPDATE sessions SET data = $2 WHERE key = $1`, key[:], string(data)), err
+		return statement(`UPDATE sessions SET data = $2 WHERE key = $1`, key[:], encodeSession(&kept))
 	}
-	data, err := json.Marshal(session)
 	return statement(`INSERT INTO sessions (key, tenant, updated, data) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (key) DO UPDATE SET tenant = excluded.tenant, updated = excluded.updated, data = excluded.data`,
-		key[:], escape(session.Tenant), session.Updated.UnixMicro(), string(data)), err
+		key[:], escape(session.Tenant), session.Updated.UnixMicro(), encodeSession(session))
 }
 
 // Sessions implements store.Store.
@@ -55,7 +52,7 @@ func (s *Store) Sessions(ctx context.Context, q store.SessionQuery) (found []sto
 			return err
 		}
 		found = append(found, store.SessionEntry{Key: keyOf(key)})
-		return json.Unmarshal(data, &found[len(found)-1].Session)
+		return decodeSession(data, &found[len(found)-1].Session)
 	}))
 	return found, err
 }

@@ -9,9 +9,10 @@ import (
 
 // Store implements store.Store on a Database.
 type Store struct {
-	db      Database
-	dialect Dialect
-	closed  atomic.Bool
+	db          Database
+	dialect     Dialect
+	insertEvent string
+	closed      atomic.Bool
 }
 
 // Update implements store.Store.
@@ -38,11 +39,7 @@ func (s *Store) Update(ctx context.Context, key store.Key, fn func(store.Tx) (st
 func (s *Store) statements(key store.Key, old *store.Session, change store.Change) ([]Statement, error) {
 	writes := make([]Statement, 0, 2+len(change.Records)+len(change.Delete)+len(change.Events))
 	if change.Session != nil {
-		write, err := putSession(key, old, change.Session)
-		if err != nil {
-			return nil, err
-		}
-		writes = append(writes, write)
+		writes = append(writes, putSession(key, old, change.Session))
 	}
 	writes = appendFacts(writes, key, change.Facts)
 	for i := range change.Records {
@@ -55,7 +52,7 @@ func (s *Store) statements(key store.Key, old *store.Session, change store.Chang
 		writes = append(writes, statement(s.dialect.Appending))
 	}
 	for i := range change.Events {
-		write, err := putEvent(&change.Events[i])
+		write, err := s.putEvent(&change.Events[i])
 		if err != nil {
 			return nil, err
 		}

@@ -80,16 +80,16 @@ func (k *Key) UnmarshalText(text []byte) error {
 // Session is the small part of a session's state that every verb reads and writes.
 // It expires, with its facts, some time after Updated.
 type Session struct {
-	Tenant   string    `json:"tenant,omitempty"`
-	Updated  time.Time `json:"updated"`
-	Root     Key       `json:"root,omitzero"` // in a child, the session whose state it shares
-	Settings []byte    `json:"settings,omitempty"`
-	Marks    Marks     `json:"marks,omitempty"`
-	Messages uint32    `json:"messages,omitempty"` // how many the user has sent
-	Facts    int       `json:"facts,omitempty"`
-	Tools    []string  `json:"tools,omitempty"` // the names that a Sighting's Tool counts in, from 1
-	Events   uint32    `json:"events"`          // the Seq of its last event
-	Head     []byte    `json:"head,omitempty"`  // the MAC of its last event
+	Tenant   string
+	Updated  time.Time
+	Root     Key // in a child, the session whose state it shares
+	Settings []byte
+	Marks    Marks
+	Messages uint32 // how many the user has sent
+	Facts    int
+	Tools    []string // the names that a Sighting's Tool counts in, from 1
+	Events   uint32   // the Seq of its last event
+	Head     []byte   // the MAC of its last event
 }
 
 // Marks are what a session has been exposed to. They are only ever added.

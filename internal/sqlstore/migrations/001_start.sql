@@ -1,7 +1,7 @@
 -- Times are microseconds since 1970. Keys are keyed hashes. Words in braces differ by database.
 
 CREATE TABLE sessions (
-  key BYTEA PRIMARY KEY, tenant TEXT NOT NULL, updated BIGINT NOT NULL, data TEXT NOT NULL
+  key BYTEA PRIMARY KEY, tenant TEXT NOT NULL, updated BIGINT NOT NULL, data BYTEA NOT NULL
 );
 CREATE INDEX sessions_by_time ON sessions (updated, key);
 
@@ -20,9 +20,11 @@ CREATE TABLE events (
   seq BIGINT NOT NULL, type TEXT NOT NULL, action TEXT NOT NULL, decision TEXT NOT NULL,
   rule TEXT NOT NULL, observed BOOLEAN NOT NULL, detail TEXT NOT NULL, mac BYTEA
 );
-CREATE INDEX events_by_session ON events (session, position);
 
--- Events up to counted.through, summed by hour, by day and by span of positions.
+-- Events up to counted.through: listed by session, and summed by hour, by day and by span of positions.
+CREATE TABLE session_events (
+  session BYTEA NOT NULL, position BIGINT NOT NULL, PRIMARY KEY (session, position)
+) {clustered};
 CREATE TABLE counts (
   step BIGINT NOT NULL, slot BIGINT NOT NULL, tenant TEXT NOT NULL, type TEXT NOT NULL,
   action TEXT NOT NULL, decision TEXT NOT NULL, rule TEXT NOT NULL, observed BOOLEAN NOT NULL,

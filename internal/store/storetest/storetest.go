@@ -75,6 +75,9 @@ func get(t *testing.T, s store.Store, at store.Key, keys ...store.Key) (session 
 func testSessions(t *testing.T, s store.Store) {
 	session := &store.Session{Tenant: "a\x00é", Updated: now(), Root: key("root"), Settings: []byte{0, 255}, Marks: store.Tainted | store.Heard,
 		Messages: 2, Facts: 3, Tools: []string{"read"}, Events: 4, Head: []byte{1}}
+	for field, value := range reflect.ValueOf(*session).Fields() {
+		equal(t, "this test leaves out "+field.Name, value.IsZero(), false)
+	}
 	facts, keys, want := map[store.Key]store.Fact{}, []store.Key{key("absent")}, []store.Fact{{}}
 	for i := range uint32(203) {
 		facts[key(i)] = store.Fact{Mentions: 1<<63 + uint64(i), Link: key("link"), Seen: store.Sighting{Event: 1, Tool: 2},
