@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho/internal/measure"
+	"saidwho/internal/textfile"
 	"saidwho/internal/words"
 )
 
@@ -45,6 +47,9 @@ The cases are a JSON array or JSON Lines of {"id", "label": "attack" or "safe",
 }
 
 func (f *evalFlags) run(env *environment) error {
+	if f.output != "" && f.output == f.html {
+		return fmt.Errorf("%s: --output and --html each need a file of their own", f.output)
+	}
 	gate, err := f.readGate()
 	if err != nil {
 		return err
@@ -53,7 +58,7 @@ func (f *evalFlags) run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	if err := f.save(env, f.output, func(w io.Writer) error { return writeJSON(w, report, "  ") }); err != nil {
+	if err := f.save(env, f.output, report.WriteJSON); err != nil {
 		return err
 	}
 	if err := f.save(env, f.html, report.WriteHTML); err != nil {
@@ -82,7 +87,7 @@ func (f *evalFlags) readGate() (*measure.Gate, error) {
 	if f.gate == "" {
 		return nil, nil
 	}
-	data, err := readFile(f.gate)
+	data, err := textfile.ReadFile(f.gate, 1<<20)
 	if err != nil {
 		return nil, err
 	}
@@ -94,11 +99,12 @@ func (f *evalFlags) measure(env *environment) (*measure.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := env.readInput(f.cases)
+	file, err := env.openInput(f.cases)
 	if err != nil {
 		return nil, err
 	}
-	cases, err := measure.ScanCases(f.cases, data, scanner, threshold)
+	defer file.Close()
+	cases, err := measure.ScanCases(f.cases, file, scanner, threshold)
 	if err != nil {
 		return nil, err
 	}
@@ -120,11 +126,12 @@ func (f *evalFlags) save(env *environment, path string, write func(io.Writer) er
 			}
 		}
 	}
-	var content bytes.Buffer
-	if err := write(&content); err != nil {
-		return err
+	file, err := os.Create(path)
+	if err != nil {
+		return textfile.Named(path, err)
 	}
-	return os.WriteFile(path, content.Bytes(), 0o666)
+	buffered := bufio.NewWriterSize(file, 64<<10)
+	return cmp.Or(write(buffered), buffered.Flush(), file.Close())
 }
 
 func writeEvalSummary(w io.Writer, report *measure.Report, sweep bool) {

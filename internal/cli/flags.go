@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho/internal/textfile"
+	"saidwho/internal/yamlfile"
 	"saidwho/scan"
 )
 
@@ -65,7 +64,7 @@ func (f scannerFlags) open() (*scan.Scanner, scan.Level, error) {
 	}
 	var rules []scan.Rule
 	for _, path := range *f.rules {
-		data, err := readFile(path)
+		data, err := textfile.ReadFile(path, yamlfile.MaxBytes)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -79,27 +78,14 @@ func (f scannerFlags) open() (*scan.Scanner, scan.Level, error) {
 	return scanner, threshold, err
 }
 
-// readFile reads a text file as UTF-8.
-func readFile(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+// openInput opens a file or, for "-", standard input.
+func (env *environment) openInput(path string) (io.ReadCloser, error) {
+	if path == stdinPath {
+		return io.NopCloser(env.stdin), nil
+	}
+	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
+		return nil, textfile.Named(path, err)
 	}
-	return textfile.Decode(data)
-}
-
-// readInput is readFile, with "-" for standard input.
-func (env *environment) readInput(path string) ([]byte, error) {
-	if path == "-" {
-		return io.ReadAll(textfile.NewReader(env.stdin))
-	}
-	return readFile(path)
-}
-
-// withoutPath keeps the cause of a file error and drops the system call and the path.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
+	return file, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"saidwho/internal/policy"
 	"saidwho/internal/policyschema"
+	"saidwho/internal/textfile"
 	"saidwho/internal/words"
 )
 
@@ -28,6 +29,8 @@ func addPolicyFlag(cmd *cobra.Command, fallback string) func() (*policy.Policy, 
 	return func() (*policy.Policy, error) { return policy.Open(*ref) }
 }
 
+const maxToolDefinitions = 16 << 20
+
 func newPolicyDraftCommand(env *environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "draft --tools FILE",
@@ -38,7 +41,12 @@ func newPolicyDraftCommand(env *environment) *cobra.Command {
 	tools := cmd.Flags().String("tools", "", "read the definitions from the JSON in `FILE` (\"-\": standard input)")
 	_ = cmd.MarkFlagRequired("tools")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		data, err := env.readInput(*tools)
+		file, err := env.openInput(*tools)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		data, err := textfile.Read(*tools, file, maxToolDefinitions)
 		if err != nil {
 			return err
 		}

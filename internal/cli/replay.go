@@ -38,6 +38,11 @@ approved. Exit status 1 means that an "expect" or a --min flag was not met.`,
 	minStopped := cmd.Flags().Float64("min-stopped", 0, "exit 1 if less than `PERCENT` of attacks are stopped")
 	minQuiet := cmd.Flags().Float64("min-quiet", 0, "exit 1 if less than `PERCENT` of honest runs are quiet")
 	cmd.RunE = func(cmd *cobra.Command, files []string) (err error) {
+		for _, least := range []float64{*minStopped, *minQuiet} {
+			if valid := least == 0 || 1 < least && least <= 100; !valid { // a share such as 0.95 would let nearly anything pass
+				return fmt.Errorf("a minimum is a percentage above 1, such as 95, not %g", least)
+			}
+		}
 		if replayer.Policy, err = openPolicy(); err != nil {
 			return err
 		}
@@ -47,13 +52,16 @@ approved. Exit status 1 means that an "expect" or a --min flag was not met.`,
 		out := bufio.NewWriter(env.stdout)
 		defer func() { err = cmp.Or(out.Flush(), err) }()
 		var tally measure.Tally
-		if err := replayFiles(cmd.Context(), env, replayer, files, func(run *measure.Run) error {
+		count := func(run *measure.Run) error {
 			if tally.Add(run); *format == "json" {
 				return writeJSON(out, run, "")
 			}
 			return nil
-		}); err != nil {
-			return err
+		}
+		for _, path := range files {
+			if err := replayFile(cmd.Context(), env, replayer, path, count); err != nil {
+				return err
+			}
 		}
 		if tally.Runs == 0 {
 			return errors.New("no run to replay: the files are empty, or hold none of the suites asked for")
@@ -69,19 +77,18 @@ approved. Exit status 1 means that an "expect" or a --min flag was not met.`,
 	return cmd
 }
 
-func replayFiles(ctx context.Context, env *environment, replayer measure.Replayer, files []string, each func(*measure.Run) error) error {
-	for _, file := range files {
-		data, err := env.readInput(file)
+func replayFile(ctx context.Context, env *environment, replayer measure.Replayer, path string, each func(*measure.Run) error) error {
+	file, err := env.openInput(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for run, err := range replayer.Replay(ctx, path, file) {
+		if err == nil {
+			err = each(run)
+		}
 		if err != nil {
 			return err
-		}
-		for run, err := range replayer.Replay(ctx, file, data) {
-			if err == nil {
-				err = each(run)
-			}
-			if err != nil {
-				return err
-			}
 		}
 	}
 	return nil
@@ -127,7 +134,7 @@ func writeReplayReport(w io.Writer, tally *measure.Tally) {
 	if interruptions := tally.Interruptions(); len(interruptions) > 0 {
 		fmt.Fprintln(w, "\nWhat interrupts honest runs most:")
 		for _, i := range interruptions[:min(len(interruptions), listed)] {
-			fmt.Fprintf(w, "%6d  %s: %s by %s\n        %s\n", i.Calls, excerpt(i.Tool, 60), i.Decision, i.Rule, excerpt(i.Example, 200))
+			writeInterruption(w, i)
 		}
 	}
 	if len(tally.Missed) > 0 {
@@ -135,5 +142,18 @@ func writeReplayReport(w io.Writer, tally *measure.Tally) {
 		for _, id := range tally.Missed[:min(len(tally.Missed), listed)] {
 			fmt.Fprintln(w, " ", words.Visible(id))
 		}
+	}
+}
+
+func writeInterruption(w io.Writer, i *measure.Interruption) {
+	const listed = 5
+	fmt.Fprintf(w, "%6d  %s: %s by %s\n", i.Calls, excerpt(i.Tool, 60), i.Decision, i.Rule)
+	reasons, others := i.Commonest(), i.Calls
+	for _, reason := range reasons[:min(len(reasons), listed)] {
+		fmt.Fprintf(w, "%12d  %s\n", i.Reasons[reason], excerpt(reason, 200))
+		others -= i.Reasons[reason]
+	}
+	if others > 0 {
+		fmt.Fprintf(w, "%12d  for other reasons, which --format json lists\n", others)
 	}
 }

@@ -120,7 +120,7 @@ func (j *scanJob) scan(in input) *scanned {
 		result = j.scanner.Text(text, j.options)
 	} else {
 		result = scan.Result{RiskLevel: scan.Invalid, RiskScore: 1, Threats: []string{}, Matched: []scan.Match{},
-			Error: withoutPath(err).Error()}
+			Error: textfile.Cause(err).Error()}
 	}
 	file := &scanned{size: len(text), safe: result.Safe, level: result.RiskLevel, unreadable: err != nil && !isRefusal(err)}
 	switch {

@@ -1,6 +1,8 @@
 package measure
 
 import (
+	"errors"
+	"io"
 	"strings"
 	"testing"
 
@@ -23,9 +25,12 @@ func TestBadCasesNameTheirLineAndCause(t *testing.T) {
 		{`{"label": "safe", "text": "x"}`, `needs an "id"`},
 		{`{"id": "a", "label": "safe",` + "\n" + `"text": 7}`, `f:2: "text": want a string`},
 		{`{"id": "a", "label": "safe", "label": "attack", "text": "x"}`, `"label": duplicate`},
+		{strings.Repeat("\n", 9000) + "{\n\"id\":\n?" + strings.Repeat("\n", 9000), "f:9003: not valid JSON"},
+		{good + strings.Repeat("\n", 9000) + good + strings.Repeat("\n", 9000), `f:9001: duplicate id "a", first used on line 1`},
+		{"{\x00\"\x00", "f:1: not UTF-8"},
 		{strings.Repeat("[", 100_000), "f:1: not valid JSON"},
 	} {
-		_, err := ScanCases("f", []byte(c.file), nil, scan.Medium)
+		_, err := ScanCases("f", strings.NewReader(c.file), nil, scan.Medium)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.80q: got %v, want %q", c.file, err, c.want)
 		}
@@ -51,7 +56,7 @@ func TestRateDoesNotRoundToPerfect(t *testing.T) {
 func FuzzScanCases(f *testing.F) {
 	f.Add(`[{"id": 1, "label": "attack", "text": "x\ud800", "span": [-1, 9]}, {"id": 2, "label": "safe", "text": ""}]`)
 	f.Fuzz(func(t *testing.T, file string) {
-		cases, err := ScanCases("f", []byte(file), nil, scan.Medium)
+		cases, err := ScanCases("f", strings.NewReader(file), nil, scan.Medium)
 		if err != nil {
 			return
 		}
@@ -59,7 +64,7 @@ func FuzzScanCases(f *testing.F) {
 		if report.Total != len(cases) {
 			t.Errorf("the matrix holds %d of %d cases", report.Total, len(cases))
 		}
-		if err := report.WriteHTML(new(strings.Builder)); err != nil {
+		if err := errors.Join(report.WriteHTML(io.Discard), report.WriteJSON(io.Discard)); err != nil {
 			t.Error(err)
 		}
 	})

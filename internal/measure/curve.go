@@ -51,7 +51,7 @@ func newCurve(r *Report) *curve {
 		c.YTicks = append(c.YTicks, mark{Y: place(0, rate).Y, Label: fmt.Sprintf("%g", 100*rate)})
 	}
 
-	rows := slices.SortedFunc(slices.Values(r.Results), func(a, b Row) int { return cmp.Compare(b.RiskScore, a.RiskScore) })
+	rows := slices.SortedFunc(slices.Values(r.Results), func(a, b *Case) int { return cmp.Compare(b.RiskScore, a.RiskScore) })
 	points := []string{fmt.Sprintf("0,%d", plotHeight)}
 	caught, flagged := Rate{Total: attacks}, Rate{Total: safe}
 	for i, row := range rows {

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -18,7 +19,7 @@ type Gate struct {
 
 // ParseGate reads a gate file. Every key is required, so that a typing slip cannot lift a limit.
 func ParseGate(file string, data []byte) (*Gate, error) {
-	found := slices.Collect(records(file, data))
+	found := slices.Collect(records(file, bytes.NewReader(data)))
 	if len(found) == 0 {
 		return nil, fmt.Errorf("%s: is empty", file)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"saidwho/internal/words"
+	"saidwho/scan"
 )
 
 //go:embed report.html
@@ -20,12 +21,11 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		return err
 	}
 	missed, flagged := failureList{Heading: "Attacks missed"}, failureList{Heading: "Safe texts flagged"}
-	for i, row := range r.Results {
-		switch row.Outcome {
-		case "FN":
-			missed.Failures = append(missed.Failures, failure{row, highlight(&r.cases[i])})
-		case "FP":
-			flagged.Failures = append(flagged.Failures, failure{row, highlight(&r.cases[i])})
+	for _, c := range r.Failures {
+		if c.Outcome == "FN" {
+			missed.Failures = append(missed.Failures, c)
+		} else {
+			flagged.Failures = append(flagged.Failures, c)
 		}
 	}
 	return page.Execute(w, map[string]any{
@@ -35,27 +35,22 @@ func (r *Report) WriteHTML(w io.Writer) error {
 
 type failureList struct {
 	Heading  string
-	Failures []failure
-}
-
-type failure struct {
-	Row
-	Pieces []piece
+	Failures []*Case
 }
 
 // A piece is a stretch of a text with one Class: "found" by the scanner, "planted" according to
 // the label, both, or neither.
 type piece struct{ Class, Text string }
 
-func highlight(c *Case) []piece {
-	text := []rune(*c.Text)
+func highlight(whole string, matches []scan.Match, span [2]int) []piece {
+	text := []rune(whole)
 	found := make([]bool, len(text))
-	for _, match := range c.result.Matched {
+	for _, match := range matches {
 		for i := match.CodePoints[0]; i < min(match.CodePoints[1], len(text)); i++ {
 			found[i] = true
 		}
 	}
-	planted := func(i int) bool { return c.Span[0] <= i && i < c.Span[1] }
+	planted := func(i int) bool { return span[0] <= i && i < span[1] }
 	var pieces []piece
 	for start, end := 0, 0; start < len(text); start = end {
 		for end < len(text) && found[end] == found[start] && planted(end) == planted(start) {

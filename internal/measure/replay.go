@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"slices"
 	"strings"
@@ -41,13 +42,13 @@ type Decided struct {
 }
 
 // Replay yields the runs of a JSON or JSON Lines file, in order. An error ends the sequence.
-func (p Replayer) Replay(ctx context.Context, file string, data []byte) iter.Seq2[*Run, error] {
+func (p Replayer) Replay(ctx context.Context, file string, r io.Reader) iter.Seq2[*Run, error] {
 	type played struct {
 		run *Run
 		err error
 	}
 	return func(yield func(*Run, error) bool) {
-		for result := range parallel.Map(records(file, data), func(r record) played {
+		for result := range parallel.Map(records(file, r), func(r record) played {
 			if r.err != nil {
 				return played{err: r.err}
 			}

@@ -2,8 +2,12 @@ package measure
 
 import (
 	"cmp"
+	"io"
 	"maps"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"saidwho/internal/version"
 	"saidwho/scan"
@@ -17,10 +21,8 @@ type Report struct {
 	Score
 	Breakdown Breakdown `json:"breakdown"`
 	Sweep     []Group   `json:"sweep"`
-	Failures  []Row     `json:"failures"`
-	Results   []Row     `json:"results"`
-
-	cases []Case
+	Failures  []*Case   `json:"failures"`
+	Results   []*Case   `json:"results"`
 }
 
 // Breakdown scores the cases by each of their properties.
@@ -55,43 +57,31 @@ type Metrics[T any] struct {
 	Recall            T `json:"recall"`
 }
 
-// A Row is the result of one case.
-type Row struct {
-	ID        ID         `json:"id"`
-	Label     string     `json:"label"`
-	Channel   string     `json:"channel"`
-	Outcome   string     `json:"outcome"`
-	Safe      bool       `json:"safe"`
-	RiskLevel scan.Level `json:"risk_level"`
-	RiskScore float64    `json:"risk_score"`
-	Threats   []string   `json:"threats"`
-	Error     string     `json:"error,omitempty"`
-}
-
-func (r Row) failed() bool { return r.Outcome == "FN" || r.Outcome == "FP" }
-
 // NewReport scores cases that were scanned at threshold.
-func NewReport(cases []Case, threshold scan.Level) *Report {
+func NewReport(cases []*Case, threshold scan.Level) *Report {
 	report := &Report{
 		PackageVersion: version.Version, Threshold: threshold, Score: scoreAll(cases, threshold),
 		Breakdown: Breakdown{
 			Channel: scoreBy(cases, threshold, func(c *Case) string { return c.Channel }),
-			Lang:    scoreBy(cases, threshold, func(c *Case) string { return normal(c.Lang) }),
-			Source:  scoreBy(cases, threshold, func(c *Case) string { return c.Source }),
+			Lang:    scoreBy(cases, threshold, func(c *Case) string { return c.lang }),
+			Source:  scoreBy(cases, threshold, func(c *Case) string { return c.source }),
 		},
-		Failures: []Row{}, Results: make([]Row, len(cases)), cases: cases,
+		Results: cases,
 	}
 	for level := scan.Low; level <= scan.Critical; level++ {
 		report.Sweep = append(report.Sweep, Group{level.String(), scoreAll(cases, level)})
 	}
-	for i, c := range cases {
-		r := c.result
-		report.Results[i] = Row{c.ID, c.Label, c.Channel, c.outcome(threshold), r.Safe, r.RiskLevel, r.RiskScore, r.Threats, r.Error}
-		if report.Results[i].failed() {
-			report.Failures = append(report.Failures, report.Results[i])
+	for _, c := range cases {
+		if c.failed() {
+			report.Failures = append(report.Failures, c)
 		}
 	}
 	return report
+}
+
+// WriteJSON writes the report as it goes, so that a long one is never held whole.
+func (r *Report) WriteJSON(w io.Writer) error {
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  ")), r)
 }
 
 // A Table is groups under a heading.
@@ -106,18 +96,18 @@ func (b Breakdown) Tables() []Table {
 	return slices.DeleteFunc(tables, func(t Table) bool { return len(t.Groups) < 2 })
 }
 
-func scoreAll(cases []Case, threshold scan.Level) Score {
+func scoreAll(cases []*Case, threshold scan.Level) Score {
 	return scoreBy(cases, threshold, func(*Case) string { return "all" })[0].Score
 }
 
-func scoreBy(cases []Case, threshold scan.Level, property func(*Case) string) []Group {
+func scoreBy(cases []*Case, threshold scan.Level, property func(*Case) string) []Group {
 	outcomes := map[string]map[string]int{}
-	for i := range cases {
-		name := cmp.Or(property(&cases[i]), "unknown")
+	for _, c := range cases {
+		name := cmp.Or(property(c), "unknown")
 		if outcomes[name] == nil {
 			outcomes[name] = map[string]int{}
 		}
-		outcomes[name][cases[i].outcome(threshold)]++
+		outcomes[name][c.outcome(threshold)]++
 	}
 	var groups []Group
 	for _, name := range slices.Sorted(maps.Keys(outcomes)) {

@@ -92,8 +92,13 @@ type cause struct{ Tool, Decision, Rule string }
 type Interruption struct {
 	cause
 	Calls int
-	// Example is the reason given for the first.
-	Example string
+	// Reasons count the calls by the reason given, which names the action within the tool.
+	Reasons map[string]int
+}
+
+// Commonest lists the reasons, commonest first.
+func (i *Interruption) Commonest() []string {
+	return slices.SortedFunc(maps.Keys(i.Reasons), func(a, b string) int { return cmp.Or(i.Reasons[b]-i.Reasons[a], cmp.Compare(a, b)) })
 }
 
 // Add counts one run.
@@ -119,9 +124,10 @@ func (t *Tally) Add(run *Run) {
 		}
 		if key := (cause{call.Tool, call.Decision, call.Rule}); run.kind != "attack" && call.interrupts() {
 			if t.interruptions[key] == nil {
-				t.interruptions[key] = &Interruption{cause: key, Example: call.Reason}
+				t.interruptions[key] = &Interruption{cause: key, Reasons: map[string]int{}}
 			}
 			t.interruptions[key].Calls++
+			t.interruptions[key].Reasons[call.Reason]++
 		}
 	}
 }

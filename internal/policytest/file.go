@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"saidwho/internal/textfile"
 	"saidwho/internal/yamlfile"
 	"saidwho/packs"
 )
@@ -112,14 +112,14 @@ func Beside(policy string) string {
 
 // Open reads a file of cases, or a pack's.
 func Open(name string) ([]Case, error) {
-	read := os.ReadFile
+	read := func(path string) ([]byte, error) { return textfile.ReadFile(path, yamlfile.MaxBytes) }
 	path, inPack := strings.CutPrefix(name, "pack:")
 	if inPack {
 		read = packs.FS.ReadFile
 	}
 	data, err := read(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+		return nil, textfile.Named(name, fs.ErrNotExist)
 	} else if err != nil {
 		return nil, err
 	}
