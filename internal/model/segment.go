@@ -101,6 +101,7 @@ func (r *Reader) segment(from, to int) *segment {
 	}
 	s := &r.segments[r.made%len(r.segments)]
 	r.made++
+	r.effort += to - from + 1
 	s.from, s.to, s.size, s.pooled = from, to, to-from+1, false
 	for i := from; i < to; i++ {
 		t, unit := &r.tokens[i], r.unit(i)
