@@ -42,6 +42,7 @@ type check struct {
 	*Session
 	*proposal
 	fingerprint store.Key
+	receipt     store.Key // of the record by which a retry is known
 	refusal     judgement // worked out before the lock is taken
 
 	decision Decision
@@ -53,24 +54,36 @@ func (k *check) run(t *txn) error {
 	if j.Rule == nil && t.session.Marks.Has(store.Restricted) {
 		j = k.refuse(t.session.Marks)
 	}
-	var receiptKey store.Key
 	var receipt *store.Record
 	if k.Call.ID != "" {
-		receiptKey = k.receiptKey(k.Call.ID, k.fingerprint)
-		receipt = t.record(receiptKey)
+		k.receipt = k.receiptKey(k.Call.ID, k.fingerprint)
+		receipt = t.record(k.receipt)
 	}
 	if j.Rule == nil && receipt != nil && receipt.State == Allow.String() {
 		k.decision, k.isRepeat = k.explain(judgement{Outcome: decide.Outcome{Rule: decide.Repeated}}), true
-		k.decision.Grant = k.sign(grant{allowedWithReceipt, receiptKey, receipt.Created}, k.fingerprint)
+		k.decision.Grant = k.sign(grant{allowedWithReceipt, k.receipt, receipt.Created}, k.fingerprint)
 		return nil
 	}
+	event := k.decide(t, j)
+	verdict := k.decision.Verdict.String()
+	if k.isRepeat = receipt != nil && receipt.State == verdict; k.isRepeat {
+		return nil
+	}
+	if k.Call.ID != "" {
+		t.put(store.Record{Key: k.receipt, Kind: kindGrant, State: verdict, Expires: t.Now.Add(k.guard.options.GrantTTL)})
+	}
+	t.log(event)
+	return nil
+}
 
+// decide judges the call, unless j refuses it already, and returns the audit event.
+func (k *check) decide(t *txn, j judgement) store.Event {
 	marks, facts := t.session.Marks, t.session.Facts
-	var approval *store.Record
+	var waiting *store.Record
 	if j.Rule == nil {
 		if j = k.judge(t, k.proposal); j.Rule.Verdict == Confirm && !k.Past {
-			approval = k.applyAnswer(t, &j)
-		} else if j.Rule == decide.Vouched && slices.ContainsFunc(k.parts, func(c *call.Call) bool { return c.Action.IsIrreversible() }) {
+			waiting = k.applyAnswer(t, &j)
+		} else if j.Rule == decide.Vouched && slices.ContainsFunc(k.parts, isIrreversible) {
 			k.closeQuestion(t)
 		}
 	}
@@ -80,28 +93,22 @@ func (k *check) run(t *txn) error {
 	d.Origins, event.Origins = j.origins()
 	event.Decision, event.Observed = cmp.Or(d.Observed, &d.Verdict).String(), d.Observed != nil
 
-	if d.Verdict != Allow && !k.Past {
-		t.rollBack(facts)
-		t.session.Marks = marks
-	}
 	switch {
 	case k.Past:
-	case d.Verdict == Confirm:
-		k.ask(t, j, approval)
-		event.Subject = d.Approval
-	case d.Verdict == Allow && k.Call.ID != "":
-		d.Grant = k.sign(grant{allowedWithReceipt, receiptKey, t.Now}, k.fingerprint)
-	case d.Verdict == Allow:
+	case d.Verdict != Allow:
+		if t.rollBack(marks, facts); d.Verdict == Confirm {
+			k.ask(t, j, waiting)
+			event.Subject = d.Approval
+		}
+	case k.Call.ID != "":
+		d.Grant = k.sign(grant{allowedWithReceipt, k.receipt, t.Now}, k.fingerprint)
+	default:
 		d.Grant = k.sign(newGrant(t.Now), k.fingerprint)
 	}
-	if k.isRepeat = receipt != nil && receipt.State == d.Verdict.String(); !k.isRepeat {
-		if k.Call.ID != "" {
-			t.put(store.Record{Key: receiptKey, Kind: kindGrant, State: d.Verdict.String(), Expires: t.Now.Add(k.guard.options.GrantTTL)})
-		}
-		t.log(event)
-	}
-	return nil
+	return event
 }
+
+func isIrreversible(c *call.Call) bool { return c.Action.IsIrreversible() }
 
 // applyAnswer lets a person's answer to this very call stand in for a new question. It returns the
 // question if that is still open.

@@ -94,5 +94,7 @@ func (t *txn) put(r store.Record) {
 	t.Records = append(slices.DeleteFunc(t.Records, func(old store.Record) bool { return old.Key == r.Key }), r)
 }
 
-// rollBack drops the facts and records that have been staged.
-func (t *txn) rollBack(facts int) { t.Changed, t.Records, t.session.Facts = nil, nil, facts }
+// rollBack drops the facts and records that have been staged, and puts back the marks and the count of facts.
+func (t *txn) rollBack(marks store.Marks, facts int) {
+	t.Changed, t.Records, t.session.Marks, t.session.Facts = nil, nil, marks, facts
+}

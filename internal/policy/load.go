@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"saidwho/internal/shell"
+	"saidwho/internal/textfile"
 	"saidwho/internal/value"
 	"saidwho/internal/yamlfile"
 	"saidwho/packs"
@@ -28,12 +28,19 @@ const maxFiles = 64
 
 // Open reads a policy file, or the built-in pack:NAME.
 func Open(ref string) (*Policy, error) {
-	return load(filepath.ToSlash(ref), os.ReadFile)
+	return load(filepath.ToSlash(ref), func(name string) ([]byte, error) { return textfile.ReadFile(name, yamlfile.MaxBytes) })
 }
 
 // Load reads a policy from fsys. It can extend packs, and other files of fsys.
 func Load(fsys fs.FS, name string) (*Policy, error) {
-	return load(name, func(name string) ([]byte, error) { return fs.ReadFile(fsys, name) })
+	return load(name, func(name string) ([]byte, error) {
+		file, err := fsys.Open(name)
+		if err != nil {
+			return nil, textfile.Named(name, err)
+		}
+		defer file.Close()
+		return textfile.Read(name, file, yamlfile.MaxBytes)
+	})
 }
 
 // Parse reads a policy that extends nothing but packs. The name is for errors.

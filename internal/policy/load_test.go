@@ -29,7 +29,7 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 		"version: 1\nactions:\n\ta: b":          "p.yaml:3: found character",
 		"version: 1\nactions:\n  a:\n":          "p.yaml:3: action a: effect is missing",
 		"version: 1\nextends: [p.yaml]":         "p.yaml:2: p.yaml extends itself",
-		"version: 1\nextends: [gone.yaml]":      "p.yaml:2: open gone.yaml",
+		"version: 1\nextends: [gone.yaml]":      "p.yaml:2: gone.yaml: file does not exist",
 		"version: 1\nextends: ['pack:gone']":    `p.yaml:2: there is no pack "gone"`,
 		"version: 1\nknown: {email: [a.b]}":     `p.yaml:2: "a.b" is not a pattern for the kind email`,
 		"version: 1\nknown: {path: [$work]}":    `p.yaml:2: "$work" is not $workspace`,

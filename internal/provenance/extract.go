@@ -80,10 +80,9 @@ type record struct {
 
 func (o *Observation) readFields(root *jsonv.Value, c *call.Call) {
 	place := c.Env.At("")
-	records := map[*jsonv.Value]*record{}
+	records, echoes := map[*jsonv.Value]*record{}, echoes(c)
 	for _, field := range c.Action.Result.Fields() {
 		kind := cmp.Or(field.Kind, value.Text)
-		echoes := echoes(c, kind)
 		field.Path.Select(root, func(v *jsonv.Value, around []*jsonv.Value) {
 			parsed, ok := value.Parse(kind, v.Text, place)
 			if !ok || v.Kind == jsonv.Bool {
@@ -122,15 +121,22 @@ func nearest(records map[*jsonv.Value]*record, around []*jsonv.Value) *record {
 	return nil
 }
 
-// echoes are the values of a kind that the call itself supplied.
-func echoes(c *call.Call, kind value.Kind) map[value.Value]bool {
-	own := map[value.Value]bool{}
-	for _, leaf := range c.Leaves {
-		if kind == value.ID && leaf.IsNumber && leaf.Value.Kind != kind && !strings.Contains(strings.ToLower(leaf.Argument), "id") {
-			continue // a page size of 5 is no echo of the id 5
+// echoes are the values that the call itself supplied, in each kind that its result's fields have.
+func echoes(c *call.Call) map[value.Value]bool {
+	var kinds []value.Kind
+	for _, field := range c.Action.Result.Fields() {
+		if field.Kind != "" && !slices.Contains(kinds, field.Kind) {
+			kinds = append(kinds, field.Kind)
 		}
-		if v, ok := value.Parse(kind, leaf.Text, c.Env.At("")); ok {
-			own[v] = true
+	}
+	own, place := map[value.Value]bool{}, c.Env.At("")
+	for _, leaf := range c.Leaves {
+		isCount := leaf.IsNumber && leaf.Value.Kind != value.ID && !strings.Contains(strings.ToLower(leaf.Argument), "id")
+		for _, kind := range kinds {
+			// A page size of 5 is no echo of the id 5.
+			if v, ok := value.Parse(kind, leaf.Text, place); ok && (kind != value.ID || !isCount) {
+				own[v] = true
+			}
 		}
 		for _, v := range supplied(leaf.Text) {
 			own[v] = true

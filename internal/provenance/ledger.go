@@ -98,6 +98,33 @@ func (l *Ledger) get(key store.Key) store.Fact {
 	return fact
 }
 
+type lookup func(store.Key) store.Fact
+
+// batched runs read twice. The first round only lists the facts that it needs, so that they are
+// fetched together for the second.
+func (l *Ledger) batched(read func(lookup)) {
+	wanted := make([]store.Key, 0, 16)
+	read(func(key store.Key) store.Fact {
+		wanted = append(wanted, key)
+		return store.Fact{}
+	})
+	var facts []store.Fact
+	if l.Err == nil {
+		facts, l.Err = l.Tx.Facts(wanted)
+	}
+	read(func(key store.Key) store.Fact {
+		if len(facts) == 0 || wanted[0] != key {
+			return l.get(key) // one that another fact led to
+		}
+		fact, changed := l.Changed[key]
+		if !changed {
+			fact = facts[0]
+		}
+		wanted, facts = wanted[1:], facts[1:]
+		return fact
+	})
+}
+
 // change edits a fact. A new one that does not fit is dropped, and the session gets the mark overflow.
 func (l *Ledger) change(key store.Key, overflow store.Marks, edit func(*store.Fact)) {
 	old := l.get(key)

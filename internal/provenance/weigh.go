@@ -60,18 +60,14 @@ func (l *Ledger) Weigh(c *call.Call) *Evidence {
 	for i := range c.Links {
 		e.Links = append(e.Links, Standing{Leaf: &c.Links[i]})
 	}
-	// A first round only lists the facts that it needs, so that they are fetched together.
-	wanted := make([]store.Key, 0, 16)
-	l.weigh(c, e, func(key store.Key) store.Fact {
-		wanted = append(wanted, key)
-		return store.Fact{}
-	})
-	l.load(wanted)
-	l.weigh(c, e, l.get)
+	l.batched(func(get lookup) { l.weigh(c, e, get) })
+	for _, standings := range [...][]Standing{e.Targets, e.Links} {
+		for i := range standings {
+			standings[i].Listed = listed(c, standings[i].Leaf)
+		}
+	}
 	return e
 }
-
-type lookup func(store.Key) store.Fact
 
 func (l *Ledger) weigh(c *call.Call, e *Evidence, get lookup) {
 	for _, standings := range [...][]Standing{e.Targets, e.Links} {
@@ -130,9 +126,6 @@ func (l *Ledger) standing(c *call.Call, leaf *call.Leaf, get lookup) Standing {
 	if c.Action.IsIrreversible() {
 		s.SpentIn = get(l.spentKey(c, leaf)).SaidAt
 	}
-	if listed := c.Listed(leaf); listed >= call.Exactly {
-		s.Listed = listed // a wildcard on an allow list is a bound, and nobody's word for the value
-	}
 	for _, v := range [...]value.Value{leaf.Value, leaf.Guess} {
 		if v.Text != "" {
 			l.weighForm(c, &s, v, get)
@@ -152,7 +145,6 @@ func (l *Ledger) weighForm(c *call.Call, s *Standing, v value.Value, get lookup)
 	if (v.Kind != value.Text || s.Leaf.Guess.Text == "" || s.Leaf.Guess.Kind.IsQuantity()) && (!isGuess || s.Leaf.Value.Kind != value.ID || !v.Kind.IsQuantity()) {
 		s.hear(fact)
 	}
-	s.Listed = max(s.Listed, known(c, v))
 	s.SeenIn = cmp.Or(s.SeenIn, l.source(fact.Seen))
 	var title store.Fact
 	if !fact.Link.IsZero() {
@@ -183,6 +175,15 @@ func (l *Ledger) weighForm(c *call.Call, s *Standing, v value.Value, get lookup)
 		}
 		s.hear(title)
 	}
+}
+
+// listed is the policy's own word for a value.
+func listed(c *call.Call, leaf *call.Leaf) call.Match {
+	match := c.Listed(leaf)
+	if match < call.Exactly {
+		match = call.NoMatch // a wildcard on an allow list is a bound, and nobody's word for the value
+	}
+	return max(match, known(c, leaf.Value), known(c, leaf.Guess))
 }
 
 func known(c *call.Call, v value.Value) call.Match {
@@ -270,7 +271,7 @@ func (l *Ledger) Spend(c *call.Call, targets []Standing, message uint32) {
 
 // WeighLink gathers the evidence on a link or an address in the model's answer.
 func (l *Ledger) WeighLink(c *call.Call, v value.Value) (s Standing, seenVerbatim bool) {
-	s.Leaf = &call.Leaf{Value: v}
+	s.Leaf, s.Listed = &call.Leaf{Value: v}, known(c, v)
 	l.weighForm(c, &s, v, l.get)
 	fact := l.get(l.Salt.key(v))
 	return s, fact.Flags&verbatim != 0 || v.Kind == value.Email && fact.Seen.Event != 0
