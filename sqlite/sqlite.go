@@ -32,7 +32,7 @@ const (
 
 	// keptLogSize is the size up to which Close leaves the write-ahead log for the next process to
 	// read, which is several times faster than flushing it to disk.
-	keptLogSize = 256 << 10
+	keptLogSize = 128 << 10
 )
 
 // Open opens the store at path. A missing one is created, private to its owner.

@@ -30,6 +30,7 @@ const clients = 64
 func main() {
 	empty := flag.Bool("empty", false, "be the empty handler")
 	log := flag.Bool("log", false, "measure with a million stored events")
+	scans := flag.Bool("scans", false, "measure only scans")
 	soak := flag.Duration("soak", 0, "watch the memory under mixed load for this long")
 	flag.Parse()
 	if *empty {
@@ -51,6 +52,9 @@ func main() {
 
 	fmt.Println("| Load | Clients | A second | Server's CPU each |\n|---|--:|--:|--:|")
 	memory := b.scans()
+	if *scans {
+		return
+	}
 	b.checks("SQLite", b.path("checks.db"), rig.Must(sql.Open("sqlite", b.path("bare.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)")), 1)
 	if url := os.Getenv("SAIDWHO_TEST_POSTGRES"); url != "" {
 		b.checks("PostgreSQL", url, rig.Must(sql.Open("pgx", url)), 16)
