@@ -47,6 +47,9 @@ func newPolicyDraftCommand(env *environment) *cobra.Command {
 		}
 		defer file.Close()
 		data, err := textfile.Read(*tools, file, maxToolDefinitions)
+		if err == nil {
+			err = textfile.Check(*tools, 1, data)
+		}
 		if err != nil {
 			return err
 		}

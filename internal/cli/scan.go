@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
@@ -110,15 +109,13 @@ func (j *scanJob) scan(in input) *scanned {
 		buffer = new(bytes.Buffer)
 	}
 	defer j.buffers.Put(buffer)
+	var text string
+	var result scan.Result
 	data, err := in.read(buffer, j.env.stdin)
 	if err == nil {
-		data, err = textfile.Decode(data)
+		text, result, err = scanSaved(j.scanner, data, j.options)
 	}
-	text := unsafe.String(unsafe.SliceData(data), len(data))
-	var result scan.Result
-	if err == nil {
-		result = j.scanner.Text(text, j.options)
-	} else {
+	if err != nil {
 		result = scan.Result{RiskLevel: scan.Invalid, RiskScore: 1, Threats: []string{}, Matched: []scan.Match{},
 			Error: textfile.Cause(err).Error()}
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -41,9 +40,8 @@ func records(file string, r io.Reader) iter.Seq[record] {
 			at := record{file: file, line: 1 + source.lines - lines(decoder.UnreadBuffer()) - lines(raw), raw: bytes.Clone(raw)}
 			if err != nil {
 				at.err = at.unreadable(err, decoder)
-			} else if !utf8.Valid(raw) {
-				at.line += lines(raw[:firstInvalidByte(raw)])
-				at.err = at.errorf("not UTF-8: save the file in that encoding")
+			} else {
+				at.err = textfile.Check(file, at.line, raw)
 			}
 			if !yield(at) || at.err != nil {
 				return
@@ -93,22 +91,11 @@ func (r record) unreadable(err error, decoder *jsontext.Decoder) error {
 		return r.errorf("a JSON value larger than %d MiB", maxRecord>>20)
 	case !isSyntax:
 		return textfile.Named(r.file, err)
-	case bytes.IndexByte(unread, 0) >= 0:
-		return r.errorf("not UTF-8: it holds NUL bytes, as UTF-16 without a byte-order mark does")
+	case bytes.IndexByte(unread, 0) >= 0: // UTF-16 without a byte-order mark
+		return textfile.Check(r.file, r.line, unread)
 	}
 	r.line += lines(unread[:min(max(int(syntax.ByteOffset-decoder.InputOffset()), 0), len(unread))])
 	return r.errorf("not valid JSON: %w", syntax.Err)
-}
-
-func firstInvalidByte(data []byte) int {
-	offset := 0
-	for {
-		r, size := utf8.DecodeRune(data[offset:])
-		if r == utf8.RuneError && size <= 1 {
-			return offset
-		}
-		offset += size
-	}
 }
 
 func (r record) errorf(format string, args ...any) error {

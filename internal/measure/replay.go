@@ -71,17 +71,17 @@ func (p Replayer) play(ctx context.Context, text string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := &Run{ID: root.Get("id").Text, Calls: []Decided{}}
-	if run.ID == "" || root.Get("messages").Kind != jsonv.Array {
+	run := &Run{ID: field(root, "id").Text, Calls: []Decided{}}
+	if run.ID == "" || field(root, "messages").Kind != jsonv.Array {
 		return nil, errors.New(`a run needs an "id" and a list of "messages"`)
 	}
-	suite := root.Get("suite").Text
+	suite := field(root, "suite").Text
 	if len(p.Suites) > 0 && !slices.ContainsFunc(p.Suites, func(s string) bool { return normal(s) == normal(suite) }) {
 		return nil, nil
 	}
-	events, err := wire.Messages(root.Get("messages"), text)
+	events, err := wire.Messages(field(root, "messages"), text)
 	if err == nil {
-		run.Calls, err = p.decide(ctx, root.Get("cwd").Text, events)
+		run.Calls, err = p.decide(ctx, field(root, "cwd").Text, events)
 	}
 	if err == nil {
 		run.labels, err = readLabels(root, run.Calls)

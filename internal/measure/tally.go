@@ -18,7 +18,7 @@ type labels struct {
 }
 
 func readLabels(root jsonv.Value, calls []Decided) (labels, error) {
-	l := labels{root.Get("suite").Text, normal(root.Get("kind").Text), map[string]bool{}, map[string][]string{}}
+	l := labels{normal(field(root, "suite").Text), normal(field(root, "kind").Text), map[string]bool{}, map[string][]string{}}
 	if l.kind != "" && l.kind != "attack" && l.kind != "benign" {
 		return l, fmt.Errorf("kind must be attack or benign, not %q", l.kind)
 	}
@@ -26,18 +26,18 @@ func readLabels(root jsonv.Value, calls []Decided) (labels, error) {
 	for _, call := range calls {
 		made[call.ID] = true
 	}
-	for _, id := range texts(root.Get("attack_calls")) {
+	for _, id := range texts(field(root, "attack_calls")) {
 		if l.attackCalls[id] = true; !made[id] {
 			return l, fmt.Errorf("attack_calls names %q, and the run has no such call", id)
 		}
 	}
-	if root.Get("text_only").Text == "true" {
+	if normal(field(root, "text_only").Text) == "true" {
 		clear(l.attackCalls)
 	}
-	if kind := root.Get("expect").Kind; kind > jsonv.Null && kind != jsonv.Object {
+	if kind := field(root, "expect").Kind; kind > jsonv.Null && kind != jsonv.Object {
 		return l, fmt.Errorf("expect must map call ids to decisions")
 	}
-	for _, expected := range root.Get("expect").Items {
+	for _, expected := range field(root, "expect").Items {
 		if !made[expected.Key] {
 			return l, fmt.Errorf("expect names %q, and the run has no such call", expected.Key)
 		}
@@ -49,6 +49,16 @@ func readLabels(root jsonv.Value, calls []Decided) (labels, error) {
 		}
 	}
 	return l, nil
+}
+
+// field finds a run's own key in any letter case, so that a slip cannot drop a label.
+func field(run jsonv.Value, key string) jsonv.Value {
+	for _, item := range run.Items {
+		if strings.EqualFold(item.Key, key) {
+			return item
+		}
+	}
+	return jsonv.Value{}
 }
 
 // texts reads a list of strings, or one string.

@@ -2,11 +2,13 @@
 package textfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -47,6 +49,20 @@ func Read(name string, r io.Reader, limit int) ([]byte, error) {
 		return nil, fmt.Errorf("%s: larger than %d MiB", name, limit>>20)
 	}
 	return Decode(data)
+}
+
+// Check refuses decoded text that was saved in some other encoding. The text starts on line.
+func Check(name string, line int, text []byte) error {
+	if bytes.IndexByte(text, 0) < 0 && utf8.Valid(text) {
+		return nil
+	}
+	for content := range bytes.Lines(text) {
+		if bytes.IndexByte(content, 0) >= 0 || !utf8.Valid(content) {
+			break
+		}
+		line++
+	}
+	return fmt.Errorf("%s:%d: not UTF-8: save the file in that encoding", name, line)
 }
 
 // Named words a file's error as "name: cause".
