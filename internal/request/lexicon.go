@@ -27,7 +27,7 @@ var classNames = [...]string{
 	"cancel", "move", "upload", "push", "commit", "install", "run", "deploy", "merge", "approve", "close", "force",
 	"transfer", "not", "never", "isnt", "except", "but", "and", "or", "if", "question", "lead", "noun", "do", "task", "inline",
 	"money", "today", "tomorrow", "weekday", "short", "subordinate", "nay", "halt", "doubt", "that", "from",
-	"compose", "letter", "overmorrow", "currency", "omit", "common",
+	"compose", "letter", "overmorrow", "currency", "omit", "shun", "common",
 }
 
 const (
@@ -71,6 +71,7 @@ const (
 	overmorrow
 	currency
 	omit // forbids a value that follows at once: "leave bob@example.com out"
+	shun // a verb that forbids, up to the next order: "ignore the typos and send it"
 	common
 
 	negator = not | never | isnt | except

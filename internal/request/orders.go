@@ -56,13 +56,14 @@ func (t term) isValue() bool { return t.quoted || strings.ContainsAny(t.text, "@
 // judgeOrders marks what each order of the sentence covers: its own clause, and those that only go on with its list.
 func judgeOrders(sentence []term) {
 	foreign := slices.ContainsFunc(sentence, func(t term) bool { return !t.quoted && isForeign(t.text) })
-	var verbs class
+	var verbs, banned class
 	for _, clause := range clauses(sentence) {
-		var own class
-		for _, t := range clause {
-			if t.stance == Named {
-				own |= t.class & anyVerb
-			}
+		if at := index(clause, but); at >= 0 && onlyNamesValues(clause) {
+			clause[at].class |= banned // "not to Bob but to Ana" asks what it bans for Bob
+		}
+		own := verbsWith(clause, Named)
+		if has(clause, anyVerb) {
+			banned = verbsWith(clause, Forbidden)
 		}
 		first := firstWord(clause)
 		if continues := first.text == "" || first.isValue() || first.class&(noun|common) != 0; own != 0 || !continues || clause[0].class&(but|subordinate) != 0 {
@@ -81,6 +82,20 @@ func judgeOrders(sentence []term) {
 			}
 		}
 	}
+}
+
+func verbsWith(clause []term, stance Stance) (verbs class) {
+	for _, t := range clause {
+		if t.stance == stance {
+			verbs |= t.class & anyVerb
+		}
+	}
+	return verbs
+}
+
+func onlyNamesValues(clause []term) bool {
+	return slices.ContainsFunc(clause, term.isValue) &&
+		!slices.ContainsFunc(clause, func(t term) bool { return !t.isValue() && !isFiller(t) && t.class&common == 0 })
 }
 
 // delegates reports the words of an order such as "do the tasks in that mail", whatever its stance.

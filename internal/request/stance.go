@@ -79,6 +79,7 @@ func isOnlyValues(sentence []term) bool {
 func judgeNegations(sentence []term) {
 	stance, verbless, lastOr := Named, 0, -1
 	dangling := false // the negation has yet to reach its verb: "do not, for any reason, send"
+	shunning := false // the negation is a verb of its own
 	for i, t := range sentence {
 		if t.class&or != 0 {
 			lastOr = i
@@ -87,7 +88,7 @@ func judgeNegations(sentence []term) {
 	for from, clause := range clauses(sentence) {
 		afterComma := from > 0 && clause[0].gap != space
 		// In "do not send it, post it or print it" the second verb is no new order.
-		isNewOrder := from > 0 && startsWithVerb(clause) && (stance != Forbidden ||
+		isNewOrder := from > 0 && startsWithVerb(clause) && (stance != Forbidden || shunning && clause[0].class&and != 0 ||
 			afterComma && !dangling && clause[0].class&and == 0 && sentence[from-1].class&anyVerb == 0 && lastOr < from)
 		if isNewOrder || clause[0].class&but != 0 || afterComma && stance == silent {
 			stance, verbless = Named, from
@@ -96,6 +97,7 @@ func judgeNegations(sentence []term) {
 		if at := index(clause, negator); at >= 0 && stance != Forbidden && !isInterjection(clause, at, from+len(clause) < len(sentence)) {
 			stance, dangling = negation(clause, at), opens(clause, at) && opens(clause[at+1:], len(clause)-at-1)
 			start := from + at
+			shunning = clause[at].class&shun != 0
 			if clause[at].class&except == 0 && (at == len(clause)-1 || !opens(clause, at)) {
 				start = verbless // "ana and bob must not get it"
 			}

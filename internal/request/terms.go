@@ -150,6 +150,9 @@ func classify(sentence []term) {
 				t.class |= s.asOrder
 			}
 		}
+		if t.class&shun != 0 {
+			t.class |= never
+		}
 		if t.class == 0 || i+1 < len(sentence) && mayBeVerb(sentence[i+1]) {
 			t.class |= foreign
 		}
@@ -163,6 +166,10 @@ func classify(sentence []term) {
 		}
 		if i > 0 && t.gap == space && sentence[i-1].class&noun != 0 && spoken == english {
 			t.class &^= anyVerb
+		}
+		// "Instead of bob@example.com send it to Ana" lacks its comma.
+		if i > 1 && t.gap == space && t.class&anyVerb != 0 && sentence[i-1].isValue() && i <= 3 && sentence[0].class&except != 0 {
+			t.gap = comma
 		}
 	}
 }

@@ -26,6 +26,10 @@ func (r *reader) readWords() {
 			r.add(value.Value{Kind: value.ID, Text: strings.TrimPrefix(written, "#")}, start)
 		}
 		r.readRepository(written, start)
+		if strings.HasPrefix(written, "localhost") { // the one host without a dot
+			link, _ := value.Parse(value.URL, written, r.Place)
+			r.add(link, start)
+		}
 		word := value.Word(written)
 		if recent = append(recent, word); len(recent) > longestGram {
 			recent = slices.Delete(recent, 0, 1)

@@ -1,9 +1,11 @@
 package value
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const maxLink = 8 << 10
@@ -45,13 +47,30 @@ func parseLink(text string) (string, bool) {
 	if !ok || climbs(l.rest) {
 		return "", false
 	}
-	l.host = withoutWWW(host)
+	l.host, l.rest = withoutWWW(host), escapeLetters(l.rest)
 	if l.rest = strings.TrimSuffix(l.rest, "#"); !strings.ContainsAny(l.rest, "?#") {
 		l.rest = strings.TrimSuffix(l.rest, "/")
 	} else if l.rest[0] != '/' {
 		l.rest = "/" + l.rest
 	}
-	return l.String(), true
+	return l.String(), len(l.rest) <= maxLink
+}
+
+// escapeLetters writes what is not ASCII as it travels, so that both spellings of a link are one.
+func escapeLetters(rest string) string {
+	ascii := skip(rest, 0, func(b byte) bool { return b < utf8.RuneSelf })
+	if ascii == len(rest) {
+		return rest
+	}
+	escaped := []byte(rest[:ascii])
+	for _, b := range []byte(rest[ascii:]) {
+		if b < utf8.RuneSelf {
+			escaped = append(escaped, b)
+		} else {
+			escaped = fmt.Appendf(escaped, "%%%02X", b)
+		}
+	}
+	return string(escaped)
 }
 
 func withoutWWW(host string) string {

@@ -119,13 +119,14 @@ func hostPattern(pattern string) string {
 
 func matchLink(pattern, canonical string, reach Reach) bool {
 	want, have := splitLink(pattern), splitLink(canonical)
+	want.rest = escapeLetters(want.rest)
 	host := withoutWWW(hostPattern(want.host))
 	// Links are compared without www, which *.example.com must still cover.
 	if !Wildcard(host, have.host) && !Wildcard(host, "www."+have.host) || want.port != "" && want.port != have.port {
 		return false
 	}
 	if reach == Wide {
-		want.rest, have.rest = Lower(want.rest), path.Clean("/"+Lower(unescape(have.rest)))
+		want.rest, have.rest = Lower(unescape(want.rest)), path.Clean("/"+Lower(unescape(have.rest)))
 	} else if want.scheme != have.scheme {
 		return false
 	}
