@@ -41,7 +41,7 @@ func (b bench) longLog(ctx context.Context) {
 		onEmpty.add(empty.check(clients, time.Second, false))
 		onFull.add(full.check(clients, time.Second, false))
 	}
-	fmt.Println("\n| Load | Clients | A second | Server's CPU each |\n|---|--:|--:|--:|")
+	fmt.Println("\n| Load | Clients | A second | Server's CPU each | Client's |\n|---|--:|--:|--:|--:|")
 	onEmpty.print("Check on a new store", clients)
 	onFull.print("Check with a million events", clients)
 }

@@ -50,8 +50,9 @@ func main() {
 		return
 	}
 
-	fmt.Println("| Load | Clients | A second | Server's CPU each |\n|---|--:|--:|--:|")
+	fmt.Println("| Load | Clients | A second | Server's CPU each | Client's |\n|---|--:|--:|--:|--:|")
 	memory := b.scans()
+	defer fmt.Println("\n" + memory)
 	if *scans {
 		return
 	}
@@ -59,7 +60,6 @@ func main() {
 	if url := os.Getenv("SAIDWHO_TEST_POSTGRES"); url != "" {
 		b.checks("PostgreSQL", url, rig.Must(sql.Open("pgx", url)), 16)
 	}
-	fmt.Println("\n" + memory)
 }
 
 type bench struct{ folder string }
@@ -87,9 +87,9 @@ func (b bench) scans() (memory string) {
 	for _, client := range []string{"lean", "net/http"} {
 		var floor, scans rate
 		empty.standard, service.standard = client != "lean", client != "lean"
-		for range 3 {
-			floor.add(empty.load(clients, 600*time.Millisecond, "", func(int, int) (string, string) { return "/", body }))
-			scans.add(service.load(clients, 600*time.Millisecond, `"safe":true`, func(int, int) (string, string) { return "/v1/scan", body }))
+		for range 10 {
+			floor.add(empty.load(clients, 200*time.Millisecond, "", func(int, int) (string, string) { return "/", body }))
+			scans.add(service.load(clients, 200*time.Millisecond, `"safe":true`, func(int, int) (string, string) { return "/v1/scan", body }))
 		}
 		floor.print("Empty handler, 4 KB body, "+client+" client", clients)
 		scans.print(fmt.Sprintf("Scan of 4 KB, %s client (%.2f of that)", client, scans.perSecond()/floor.perSecond()), clients)

@@ -65,7 +65,7 @@ func Mount(s Router, config Config) (err error) {
 
 func (a *api) routes() []route {
 	return []route{
-		newRoute("POST /v1/scan", server.Anyone, "scan", a.scan, "Scan one text."),
+		a.echoing(newRoute("POST /v1/scan", server.Anyone, "scan", a.scan, "Scan one text.")),
 		newRoute("POST /v1/scan/batch", server.Anyone, "scanBatch", a.scanBatch, "Scan up to 1,000 texts. The results keep their order."),
 
 		newRoute("POST /v1/sessions", server.Agents, "open", a.open,

@@ -14,6 +14,7 @@ import (
 type recorder struct {
 	http.ResponseWriter
 	conn   *gatheringConn // nil under TLS
+	isPost bool
 	status int
 	cause  error
 }
@@ -36,7 +37,7 @@ func (s *Server) observed(route string, next http.HandlerFunc) http.HandlerFunc 
 	durations := s.Metrics.GetOrCreatePrometheusHistogramExt(fmt.Sprintf(`saidwho_http_request_duration_seconds{route=%q}`, route),
 		[]float64{.0001, .00025, .001, .0025, .01, .025, .1, .25, 1, 10})
 	return func(w http.ResponseWriter, r *http.Request) {
-		started, answer := time.Now(), &recorder{ResponseWriter: w.(unrouted).ResponseWriter}
+		started, answer := time.Now(), &recorder{ResponseWriter: w.(unrouted).ResponseWriter, isPost: r.Method == http.MethodPost}
 		answer.conn, _ = r.Context().Value(connKey{}).(*gatheringConn)
 		next(answer, r)
 		took, status, level := time.Since(started), cmp.Or(answer.status, http.StatusOK), slog.LevelDebug

@@ -68,6 +68,26 @@ func classify(err error) *Error {
 	return &Error{http.StatusInternalServerError, "internal", "an internal error; the service's log has the cause", err}
 }
 
+// Spliced is a Body whose last field is an empty string, and the JSON to send in its place.
+type Spliced struct {
+	Body any
+	Last []byte
+}
+
+func encode(buffer *bytes.Buffer, body any) error {
+	spliced, ok := body.(Spliced)
+	if !ok {
+		return json.MarshalWrite(buffer, body, jsontext.AllowInvalidUTF8(true), json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+	}
+	err := encode(buffer, spliced.Body)
+	if err == nil {
+		buffer.Truncate(buffer.Len() - len(`""}`))
+		buffer.Write(spliced.Last)
+		buffer.WriteByte('}')
+	}
+	return err
+}
+
 var replyBuffers sync.Pool
 
 // Reply answers with body as JSON.
@@ -76,7 +96,7 @@ func Reply(w http.ResponseWriter, status int, body any) {
 	if !ok {
 		buffer = new(bytes.Buffer)
 	}
-	if err := json.MarshalWrite(buffer, body, jsontext.AllowInvalidUTF8(true), json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true)); err != nil {
+	if err := encode(buffer, body); err != nil {
 		Fail(w, err)
 		return
 	}
@@ -84,8 +104,10 @@ func Reply(w http.ResponseWriter, status int, body any) {
 	header := w.Header()
 	header["Content-Type"] = []string{"application/json"}
 	header["Content-Length"] = []string{strconv.Itoa(buffer.Len())}
-	header["Cache-Control"] = []string{"no-store"}
-	header["X-Content-Type-Options"] = []string{"nosniff"}
+	if recorded, ok := w.(*recorder); !ok || !recorded.isPost { // whose answer no cache keeps, and no page can load
+		header["Cache-Control"] = []string{"no-store"}
+		header["X-Content-Type-Options"] = []string{"nosniff"}
+	}
 	w.WriteHeader(status)
 	writeWhole(w, buffer.Bytes())
 	if buffer.Reset(); buffer.Cap() <= 1<<18 {

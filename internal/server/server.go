@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"runtime"
 	"sync"
 	"time"
 
@@ -86,6 +87,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // Serve answers on listener until ctx ends, then lets requests under way finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	// With a live heap of 2 MB the collector would run every few hundred requests. It counts these
+	// bytes, which take no memory since nothing touches them.
+	defer runtime.KeepAlive(make([]byte, 8<<20))
 	server := &http.Server{
 		Handler:           s,
 		TLSConfig:         s.TLS,
