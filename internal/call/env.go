@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,10 +26,9 @@ type Env struct {
 // At is the place of a call that runs in dir, or in the workspace if dir is empty.
 func (e *Env) At(dir string) value.Place {
 	place := value.Place{Dir: e.Workspace, Home: e.Home, Resolve: e.Resolve}
-	if v, ok := value.Parse(value.Path, dir, place); ok {
-		place.Dir = v.Text
-	} else if dir != "" {
-		place.Dir = dir // so that paths under it fail too
+	if dir != "" && dir != e.Workspace {
+		v, _ := value.Parse(value.Path, dir, place)
+		place.Dir = cmp.Or(v.Text, dir) // one that cannot be read stays, so that paths under it fail too
 	}
 	return place
 }

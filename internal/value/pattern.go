@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -138,7 +139,10 @@ func matchLink(pattern, canonical string, reach Reach) bool {
 }
 
 func matchPath(pattern, name string, place Place, reach Reach) bool {
-	if reach == Wide && !strings.ContainsAny(strings.TrimSuffix(pattern, "/"), "/~") {
+	isBare := reach == Wide && !strings.ContainsAny(strings.TrimSuffix(pattern, "/"), "/~")
+	if (isBare || strings.HasPrefix(pattern, "**/")) && lacksLiteral(pattern, name) {
+		return false
+	} else if isBare {
 		pattern = "**/" + pattern
 	}
 	base, glob := pattern, ""
@@ -155,6 +159,21 @@ func matchPath(pattern, name string, place Place, reach Reach) bool {
 	}
 	// A pattern that names a folder covers all that is in it.
 	return inside && (glob == "" || doublestar.MatchUnvalidated(glob, rest) || doublestar.MatchUnvalidated(glob+"/**", rest))
+}
+
+// lacksLiteral spares most paths the glob: a name must hold the pattern's first plain letters, in some case.
+func lacksLiteral(pattern, name string) bool {
+	literal := strings.TrimLeft(pattern, "*/")
+	literal = literal[:skip(literal, 0, func(b byte) bool { return isAlnum(b) || b == '.' || b == '_' || b == '-' })]
+	for i := range len(name) {
+		if name[i] >= utf8.RuneSelf || literal == "" {
+			return false // it may fold to an ASCII letter
+		}
+		if name[i]|0x20 == literal[0]|0x20 && strings.EqualFold(name[i:min(len(name), i+len(literal))], literal) {
+			return false
+		}
+	}
+	return true
 }
 
 func below(base, name string, place Place, reach Reach) (rest string, ok bool) {

@@ -44,6 +44,9 @@ func Parse(name string, data []byte) (*yaml.Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	if err := textfile.Check(name, 1, text); err != nil {
+		return nil, err
+	}
 	var document, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -102,6 +105,8 @@ func withLikelyCause(err error, text []byte) error {
 		switch line = strings.TrimLeft(line, " "); {
 		case strings.HasPrefix(line, "\t"):
 			return fmt.Errorf("%w; line %d is indented with a tab", err, i+1)
+		case strings.HasPrefix(line, "//"):
+			return fmt.Errorf("%w; line %d has a // comment, which needs a #", err, i+1)
 		case strings.HasPrefix(line, "```"):
 			return fmt.Errorf("%w; line %d is a Markdown fence", err, i+1)
 		case strings.HasPrefix(line, "\u00a0"), strings.Contains(line, ":\u00a0"):
