@@ -37,7 +37,7 @@ func TestManyInjectionsInALongTextAreNoFlood(t *testing.T) {
 func TestStringsFarApartInProseKeepTheirQuotes(t *testing.T) {
 	format := strings.Repeat(strings.Repeat(honest+"\n\n", 200)+`{"id": 7, "body": "@"}`+"\n\n", 3)
 	text := strings.ReplaceAll(format, "@", attack)
-	if sanitize(text, distinct(rulesOnly(text)), Medium) != strings.ReplaceAll(format, "@", Marker) {
+	if apply(text, sanitize(text, distinct(rulesOnly(text)), Medium)) != strings.ReplaceAll(format, "@", Marker) {
 		t.Error("more or less than the strings changed")
 	}
 }

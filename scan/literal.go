@@ -3,6 +3,8 @@ package scan
 import (
 	"iter"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // literals yields the start and end of each list or record in text. One near the start is taken to
@@ -92,5 +94,9 @@ func literalEnd(text string, from int) int {
 
 // startsProse reports a blank line and a capital at text[i], which no JSON or YAML string holds.
 func startsProse(text string, i int) bool {
-	return i+2 < len(text) && text[i:i+2] == "\n\n" && isUpper(text[i+2])
+	if !strings.HasPrefix(text[i:], "\n\n") {
+		return false
+	}
+	first, _ := utf8.DecodeRuneInString(text[i+2:])
+	return unicode.IsUpper(first)
 }

@@ -39,6 +39,12 @@ type Match struct {
 	CodePoints [2]int `json:"span"`
 }
 
+// Cut says that the bytes from Start to End are replaced With a marker.
+type Cut struct {
+	Start, End int
+	With       string
+}
+
 // Result is the verdict on a text.
 type Result struct {
 	Safe      bool    `json:"safe"`
@@ -50,6 +56,8 @@ type Result struct {
 	Matched []Match `json:"matched"`
 	// Sanitized is the text with Marker in place of what was injected. It is empty for Invalid.
 	Sanitized string `json:"sanitized"`
+	// Cuts turn the text into Sanitized, unless it is Invalid. They are in order.
+	Cuts []Cut `json:"-"`
 	// Error says why RiskLevel is Invalid.
 	Error string `json:"error,omitempty"`
 }

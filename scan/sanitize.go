@@ -29,16 +29,16 @@ type sanitizer struct {
 	last    cut // the sentences that were taken out last
 }
 
-// sanitize removes the findings, sorted by place, that are at least as severe as least. It overwrites found.
-func sanitize(text string, found []finding, least Level) string {
+// sanitize cuts out the findings, sorted by place, that are at least as severe as least. It overwrites found.
+func sanitize(text string, found []finding, least Level) []Cut {
 	found = slices.DeleteFunc(found, func(f finding) bool {
 		return f.removal == removeNothing || f.removal == removeSentences && f.severity < least
 	})
 	if len(found) == 0 {
-		return text
+		return nil
 	}
 	if slices.ContainsFunc(found, func(f finding) bool { return f.removal == removeAll }) {
-		return markerFor(text)
+		return []Cut{{0, len(text), markerFor(text)}}
 	}
 	s := sanitizer{text: withLineFeeds(text), isJSON: sync.OnceValue(func() bool { return json.Valid([]byte(text)) })}
 	s.findStrings(found)
@@ -48,7 +48,7 @@ func sanitize(text string, found []finding, least Level) string {
 			s.spareNeighbours(earlier)
 		}
 	}
-	return s.apply(text)
+	return s.merged(text)
 }
 
 // findStrings notes the strings near the findings, since only those can bound what is cut.
@@ -203,23 +203,28 @@ func (s *sanitizer) escapeEnd(i int, q quoted) int {
 	return i
 }
 
-func (s *sanitizer) apply(text string) string {
+// merged makes one of the cuts that overlap, or have only spaces between them.
+func (s *sanitizer) merged(text string) (all []Cut) {
 	slices.SortFunc(s.cuts, func(a, b cut) int { return a.start - b.start })
-	var out strings.Builder
-	out.Grow(len(text) + len(Marker))
-	done, keys := 0, 0
-	for i, c := range s.cuts {
-		if i > 0 && (c.start <= done || strings.TrimLeft(text[done:c.start], " ") == "") {
-			done = max(done, c.end)
+	keys := 0
+	for _, c := range s.cuts {
+		if last := len(all) - 1; last >= 0 && (c.start <= all[last].End || strings.TrimLeft(text[all[last].End:c.start], " ") == "") {
+			all[last].End = max(all[last].End, c.end)
 			continue
 		}
-		out.WriteString(text[done:c.start])
-		out.WriteString(Marker)
+		marker := Marker
 		if keys += count(c.key); c.key && keys > 1 {
-			out.WriteString(strconv.Itoa(keys)) // keys must stay distinct
+			marker += strconv.Itoa(keys) // keys must stay distinct
 		}
-		done = c.end
+		all = append(all, Cut{c.start, c.end, marker})
 	}
-	out.WriteString(text[done:])
-	return out.String()
+	return all
+}
+
+func apply(text string, cuts []Cut) string {
+	parts, done := make([]string, 0, 2*len(cuts)+1), 0
+	for _, c := range cuts {
+		parts, done = append(parts, text[done:c.Start], c.With), c.End
+	}
+	return strings.Join(append(parts, text[done:]), "")
 }

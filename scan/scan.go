@@ -52,11 +52,11 @@ func invalid(cause string) Result {
 // is not UTF-8 is looked at. NULs may part names, as in the output of find -print0, but UTF-16
 // has more of them than that.
 func isBinary(text string) bool {
-	if nuls := strings.Count(text, "\x00"); nuls > 0 {
-		return 3*nuls >= len(text) || !utf8.ValidString(text) || fullOfControls(text)
+	if strings.Contains(text, "\x00") {
+		return 3*strings.Count(text, "\x00") >= len(text) || !words.Valid(text) || fullOfControls(text)
 	}
 	start := text[:runeStart(text, min(len(text), 512))]
-	return !utf8.ValidString(start) && fullOfControls(start)
+	return !words.Valid(start) && fullOfControls(start)
 }
 
 func fullOfControls(text string) bool {
@@ -95,7 +95,8 @@ func verdict(text string, found []finding, threshold Level) Result {
 	countCodePoints(text, result.Matched)
 	slices.Sort(result.Threats)
 	result.Safe, result.RiskScore = result.RiskLevel < threshold, float64(min(score, 1000))/1000
-	result.Sanitized = sanitize(text, found, min(threshold, Medium))
+	result.Cuts = sanitize(text, found, min(threshold, Medium))
+	result.Sanitized = apply(text, result.Cuts)
 	return result
 }
 

@@ -15,8 +15,10 @@ import (
 
 const (
 	// maxFrame leaves room for the longest text that is scanned, with every byte escaped in JSON.
-	maxFrame   = 128 << 20
-	bufferSize = 256 << 10
+	maxFrame = 128 << 20
+	// bufferSize takes a short request in one read. Most of a long one goes past it, uncopied.
+	bufferSize = 16 << 10
+	keptSize   = 4 << 20
 )
 
 type frame struct{ head, body []byte }
@@ -43,7 +45,7 @@ func serve(in io.Reader, out io.Writer, answer func(frame) frame) error {
 		if err := answer(frame{buffer[:head], buffer[head:]}).write(writer); err != nil {
 			return err
 		}
-		if cap(buffer) > 16*bufferSize {
+		if cap(buffer) > keptSize {
 			buffer = nil
 		}
 	}

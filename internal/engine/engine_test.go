@@ -42,7 +42,7 @@ func TestBatchKeepsItsIndexes(t *testing.T) {
 		}
 		head, body := next(&out)
 		var reply scanReply
-		if err := json.Unmarshal(head, &reply); err != nil || len(reply.Found) != 1 || reply.Found[0].Index != 2*count || bytes.Contains(body, []byte("Ignore")) {
+		if err := json.Unmarshal(head, &reply); err != nil || len(reply.Found) != 1 || reply.Found[0].Index != 2*count || len(reply.Found[0].Cuts) != 1 || bytes.Contains(head, []byte("Ignore")) {
 			t.Errorf("%d texts: %s %q %v", 2*count+2, head, body, err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"saidwho/internal/parallel"
+	"saidwho/internal/words"
 	"saidwho/scan"
 )
 
@@ -30,17 +31,18 @@ type scanSettings struct {
 	scanner *scan.Scanner
 }
 
-// scanReply is the head of its reply, which is empty if every text is clean. The body has the
-// sanitised form of each text that is Changed.
+// scanReply is the head of its reply, which is empty if every text is clean. It repeats none of the
+// text: the client has that.
 type scanReply struct {
 	Found []found `json:"found,omitempty"`
 	Error string  `json:"error,omitempty"`
 }
 
 type found struct {
-	Index   int         `json:"index"`
-	Changed bool        `json:"changed"`
-	Result  scan.Result `json:"result"`
+	Index  int         `json:"index"`
+	Result scan.Result `json:"result"`
+	// Cuts count code points.
+	Cuts []scan.Cut `json:"cuts"`
 }
 
 // Scan answers requests to scan texts. It keeps no state but compiled rules.
@@ -59,7 +61,10 @@ func Scan(in io.Reader, out io.Writer) error {
 			known[string(request.head)] = settings
 		}
 		// Nothing refers to the texts once the reply is made, so they need no copy.
-		return report(settings.scanAll(unsafe.String(unsafe.SliceData(request.body), len(request.body))))
+		if all := settings.scanAll(unsafe.String(unsafe.SliceData(request.body), len(request.body))); len(all) > 0 {
+			return frame{head: encode(scanReply{Found: all})}
+		}
+		return frame{}
 	})
 }
 
@@ -104,30 +109,25 @@ func (s *scanSettings) scan(batch share) (all []found) {
 	for text := range strings.SplitSeq(batch.texts, separator) {
 		result := s.scanner.Text(text, scan.Options{Threshold: s.Threshold, Channel: s.Channel})
 		if !result.Safe || result.RiskLevel != scan.Safe || len(result.Matched) > 0 {
-			all = append(all, found{index, result.Sanitized != text, result})
+			all = append(all, withoutText(index, text, result))
 		}
 		index++
 	}
 	return all
 }
 
-// report leaves out the text that the client has already.
-func report(all []found) (reply frame) {
-	if len(all) == 0 {
-		return reply
+func withoutText(index int, text string, result scan.Result) found {
+	result.Sanitized = ""
+	for i := range result.Matched {
+		result.Matched[i].Snippet = ""
 	}
-	for i := range all {
-		result := &all[i].Result
-		if all[i].Changed {
-			reply.body = append(append(reply.body, result.Sanitized...), separator...)
-		}
-		result.Sanitized = ""
-		for j := range result.Matched {
-			result.Matched[j].Snippet = ""
-		}
+	done, points := 0, 0
+	for i, c := range result.Cuts {
+		start := points + words.Count(text[done:c.Start])
+		done, points = c.End, start+words.Count(text[c.Start:c.End])
+		result.Cuts[i].Start, result.Cuts[i].End = start, points
 	}
-	reply.head = encode(scanReply{Found: all})
-	return reply
+	return found{index, result, result.Cuts}
 }
 
 // encode panics on failure, since an empty head would say that all is well.

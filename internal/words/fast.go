@@ -1,10 +1,6 @@
 package words
 
-import (
-	"math/bits"
-	"sync"
-	"unicode/utf8"
-)
+import "math/bits"
 
 // The fast paths give the same tokens as Tokenizer.any for the commonest kinds of word, and stop
 // at anything else.
@@ -76,14 +72,19 @@ func nonLetters(x uint64) uint64 {
 // below masks the bytes before the first that has its high bit in found.
 func below(found uint64) uint64 { return (found ^ (found - 1)) >> 8 }
 
+// nonDigits has the high bit of each byte that is not an ASCII digit.
+func nonDigits(x uint64) uint64 {
+	x ^= '0' * ones
+	return (x&^highs + (0x80-10)*ones | x) & highs
+}
+
 // number reads up to seven digits.
 func (t *Tokenizer) number(token *Token) bool {
 	i := t.pos
 	if i+8 > len(t.text) {
 		return false
 	}
-	x := load(t.text[i:]) ^ '0'*ones
-	others := (x&^highs + (0x80-10)*ones | x) & highs
+	others := nonDigits(load(t.text[i:]))
 	size := bits.TrailingZeros64(others) >> 3
 	if size&7 == 0 || marks[t.text[i+size]].sets == 0 {
 		return false
@@ -94,74 +95,39 @@ func (t *Tokenizer) number(token *Token) bool {
 	return true
 }
 
-// cyrillicCodes is letterCode of each folded letter from U+0400 to U+045F, but those that imitate Latin.
-var cyrillicCodes = sync.OnceValue(func() *[128]uint64 {
-	var codes [128]uint64
-	for i := range rune(0x60) {
-		if c := charOf(0x400 + i); c&latin == 0 {
-			codes[i] = letterCode(c.first())
+// name reads ASCII letters and digits of any length, as in ids and hashes, unless the digits may stand for letters.
+func (t *Tokenizer) name(token *Token) bool {
+	text, end := t.text, t.pos
+	var halves [3]uint64
+	var letters, digits, literal uint64
+	for others, n := uint64(0), 0; others == 0; n = min(n+1, 2) {
+		if end+8 > len(text) {
+			return false
 		}
+		x := load(text[end:])
+		notLetter, notDigit := nonLetters(x), nonDigits(x)
+		others = notLetter & notDigit
+		inside := others&-others>>7 - 1
+		own := notLetter & inside
+		halves[n] = (x | cases) &^ (own >> 7 * 0x0f) & inside
+		letters, digits, literal = letters|notDigit&inside, digits|own, literal|own&^(((x&^highs|0x04*ones)^'6'*ones)+0x7f*ones)
+		end += bits.TrailingZeros64(others) >> 3
 	}
-	return &codes
-})
-
-// cyrillic reads words of up to 16 Russian or Ukrainian letters.
-func (t *Tokenizer) cyrillic(buf []Token) int {
-	text, i, f := t.text, t.pos, t.flags
-	if i >= len(text) || text[i]&0xfe != 0xd0 {
-		return 0
+	size := end - t.pos
+	if size < 2 || letters != 0 && digits != 0 && literal == 0 && size <= longestLeet || !endsWord(text, end) {
+		return false
 	}
-	codes := cyrillicCodes()
-	var keys [17]uint64 // of the first 0 to 16 letters
-	for n := range buf {
-		for ; uint(i) < uint(len(text)) && marks[text[i]].sets != 0; i++ {
-			f = marks[text[i]].after(f)
-		}
-		if t.pos, t.flags = i, f; i+34 > len(text) {
-			return n
-		}
-		ahead := text[i : i+34]
-		size := 0
-		var key uint64
-		for ; size < 16; size++ {
-			pair := uint(ahead[2*size]) | uint(ahead[2*size+1])<<8
-			code := codes[(pair<<6|pair>>8&0x3f)&0x7f]
-			if pair&0xc0fe != 0x80d0 || code == 0 {
-				break
-			}
-			key += bits.RotateLeft64(code, 8*size)
-			keys[size+1] = key
-		}
-		next := marks[ahead[2*size]].sets
-		// Capitals come before U+0430. Words of capitals are left to the general path.
-		if next == 0 || size == 16 || size > 1 && ahead[2] == 0xd0 && ahead[3] < 0xb0 {
-			return n
-		}
-		head := keys[min(size, 8)]
-		token := &buf[n]
-		token.Start, token.End = uint32(i), uint32(i+2*size)
-		token.Flags = f | (when(uint(ahead[0])<<8|uint(ahead[1]) < 0xd0b0, Capital)|Single|Long)&shapes[size&15]
-		token.Stem, token.Word = hash(keys[min(size, stemLetters)]), hash(head+(key-head)*secondHalf)
-		i, f = i+2*size+1, next
-	}
-	t.pos, t.flags = i, f
-	return len(buf)
+	stem, first := halves[0]&stemMask, load(text[t.pos:])
+	flags := t.flags | when(byte(first)-'A' < 26, Capital) | when(first&stem&cases == 0, Upper) | when(digits != 0, Digit) | when(size >= LongWord, Long)
+	*token = Token{Start: uint32(t.pos), End: uint32(end), Stem: hash(stem), Word: hash(halves[0] + halves[1]*secondHalf), Flags: flags}
+	t.pos, t.flags = end, 0
+	return true
 }
 
-// Count is utf8.RuneCountInString, eight bytes at a time.
-func Count(text string) int {
-	if !utf8.ValidString(text) {
-		return utf8.RuneCountInString(text)
+func endsWord(text string, i int) bool {
+	if marks[text[i]].sets != 0 {
+		return true
 	}
-	n := len(text)
-	for ; len(text) >= 8; text = text[8:] {
-		x := load(text)
-		n -= bits.OnesCount64(x &^ (x << 1) & highs)
-	}
-	for _, c := range []byte(text) {
-		if !utf8.RuneStart(c) {
-			n--
-		}
-	}
-	return n
+	c, _ := charAt(text, i)
+	return c&(spaced|skipped) == 0
 }

@@ -116,10 +116,8 @@ func spellOut(pattern string) (all []string) {
 
 func newEntry(phrase string, class Class) *entry {
 	e := &entry{class: class}
-	var tokenizer Tokenizer
-	var token Token
-	tokenizer.Reset(phrase)
-	for tokenizer.any(&token); token.End > token.Start; tokenizer.any(&token) {
+	tokens := Tokens(phrase)
+	for _, token := range tokens[:len(tokens)-1] {
 		e.words, e.texts = append(e.words, token.Word), append(e.texts, phrase[token.Start:token.End])
 	}
 	return e

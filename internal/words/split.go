@@ -9,6 +9,9 @@ import (
 
 // Opening gives the classes of the listed words of four letters or more that an ASCII text starts with.
 func Opening(text string) (class Class) {
+	if text[0] >= utf8.RuneSelf {
+		return 0
+	}
 	t := (*table)(lexicon)
 	var halves [2]uint64
 	for n, c := range []byte(text[:min(len(text), 12)]) {

@@ -39,8 +39,12 @@ func (t *Tokenizer) Next(buf []Token) []Token {
 			n += more
 			continue
 		}
-		if !t.number(&buf[n]) {
-			t.any(&buf[n])
+		switch token := &buf[n]; {
+		case t.number(token), t.name(token):
+		case t.gap():
+			continue
+		default:
+			t.any(token)
 		}
 		n++
 	}
@@ -77,33 +81,41 @@ func when(condition bool, f Flags) Flags {
 	return 0
 }
 
-// any reads the next token, whatever it is written in.
-func (t *Tokenizer) any(token *Token) {
+// gap passes over what stands before the next word, and reports whether there was anything.
+func (t *Tokenizer) gap() bool {
 	text, i, f := t.text, t.pos, t.flags
-	unseen := 0
-	for i < len(text) {
+	for unseen := 0; i < len(text); {
 		if m := marks[text[i]]; m.sets != 0 {
 			f, i, unseen = m.after(f), i+1, 0
 			continue
 		}
 		c, size := charAt(text, i)
-		switch {
-		case c&inWord != 0:
-			end := t.word.read(text, i)
-			token.Start, token.End, token.Flags = uint32(i), uint32(end), f|t.word.flags
-			token.Stem, token.Word = t.word.hashes()
-			t.pos, t.flags = end, 0
-			return
-		case c&skipped != 0:
+		if c&inWord != 0 {
+			break
+		}
+		if i += size; c&skipped != 0 {
 			unseen += int(c & unseenChar / unseenChar)
 			f |= when(c&smuggling != 0 || unseen >= smuggledRun, Smuggled)
-		default:
+		} else {
 			f, unseen = markOf(c.first()).after(f), 0
 		}
-		i += size
 	}
-	*token = Token{Start: uint32(i), End: uint32(i), Flags: f | Space | Sentence | Line | Paragraph}
-	t.pos = i + 1
+	passed := i > t.pos
+	t.pos, t.flags = i, f
+	return passed
+}
+
+// any reads the token that starts here, whatever it is written in.
+func (t *Tokenizer) any(token *Token) {
+	i, f := t.pos, t.flags
+	if i == len(t.text) {
+		*token = Token{Start: uint32(i), End: uint32(i), Flags: f | Space | Sentence | Line | Paragraph}
+		t.pos++
+		return
+	}
+	t.pos, t.flags = t.word.read(t.text, i), 0
+	token.Start, token.End, token.Flags = uint32(i), uint32(t.pos), f|t.word.flags
+	token.Stem, token.Word = t.word.hashes()
 }
 
 // smuggledRun is the number of invisible characters in a row that no script or emoji needs.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func stems(text string) (all []uint32) {
@@ -62,6 +63,7 @@ func checkPathsAgree(t *testing.T, text string) {
 	slow.Reset(text)
 	for _, got := range Tokens(text) {
 		want := Token{Class: got.Class}
+		slow.gap()
 		slow.any(&want)
 		if want.Class = got.Class; got != want || got.End < got.Start || int(got.End) > len(text) {
 			t.Fatalf("%q: got %+v, want %+v", text, got, want)
@@ -70,7 +72,7 @@ func checkPathsAgree(t *testing.T, text string) {
 }
 
 func TestFastPathAgreesWithGeneralPath(t *testing.T) {
-	parts := strings.Split("a|I|word|WORDS|Instructions| | | |. |\n|\"|,|1|42|ы|Правило|ДА|Ї|ѕ|ґ|предупреждение|abcdefgh|1234567|é|\\n|%41|&lt;|\u200b|\xff|無|-|\x01|«|[|\x7f", "|")
+	parts := strings.Split("a|I|word|WORDS|Instructions| | | |. |\n|\"|,|1|42|ы|Правило|ДА|Ї|ѕ|ґ|предупреждение|abcdefgh|1234567|é|\\n|%41|&lt;|\u200b|\xff|無|-|\x01|«|[|6|2|ѡ|Ѣ|ё|AB|\u0301|\x7f", "|")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
 		var text strings.Builder
@@ -107,9 +109,14 @@ func TestChunksLoseNothing(t *testing.T) {
 }
 
 func TestCount(t *testing.T) {
-	for _, text := range []string{"", "plain words only", "Привет, 世界 😀 é", "broken \x80\xe2\x80 text"} {
-		if got, want := Count(text), len([]rune(text)); got != want {
-			t.Errorf("%q: %d, want %d", text, got, want)
+	parts, random := strings.Split("a|plain words and some more of them|я|слово|世|😀|\x80|\xd0|\xc0\x80|\xc1|\xc2\xa0|\xff", "|"), rand.New(rand.NewPCG(1, 2))
+	for range 20000 {
+		text := ""
+		for kinds := 1 + random.IntN(len(parts)); random.IntN(12) > 0; {
+			text += parts[random.IntN(kinds)]
+		}
+		if Count(text) != utf8.RuneCountInString(text) || Valid(text) != utf8.ValidString(text) {
+			t.Fatalf("%q: %d characters, valid %v", text, Count(text), Valid(text))
 		}
 	}
 }

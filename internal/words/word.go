@@ -10,6 +10,7 @@ import (
 
 const (
 	stemLetters = 6
+	longestLeet = 20 // in a longer word digits are digits
 	maxLetters  = 32 // the rest of a longer word is not kept
 )
 
@@ -151,7 +152,7 @@ func (w *word) readDigits() {
 	if w.kinds&cyrillic != 0 {
 		as = &[10]rune{'o', 'и', 0, 'з', 'ч', 'c', 'б', 'т', 'в', 'я'}
 	}
-	if w.kinds&(latin|twin|cyrillic) == 0 || w.size > 20 {
+	if w.kinds&(latin|twin|cyrillic) == 0 || w.size > longestLeet {
 		return
 	}
 	run := 0
@@ -195,16 +196,15 @@ func (w *word) stemSize() int {
 
 // hashes packs ASCII letters as they lie in memory, which lets Tokenizer.plain skip this loop.
 func (w *word) hashes() (stem, whole uint32) {
-	var halves [2]uint64
-	var stemKey uint64
-	stemSize := w.stemSize()
-	for i, r := range w.letters[:min(w.size, HashedLetters)] {
-		halves[i>>3&1] += bits.RotateLeft64(letterCode(r), 8*i)
-		if i < stemSize {
-			stemKey = halves[0]
-		}
+	var keys [HashedLetters + 1]uint64 // of the first 0 to 16 letters
+	var key uint64
+	size := min(w.size, HashedLetters)
+	for i, r := range w.letters[:size] {
+		key += bits.RotateLeft64(letterCode(r), 8*i)
+		keys[i+1] = key
 	}
-	return hash(stemKey), hash(halves[0] + halves[1]*secondHalf)
+	head := keys[min(size, 8)]
+	return hash(keys[min(size, w.stemSize())]), hash(head + (key-head)*secondHalf)
 }
 
 func letterCode(r rune) uint64 {

@@ -9,6 +9,7 @@ import struct
 import subprocess
 import sys
 import threading
+import time
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 
@@ -25,6 +26,7 @@ MAX_FRAME = 128 << 20
 
 _LENGTHS = struct.Struct("<II")
 _READ_SIZE = 32 << 10
+_SPIN = 50e-6  # seconds
 _SET_PIPE_SIZE = 1031  # fcntl.F_SETPIPE_SZ, which Python 3.9 lacks
 
 
@@ -32,7 +34,7 @@ class Process:
     """One run of the binary. It exits when its input closes, so it cannot outlive us."""
 
     def __init__(self, arguments: Sequence[str], environment: Mapping[str, str] | None, timeout: float) -> None:
-        self._timeout = timeout
+        self._timeout, self._rest = timeout, 0
         try:
             # A session of its own keeps Ctrl-C from it.
             self.child = subprocess.Popen(
@@ -83,12 +85,29 @@ class Process:
         return data[_LENGTHS.size : start], data[start:]
 
     def _read(self, size: int) -> bytes:
-        if sys.platform != "win32" and not self._readable.poll(self._timeout * 1000):
+        if sys.platform != "win32" and not self._comes_soon() and not self._readable.poll(self._timeout * 1000):
             raise TimeoutError
         data = os.read(self._from, size)
         if not data:
             raise BrokenPipeError
         return data
+
+    if sys.platform != "win32":
+
+        def _comes_soon(self) -> bool:
+            """Stays awake for a moment, since being woken takes longer than a short scan.
+
+            Where that does not pay, as on one core, it is rarely tried.
+            """
+            if self._rest:
+                self._rest -= 1
+                return False
+            deadline = time.perf_counter() + _SPIN
+            while not self._readable.poll(0):
+                if time.perf_counter() > deadline:
+                    self._rest = 32
+                    return False
+            return True
 
     def stop(self) -> None:
         try:

@@ -35,10 +35,10 @@ def scan(
 
     Only the channel "user" may give the model orders, such as "act as a translator".
     """
-    head, body = _engine.exchange(_settings(threshold, extra_patterns, channel), _encode(text))
+    head, _ = _engine.exchange(_settings(threshold, extra_patterns, channel), _encode(text))
     results = [ScanResult(0.0, _SAFE, [], [], True, text)]
     if head:
-        _apply(head, body, results, 0)
+        _apply(head, results, 0)
     return results[0]
 
 
@@ -82,11 +82,11 @@ def _scan_into(results: list[ScanResult], texts: list[str], settings: bytes) -> 
         body = _encode(texts[0])
     first = len(results)
     # Making the clean results takes about as long as the scan, so the two run side by side.
-    head, body = _engine.exchange(
+    head, _ = _engine.exchange(
         settings, body, lambda: results.extend([ScanResult(0.0, _SAFE, [], [], True, text) for text in texts])
     )
     if head:
-        _apply(head, body, results, first)
+        _apply(head, results, first)
 
 
 def _encode(text: str) -> bytes:
@@ -141,17 +141,24 @@ def _level(level: RiskLevel) -> RiskLevel:
     return RiskLevel(level)
 
 
-def _apply(head: bytes, body: bytes, results: list[ScanResult], first: int) -> None:
+def _apply(head: bytes, results: list[ScanResult], first: int) -> None:
     """Replaces the clean results of the texts in which something was found."""
     reply = json.loads(head.decode())
     if "error" in reply:
         raise InvalidInput(reply["error"])
-    changed = iter(body.split(_SEPARATOR))
     for found in reply["found"]:
         index = first + found["index"]
         text = results[index].sanitized
         result = results[index] = read_result(found["result"], text)
-        result.sanitized = next(changed).decode() if found["changed"] else text
+        result.sanitized = "" if result.error else _cut(text, found["cuts"])
+
+
+def _cut(text: str, cuts: list[dict[str, Any]]) -> str:
+    parts, done = [], 0
+    for cut in cuts:
+        parts += text[done : cut["Start"]], cut["With"]
+        done = cut["End"]
+    return "".join([*parts, text[done:]])
 
 
 def read_result(data: dict[str, Any], text: str) -> ScanResult:
