@@ -53,8 +53,8 @@ func (p *process) stop() {
 	_ = p.cmd.Wait()
 }
 
-func (p *process) cpu() time.Duration {
-	fields := strings.Fields(string(rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.cmd.Process.Pid)))))
+func cpu(pid int) time.Duration {
+	fields := strings.Fields(string(rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))))
 	return time.Duration(rig.Must(strconv.Atoi(fields[13]))+rig.Must(strconv.Atoi(fields[14]))) * 10 * time.Millisecond
 }
 
@@ -113,20 +113,20 @@ func (p *process) load(count int, length time.Duration, want string, request fun
 		connections[i] = p.dial()
 		defer connections[i].Close()
 	}
-	before := p.cpu()
+	before, own := cpu(p.cmd.Process.Pid), cpu(os.Getpid())
 	r := repeat(count, length, func(client int) func(int) {
 		return func(i int) {
 			path, body := request(client, i)
 			connections[client].post(path, body, want)
 		}
 	})
-	r.cpu = p.cpu() - before
+	r.cpu, r.clientCPU = cpu(p.cmd.Process.Pid)-before, cpu(os.Getpid())-own
 	return r
 }
 
 type rate struct {
-	done      int64
-	took, cpu time.Duration
+	done                 int64
+	took, cpu, clientCPU time.Duration
 }
 
 func repeat(count int, length time.Duration, client func(int) func(i int)) rate {
@@ -146,15 +146,15 @@ func repeat(count int, length time.Duration, client func(int) func(i int)) rate 
 }
 
 func (r *rate) add(other rate) {
-	*r = rate{r.done + other.done, r.took + other.took, r.cpu + other.cpu}
+	*r = rate{r.done + other.done, r.took + other.took, r.cpu + other.cpu, r.clientCPU + other.clientCPU}
 }
 
 func (r rate) perSecond() float64 { return float64(r.done) / r.took.Seconds() }
 
 func (r rate) print(name string, clients int) {
-	cpu := ""
+	each := " | "
 	if r.cpu > 0 {
-		cpu = fmt.Sprintf("%d µs", r.cpu.Microseconds()/r.done)
+		each = fmt.Sprintf("%.1f µs | %.1f µs", r.cpu.Seconds()*1e6/float64(r.done), r.clientCPU.Seconds()*1e6/float64(r.done))
 	}
-	fmt.Printf("| %s | %d | %.0f | %s |\n", name, clients, r.perSecond(), cpu)
+	fmt.Printf("| %s | %d | %.0f | %s |\n", name, clients, r.perSecond(), each)
 }
