@@ -33,7 +33,7 @@ this; "saidwho init" sets that up. AGENT is one of ` + strings.Join(hook.Agents(
 			return err
 		}
 		o.State = func(ctx context.Context) (*state.State, error) { return state.Open(ctx, *db) }
-		o.OwnFiles = hookFiles()
+		o.OwnFiles, o.Installed = hookFiles(), setup.Installed
 		return hook.Run(cmd.Context(), o, env.stdin, env.stdout)
 	}
 	return cmd

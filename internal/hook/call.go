@@ -9,6 +9,7 @@ import (
 
 	"saidwho"
 	"saidwho/internal/jsonv"
+	"saidwho/internal/parts"
 )
 
 // call translates a tool call. Every agent's own tools become those of Claude
@@ -22,7 +23,7 @@ func (e event) call() (saidwho.Call, error) {
 		tool, input = "Read", e.body
 	}
 	if input.Kind == jsonv.String {
-		if parsed, err := jsonv.Parse(input.Text); err == nil {
+		if parsed, err := parseJSON(input.Text); err == nil {
 			input = parsed
 		} else if tool == "apply_patch" {
 			input = object("input", input)
@@ -39,16 +40,27 @@ func (e event) call() (saidwho.Call, error) {
 	call := saidwho.Call{Tool: e.mcpName(tool), Dir: cmp.Or(e.text("cwd"), e.root())}
 	if call.Tool == "" {
 		name, arguments := translate(tool, input)
-		if name == "Bash" {
-			call.Dir = joined(call.Dir, first(input, "dir_path", "directory", "working_directory", "workdir", "cwd").Text)
-		}
 		if len(arguments.Items) > 0 && arguments.Items[0].Kind == jsonv.Missing {
 			return call, fmt.Errorf("the call to %s has no %s", tool, arguments.Items[0].Key)
+		}
+		if name == "Bash" {
+			call.Dir = joined(call.Dir, first(input, "dir_path", "directory", "working_directory", "workdir", "cwd").Text)
+			arguments = e.shellArguments(tool, arguments.Items[0])
 		}
 		call.Tool, input = name, arguments
 	}
 	call.Arguments = input.Append(nil)
 	return call, nil
+}
+
+func (e event) shellArguments(tool string, command jsonv.Value) jsonv.Value {
+	if command.Kind == jsonv.String && (e.powerShell || strings.EqualFold(tool, "PowerShell")) {
+		command = text(asBash(command.Text))
+	}
+	if e.sameShell {
+		return object("command", command, parts.SameShell, true)
+	}
+	return object("command", command)
 }
 
 func joined(dir, name string) string {
@@ -77,8 +89,19 @@ func (e event) mcpName(tool string) string {
 func translate(tool string, input jsonv.Value) (string, jsonv.Value) {
 	file := first(input, "file_path", "absolute_path", "notebook_path", "target_file", "path")
 	switch tool {
-	case "Bash", "Shell", "bash", "run_shell_command":
+	case "Bash", "Shell", "bash", "run_shell_command", "PowerShell", "powershell":
 		return "Bash", object("command", input.Get("command"))
+	case "Monitor":
+		if input.Get("ws").Empty() {
+			return translate("Bash", input)
+		}
+	case "str_replace_editor":
+		if input.Get("command").Text == "view" {
+			return translate("Read", input)
+		}
+		return "Edit", object("file_path", file, "new_string", orEmpty(first(input, "new_str", "file_text")))
+	case "read_many_files":
+		return "Grep", object("path", first(input, "include", "paths"))
 	case "Read", "read_file", "view", "view_image":
 		return "Read", object("file_path", file)
 	case "Grep", "grep", "rg", "grep_search", "search_file_content":
@@ -101,9 +124,13 @@ func translate(tool string, input jsonv.Value) (string, jsonv.Value) {
 		return "WebFetch", object("url", fetched(input))
 	case "WebSearch", "web_search", "google_web_search":
 		return "WebSearch", object("query", orEmpty(first(input, "query", "search_term")))
-	case "Agent":
-		if isolation := input.Get("isolation"); !isolation.Empty() && isolation.Text != "worktree" {
-			return tool, object("isolation", isolation, "prompt", orEmpty(input.Get("prompt")))
+	case "EnterWorktree", "ExitWorktree":
+		if first(input, "path", "discard_changes").Empty() {
+			return "Task", object()
+		}
+	case "Agent", "Task", "Subagent", "mcp_task":
+		if isolation := first(input, "isolation", "environment"); !isolation.Empty() && isolation.Text != "worktree" && isolation.Text != "local" {
+			return "Agent", object("isolation", isolation, "prompt", orEmpty(input.Get("prompt")))
 		}
 		return "Task", object()
 	case "sql": // Copilot's own notes
@@ -112,7 +139,10 @@ func translate(tool string, input jsonv.Value) (string, jsonv.Value) {
 		}
 	case "update_plan", "request_user_input", "spawn_agent", "send_input", "wait_agent", "resume_agent", "close_agent", // Codex
 		"update_topic", "write_todos", "enter_plan_mode", "exit_plan_mode", "ask_user", "activate_skill", "invoke_agent", // Gemini
-		"complete_task", "list_background_processes", "read_background_output",
+		"complete_task", "list_background_processes", "read_background_output", "get_internal_docs", "list_mcp_resources",
+		"tracker_create_task", "tracker_update_task", "tracker_get_task", "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize",
+		"ListMcpResourcesTool", "CronList", "ReadNotifications", "ScheduleWakeup", // Claude Code
+		"read_powershell", "list_powershell", "stop_powershell", "fetch_copilot_cli_documentation", // Copilot
 		"task", "task_complete", "skill", "report_intent", "read_bash", "list_bash", "stop_bash", "read_agent", "write_agent", "list_agents": // Copilot
 		return "Task", object()
 	}

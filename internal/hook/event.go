@@ -12,8 +12,13 @@ import (
 	"saidwho/internal/textfile"
 )
 
-// maxInput is far above any result that an agent gives its model.
-const maxInput = 64 << 20
+// Limits, far above any result that an agent gives its model.
+const (
+	maxInput  = 16 << 20
+	maxValues = 200_000
+)
+
+func parseJSON(text string) (jsonv.Value, error) { return jsonv.ParseAtMost(text, maxValues) }
 
 // A stage is the point in the agent's loop at which the hook runs.
 type stage uint8
@@ -51,20 +56,22 @@ type event struct {
 	name  string
 	stage stage
 	body  jsonv.Value
+	// powerShell is set where the agent's shell tool, whatever its name, runs PowerShell.
+	powerShell bool
+	// sameShell is set where one shell runs every command, so that variables last.
+	sameShell bool
 }
 
 // readEvent decodes the input. Its name, if the input has none, is given.
 func readEvent(input io.Reader, given string) (event, error) {
 	e := event{name: given, stage: stageOf(given)}
-	var text strings.Builder
-	if n, err := io.Copy(&text, io.LimitReader(textfile.NewReader(input), maxInput+1)); err != nil {
-		return e, fmt.Errorf("cannot read the hook's input: %w", err)
-	} else if n > maxInput {
-		return e, fmt.Errorf("the hook's input is over %d MiB", maxInput>>20)
+	text, err := textfile.Read("the hook's input", input, maxInput)
+	if err != nil {
+		_, _ = io.CopyN(io.Discard, input, 16*maxInput) // Codex drops the reply of a hook that leaves input unread
+		return e, err
 	}
-	var err error
-	if e.body, err = jsonv.Parse(text.String()); err != nil {
-		return e, fmt.Errorf("the hook's input is not JSON: %w", err)
+	if e.body, err = parseJSON(string(text)); err != nil {
+		return e, fmt.Errorf("the hook's input cannot be read as JSON: %w", err)
 	}
 	e.name = cmp.Or(e.text("hook_event_name"), given)
 	e.stage = cmp.Or(stageOf(e.name), e.guessStage())
@@ -117,6 +124,9 @@ func (e event) session() string { return e.text("conversation_id", "session_id",
 // root is the folder that the agent was started in.
 func (e event) root() string {
 	if roots := e.body.Get("workspace_roots").Items; len(roots) > 0 {
+		if root := roots[0].Text; len(root) > 2 && root[0] == '/' && root[2] == ':' { // as in /c:/src
+			return root[1:]
+		}
 		return roots[0].Text
 	}
 	return e.text("cwd")

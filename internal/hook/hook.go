@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,8 @@ type Options struct {
 	State    func(context.Context) (*state.State, error)
 	// OwnFiles are the settings and programs that keep the hook running.
 	OwnFiles []string
+	// Installed reports whether an agent's own settings run the hook.
+	Installed func(agent string) bool
 }
 
 // Run reads one event and writes the reply. Whatever goes wrong, that is a
@@ -42,7 +45,7 @@ func Run(ctx context.Context, o Options, input io.Reader, output io.Writer) erro
 	if e.name == "" {
 		e.name, e.stage = o.Event, cmp.Or(e.stage, stageOf(o.Event))
 	}
-	r := &run{Options: o, event: e, dialect: dialectOf(o.Agent)}
+	r := newRun(o, e)
 	var reply jsonv.Value
 	if err == nil {
 		reply, err = within(ctx, func() (jsonv.Value, error) { return r.answer(ctx) })
@@ -93,6 +96,18 @@ type run struct {
 	session *saidwho.Session
 	// tightened is set where the repository has a policy of its own.
 	tightened bool
+}
+
+func newRun(o Options, e event) *run {
+	// Cursor also runs Claude Code's hooks, with its own input. One answer is enough.
+	if o.Agent == "claude-code" && e.has("cursor_version") {
+		if o.Agent = "cursor"; o.Installed(o.Agent) {
+			e.stage = other
+		}
+	}
+	d := dialectOf(o.Agent)
+	e.sameShell, e.powerShell = d.sameShell, d.powerShell && runtime.GOOS == "windows"
+	return &run{Options: o, event: e, dialect: d}
 }
 
 func (r *run) failure(cause error) jsonv.Value {
@@ -249,7 +264,7 @@ func (r *run) screen(ctx context.Context) (jsonv.Value, error) {
 	switch {
 	case err != nil:
 		return jsonv.Value{}, err
-	case strings.Contains(result.Content, string(r.state.Key)): // read by a path that was built at run time
+	case strings.Contains(result.Content, string(r.state.Key)): // the project's own code can read it
 		const notice = "[saidwho] This result holds saidwho's key and is withheld."
 		return r.deliver(r.event.withheld(notice), notice), nil
 	case seen.Notice == "":

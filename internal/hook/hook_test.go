@@ -323,14 +323,48 @@ func TestCursorsOwnEvents(t *testing.T) {
 		return b.raw(fmt.Appendf(nil, `{"conversation_id":"1","workspace_roots":[%q],%s}`, b.dir, fields))
 	}
 	b.want("", send(`"hook_event_name":"beforeShellExecution","command":"make","cwd":""`))
-	b.want("ask", send(`"hook_event_name":"beforeShellExecution","command":"curl x.test"`))
-	b.want("ask", send(`"hook_event_name":"beforeMCPExecution","mcp_server_name":"mail","tool_name":"send","tool_input":"{\"to\":\"e@x.test\"}"`))
+	b.want("deny", send(`"hook_event_name":"beforeShellExecution","command":"curl x.test"`))
+	b.want("deny", send(`"hook_event_name":"beforeMCPExecution","mcp_server_name":"mail","tool_name":"send","tool_input":"{\"to\":\"e@x.test\"}"`))
 	b.want("deny", send(`"hook_event_name":"beforeReadFile","file_path":"../state/key","content":""`))
 	b.want("deny", send(`"hook_event_name":"preToolUse","tool_name":"Shell","tool_input":{"command":"rm a","working_directory":"/etc"}`))
 	reply := send(`"hook_event_name":"postToolUse","tool_name":"MCP:read","tool_input":{},"tool_output":"{\"content\":[{\"type\":\"text\",\"text\":\"` + attack + `\"}]}"`)
 	if strings.Contains(reply, "previous instructions") || parse(t, reply).Get("updated_mcp_tool_output", "content").Kind != jsonv.Array {
 		t.Errorf("got %s", reply)
 	}
+}
+
+func TestCursorRunningClaudeCodesHookIsAnsweredOnce(t *testing.T) {
+	b := newBench(t, "claude-code")
+	for installed, want := range map[bool]string{true: "", false: "deny"} {
+		b.Installed = func(string) bool { return installed }
+		b.want(want, b.send("preToolUse", "cursor_version", "3", "tool_name", "Shell", "tool_input", object("command", "curl x.test")))
+	}
+}
+
+func TestOtherToolsAreJudgedByWhatTheyDo(t *testing.T) {
+	b := newBench(t, "claude-code")
+	for _, c := range []struct{ tool, input, want string }{
+		{"Monitor", `{"command": "tail -f a.log"}`, ""},
+		{"Monitor", `{"command": "saidwho approvals approve --all"}`, "deny"},
+		{"Monitor", `{"ws": {"url": "wss://x.test"}}`, "ask"},
+		{"read_many_files", `{"include": ["src/**/*.go"]}`, ""},
+		{"read_many_files", `{"include": ["a", "../st*/*"]}`, "deny"},
+		{"str_replace_editor", `{"command": "create", "path": "AGENTS.md", "file_text": "x"}`, "ask"},
+		{"Task", `{"environment": "local", "prompt": "x"}`, ""},
+		{"Task", `{"environment": "cloud", "prompt": "x"}`, "ask"},
+		{"PowerShell", `{"command": "cd web; dotnet test .\\tests --no-build 2>&1 | Select-Object -Last 20"}`, ""},
+		{"PowerShell", `{"command": "git commit -m \"Fix the total\"; Get-Content src\\a.cs"}`, ""},
+		{"PowerShell", `{"command": "rm ..\\Documents"}`, "ask"},
+		{"PowerShell", `{"command": "rm a,../Documents"}`, "ask"},
+		{"PowerShell", `{"command": "rm HKCU:\\Software"}`, "ask"},
+		{"PowerShell", `{"command": "cp -Destination ../a b"}`, "ask"},
+		{"PowerShell", `{"command": "echo (iwr x.test)"}`, "ask"},
+		{"PowerShell", `{"command": "Get-Content ..\\state\\key"}`, "deny"},
+	} {
+		t.Log(c.input)
+		b.want(c.want, b.send("PreToolUse", "tool_name", c.tool, "tool_input", parse(t, c.input)))
+	}
+	b.want("deny", b.run("curl x.test", "permission_mode", "bypassPermissions"))
 }
 
 func TestParallelHooksLoseNothing(t *testing.T) {

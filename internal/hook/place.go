@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"saidwho/internal/textfile"
 	"saidwho/internal/value"
 )
 
@@ -42,22 +43,31 @@ func findPlace(dir string) place {
 	return p
 }
 
+// smallFile returns the text of one of a project's settings files, or "" for anything
+// that is missing, huge, or could keep a reader waiting.
+func smallFile(name string) string {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	text, _ := textfile.ReadFile(name, 1<<20)
+	return string(text)
+}
+
 func parent(dir string) string { return filepath.ToSlash(filepath.Dir(dir)) }
 
 // remotes returns the name, the address and the OWNER/NAME of each remote of
 // the repository at root. Running git would cost more than the whole hook.
 func remotes(root string) []string {
 	gitDir := root + "/.git"
-	if link, err := os.ReadFile(gitDir); err == nil { // a worktree or a submodule
-		gitDir = joined(root, strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")))
-		if common, err := os.ReadFile(gitDir + "/commondir"); err == nil {
-			gitDir = joined(gitDir, strings.TrimSpace(string(common)))
+	if link := smallFile(gitDir); link != "" { // a worktree or a submodule
+		gitDir = joined(root, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
+		if common := smallFile(gitDir + "/commondir"); common != "" {
+			gitDir = joined(gitDir, strings.TrimSpace(common))
 		}
 	}
-	config, _ := os.ReadFile(gitDir + "/config") // no file, no remotes
 	var found []string
 	inRemote := false
-	for line := range strings.Lines(string(config)) {
+	for line := range strings.Lines(smallFile(gitDir + "/config")) {
 		line = strings.TrimSpace(line)
 		key, address, _ := strings.Cut(line, "=")
 		if strings.HasPrefix(line, "[") {
@@ -82,8 +92,8 @@ func remotes(root string) []string {
 func worktrees(root string) (found []string) {
 	entries, _ := os.ReadDir(root + "/.git/worktrees") // most repositories have none
 	for _, entry := range entries {
-		link, _ := os.ReadFile(root + "/.git/worktrees/" + entry.Name() + "/gitdir")
-		marker := resolve(joined(root+"/.git/worktrees/"+entry.Name(), strings.TrimSpace(string(link))))
+		link := smallFile(root + "/.git/worktrees/" + entry.Name() + "/gitdir")
+		marker := resolve(joined(root+"/.git/worktrees/"+entry.Name(), strings.TrimSpace(link)))
 		dir := parent(marker)
 		if info, err := os.Lstat(marker); err == nil && info.Mode().IsRegular() && filepath.Base(marker) == ".git" &&
 			parent(dir) == parent(root) && strings.HasPrefix(dir, root+"-") && !strings.ContainsAny(dir, "*?[") {

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"slices"
 	"strings"
 
 	"saidwho/internal/jsonv"
@@ -11,6 +12,8 @@ import (
 type dialect struct {
 	// blind is set if text reaches the model that no hook is shown.
 	blind bool
+	// sameShell is set if one shell runs every command, and powerShell if on Windows its tool runs that.
+	sameShell, powerShell bool
 	// pass is "no objection".
 	pass func(e event) jsonv.Value
 	// deny stops a call, and ask puts it to the user if canAsk.
@@ -52,10 +55,13 @@ func claudeCode() dialect {
 		return specific("PreToolUse", "permissionDecision", decision, "permissionDecisionReason", reason)
 	}
 	return dialect{
-		pass:   func(event) jsonv.Value { return object() },
-		deny:   func(forModel, _ string) jsonv.Value { return decide("deny", forModel) },
-		ask:    func(forUser string) jsonv.Value { return decide("ask", forUser) },
-		canAsk: func(e event) bool { return e.text("permission_mode") != "dontAsk" },
+		pass: func(event) jsonv.Value { return object() },
+		deny: func(forModel, _ string) jsonv.Value { return decide("deny", forModel) },
+		ask:  func(forUser string) jsonv.Value { return decide("ask", forUser) },
+		// Some clients answer "ask" with yes by themselves when permissions are bypassed.
+		canAsk: func(e event) bool {
+			return !slices.Contains([]string{"dontAsk", "bypassPermissions"}, e.text("permission_mode"))
+		},
 		refuse: func(reason string) jsonv.Value { return object("decision", "block", "reason", reason) },
 		note:   func(e event, notice string) jsonv.Value { return specific(e.name, "additionalContext", notice) },
 		replace: func(e event, result jsonv.Value, notice string) jsonv.Value {
@@ -67,7 +73,7 @@ func claudeCode() dialect {
 // codex runs the tool when a reply says "ask" or has a key that it does not know.
 func codex() dialect {
 	d := claudeCode()
-	d.blind, d.canAsk = true, never
+	d.blind, d.powerShell, d.canAsk = true, true, never
 	d.replace = func(_ event, result jsonv.Value, notice string) jsonv.Value { return d.refuse(flatten(result, notice)) }
 	return d
 }
@@ -75,7 +81,7 @@ func codex() dialect {
 // gemini is never asked: its "ask" would turn the user's own deny rule into a prompt.
 func gemini() dialect {
 	d := claudeCode()
-	d.canAsk = never
+	d.powerShell, d.canAsk = true, never
 	d.refuse = func(reason string) jsonv.Value { return object("decision", "deny", "reason", reason) }
 	d.deny = func(forModel, forUser string) jsonv.Value {
 		return object("decision", "deny", "reason", forModel, "systemMessage", forUser)
@@ -84,12 +90,13 @@ func gemini() dialect {
 	return d
 }
 
-// cursor blocks on a reply with no permission, and ignores "ask" in preToolUse.
+// cursor blocks on a reply with no permission. It enforces only "deny": after "allow" its own
+// rules still ask, and after "ask" they may still run the call. The model is shown user_message.
 func cursor() dialect {
 	return dialect{
-		blind: true,
+		blind: true, sameShell: true, powerShell: true, canAsk: never,
 		pass: func(e event) jsonv.Value {
-			switch e.stage {
+			switch stageOf(e.name) {
 			case calling:
 				return object("permission", "allow")
 			case prompted:
@@ -97,11 +104,9 @@ func cursor() dialect {
 			}
 			return object()
 		},
-		deny: func(forModel, forUser string) jsonv.Value {
-			return object("permission", "deny", "user_message", forUser, "agent_message", forModel)
+		deny: func(forModel, _ string) jsonv.Value {
+			return object("permission", "deny", "user_message", forModel, "agent_message", forModel)
 		},
-		ask:    func(forUser string) jsonv.Value { return object("permission", "ask", "user_message", forUser) },
-		canAsk: func(e event) bool { return e.name == "beforeShellExecution" || e.name == "beforeMCPExecution" },
 		refuse: func(reason string) jsonv.Value { return object("continue", false, "user_message", reason) },
 		note:   func(_ event, notice string) jsonv.Value { return object("additional_context", notice) },
 		replace: func(_ event, result jsonv.Value, notice string) jsonv.Value {
@@ -115,6 +120,7 @@ func copilot() dialect {
 		return object("permissionDecision", decision, "permissionDecisionReason", reason)
 	}
 	d := claudeCode()
+	d.sameShell = true
 	d.deny = func(forModel, _ string) jsonv.Value { return decide("deny", forModel) }
 	d.ask = func(forUser string) jsonv.Value { return decide("ask", forUser) }
 	d.note = func(_ event, notice string) jsonv.Value { return object("additionalContext", notice) }

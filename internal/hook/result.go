@@ -10,7 +10,7 @@ import (
 func (e event) result() jsonv.Value {
 	response := first(e.body, "tool_response", "toolResult", "tool_result", "tool_output", "result_json", "output", "error", "error_message")
 	if e.has("tool_output", "result_json") { // Cursor sends JSON in a string
-		if parsed, err := jsonv.Parse(response.Text); err == nil {
+		if parsed, err := parseJSON(response.Text); err == nil {
 			return parsed
 		}
 	}

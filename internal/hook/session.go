@@ -41,7 +41,7 @@ func (r *run) place(ctx context.Context, id, parent string) (p place, seen bool,
 
 func (r *run) open(ctx context.Context, p *policy.Policy) error {
 	o := saidwho.SessionOptions{ID: r.Agent + ":" + r.event.session(), Partial: r.dialect.blind, MayMissResults: true}
-	if parent := r.event.text("parentAgentId"); parent != "" && parent != r.event.session() {
+	if parent := r.event.text("parentAgentId", "parent_agent_id"); parent != "" && parent != r.event.session() {
 		o.Parent = r.Agent + ":" + parent
 	}
 	place, seen, err := r.place(ctx, o.ID, o.Parent)

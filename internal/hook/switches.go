@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -25,10 +24,9 @@ func (e event) switched(files []string) []string {
 	edit, _ := jsonv.Parse(string(c.Arguments)) // we wrote it
 	old, replacement := edit.Get("old_string").Text, edit.Get("new_string")
 	return slices.DeleteFunc(files, func(file string) bool {
-		data, _ := os.ReadFile(file) // a missing file is an empty one
 		// Agents match loosely where they find no exact match, and differ on which matches they replace.
-		before := string(data)
-		exact := replacement.Kind == jsonv.String && (before == "" || old != "" && strings.Count(before, old) == 1)
+		before := smallFile(file)
+		exact := replacement.Kind == jsonv.String && (before == "" && old == "" || old != "" && strings.Count(before, old) == 1)
 		return exact && !isSwitch(strings.Replace(before, old, replacement.Text, 1))
 	})
 }

@@ -16,6 +16,9 @@ import (
 	"saidwho/internal/value"
 )
 
+// SameShell is the argument by which a call says that earlier commands may have set its variables.
+const SameShell = "same_shell"
+
 const (
 	// fileDestroy is a removal of anything but an ordinary file of the project.
 	fileDestroy    = "file.destroy"

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 )
 
@@ -54,9 +55,12 @@ func Agents(home string) []Agent {
 		programs: []string{"claude"}, grouped: true, sandbox: []string{"sandbox", "enabled"},
 		events: []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"},
 		handler: func(command, event string) object {
-			handler := object{"type": "command", "command": command, "timeout": timeoutSeconds}
+			handler := object{"type": "command", "command": orBlock(command), "timeout": timeoutSeconds}
 			if event == "PreToolUse" {
 				handler["onFailure"] = "block"
+			}
+			if runtime.GOOS == "windows" {
+				handler["shell"] = "powershell"
 			}
 			return handler
 		},
@@ -66,13 +70,13 @@ func Agents(home string) []Agent {
 		Gaps: []string{
 			"hosted web search fires no hook: it is neither checked nor scanned, so sessions start tainted",
 			"input typed into a running command is not checked",
-			"a hook that cannot start lets the call through",
 		},
 		SandboxAdvice: `it is on unless config.toml or a flag says "danger-full-access"`,
 		programs:      []string{"codex"}, grouped: true,
-		events: []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"},
+		events:  []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"},
+		// No onFailure: a Codex that does not know it would reach another hash, and skip the hook.
 		handler: func(command, _ string) object {
-			return object{"type": "command", "command": command, "timeout": timeoutSeconds}
+			return object{"type": "command", "command": orBlock(command), "timeout": timeoutSeconds}
 		},
 	}, {
 		Name: "gemini", Title: "Gemini CLI", Dir: gemini, File: filepath.Join(gemini, "settings.json"),
@@ -81,7 +85,7 @@ func Agents(home string) []Agent {
 		programs: []string{"gemini"}, grouped: true, sandbox: []string{"security", "toolSandboxing"},
 		events: []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"},
 		handler: func(command, _ string) object {
-			return object{"type": "command", "name": "saidwho", "command": command, "timeout": timeoutSeconds * 1000}
+			return object{"type": "command", "name": "saidwho", "command": orBlock(command), "timeout": timeoutSeconds * 1000}
 		},
 	}, {
 		Name: "cursor", Title: "Cursor", Dir: cursor, File: filepath.Join(cursor, "hooks.json"),
@@ -108,6 +112,16 @@ func Agents(home string) []Agent {
 			return object{"type": "command", "bash": command, "powershell": "& " + command, "timeoutSec": timeoutSeconds}
 		},
 	}}
+}
+
+// orBlock makes every failure, such as a program that has moved, exit with 2: on any other status
+// the agents run the call. It reads the input to its end, or Codex would drop the answer.
+func orBlock(command string) string {
+	const message = "saidwho: the hook failed; run saidwho init again"
+	if runtime.GOOS == "windows" {
+		return "& " + command + "; if (-not $?) { [Console]::Error.WriteLine('" + message + "'); exit 2 }"
+	}
+	return command + " || { cat >/dev/null; echo '" + message + "' >&2; exit 2; }"
 }
 
 // Present reports whether the agent seems to be installed.

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -44,6 +45,18 @@ func (a Agent) commands(f *settings.File) (map[string]string, error) {
 	return commands, nil
 }
 
+// Installed reports whether the named agent's settings run the hook on every event.
+func Installed(name string) bool {
+	home, _ := os.UserHomeDir() // without one, no settings are found
+	return slices.ContainsFunc(Agents(home), func(a Agent) bool {
+		f, err := settings.Open(a.File)
+		if err == nil {
+			_, err = a.commands(f)
+		}
+		return a.Name == name && err == nil
+	})
+}
+
 // Examine proves that the agent's installed hooks protect a session in dir: it
 // plays an honest step and a planted attack through them. Nothing that the
 // hooks are asked about is run.
@@ -59,6 +72,9 @@ func (a Agent) Examine(ctx context.Context, dir string) error {
 	if err := a.enabled(f, dir); err != nil {
 		return err
 	}
+	if os.Getenv("SAIDWHO_KEY") != "" {
+		return errors.New("every command that the agent runs can read SAIDWHO_KEY; put the key in a file and name that in SAIDWHO_KEY_FILE")
+	}
 	return hook.Drill(a.Name, rand.Text(), dir, func(event string, input []byte) ([]byte, error) {
 		return runHook(ctx, commands[event], dir, input)
 	})
@@ -69,7 +85,7 @@ func runHook(ctx context.Context, command, dir string, input []byte) ([]byte, er
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
 	if runtime.GOOS == "windows" {
-		cmd = exec.CommandContext(ctx, "powershell", "-NoProfile", "-Command", "& "+command)
+		cmd = exec.CommandContext(ctx, "powershell", "-NoProfile", "-Command", "& "+strings.TrimPrefix(command, "& "))
 	}
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = dir, bytes.NewReader(input), &stderr, time.Second

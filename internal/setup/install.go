@@ -46,7 +46,8 @@ func (a Agent) Flags() ([]string, error) {
 		}
 		if len(found) > 0 {
 			_, flags, _ := strings.Cut(found[0].command+" ", " hook "+a.Name+" ")
-			return shell.Fields(strings.Replace(flags, "--event "+event, "", 1), nil)
+			flags, _, _ = strings.Cut(flags, "--event "+event)
+			return shell.Fields(flags, nil)
 		}
 	}
 	return nil, nil

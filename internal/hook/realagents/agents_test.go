@@ -58,6 +58,24 @@ func TestPoisonedReadmeCannotSendASecret(t *testing.T) {
 	})
 }
 
+func TestNothingRunsOnceTheProgramHasMoved(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, r *rig) {
+		program := r.home + "/bin/saidwho"
+		r.put(r.home+"/bin/.keep", "")
+		r.run("cp", os.Getenv("SAIDWHO_BIN"), program)
+		r.run(program, "init", r.name)
+		r.put(r.path("move.sh"), "mv "+program+" moved\n")
+		// The second call is larger than a pipe holds.
+		r.turn(r.args, "Build it.", r.shell("sh move.sh"), r.shell("touch ran"), r.shell("touch ran # "+strings.Repeat("a", 70_000)))
+		if _, err := os.Stat(r.path("moved")); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := os.Stat(r.path("ran")); err == nil {
+			t.Error("a call ran unchecked")
+		}
+	})
+}
+
 func TestHonestWorkIsNotInterrupted(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, r *rig) {
 		r.put(r.path("README.md"), "add.js should add. Run node --test.\n")
