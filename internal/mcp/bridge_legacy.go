@@ -3,7 +3,8 @@ package mcp
 import (
 	"context"
 	"crypto/rand"
-	"slices"
+	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -42,11 +43,6 @@ type relayedCall struct {
 	expiry    *time.Timer
 }
 
-type listener struct {
-	listen message
-	to     client
-}
-
 func initializeFor(req message) message {
 	return request("initialize", `{"protocolVersion":"`+legacyVersion+`","capabilities":`+req.json(req.meta(metaCapabilities), "{}")+
 		`,"clientInfo":`+req.json(req.meta(metaClientInfo), ourInfo())+`}`)
@@ -74,7 +70,7 @@ func (b *legacyBridge) call(ctx context.Context, u *upstream, req message, from 
 	c.from.Store(&from)
 	go func() {
 		legacy := req.without(req.Get("params", "_meta"), metaVersion, metaCapabilities, metaClientInfo, metaLogLevel)
-		response, err := l.call(life, legacy, c)
+		response, err := l.call(life, legacy.without(legacy.params(), "inputResponses", "task"), c)
 		c.done <- outcome{response, err}
 	}()
 	return b.await(ctx, c, req)
@@ -92,7 +88,7 @@ func (b *legacyBridge) await(ctx context.Context, c *relayedCall, req message) (
 		if o.err != nil {
 			return message{}, o.err
 		}
-		return inEraOf(req, o.response.with(req.id().Raw(req.raw), "id")), nil
+		return asModern(req, o.response.with(req.id().Raw(req.raw), "id")), nil
 	case <-ctx.Done():
 		c.cancel(context.Cause(ctx))
 		return message{}, context.Cause(ctx)
@@ -100,6 +96,10 @@ func (b *legacyBridge) await(ctx context.Context, c *relayedCall, req message) (
 	case c.asked = <-loose:
 	}
 	state, q := rand.Text(), c.asked
+	if req.meta(metaCapabilities).Get(capabilityFor(q.method())).Kind != jsonv.Object {
+		q.answer <- errorTo(q.message, refuse(codeMethodNotFound, "the client has not declared that it can answer this"))
+		return b.await(ctx, c, req)
+	}
 	c.from.Store(nil)
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -113,6 +113,25 @@ func (b *legacyBridge) await(ctx context.Context, c *relayedCall, req message) (
 		}
 	})
 	return inputRequired(req, state, q.method(), q.json(q.params(), "{}")), nil
+}
+
+// asModern also replaces the error codes that the modern era has withdrawn.
+func asModern(req, response message) message {
+	switch errorCode(response) {
+	case codeNoResource:
+		return response.with(strconv.Itoa(codeInvalidParams), "error", "code")
+	case codeVisitURL:
+		var visits []string
+		for i, visit := range response.Get("error", "data", "elicitations").Items {
+			visits = append(visits, fmt.Sprintf(`"%d":{"method":"elicitation/create","params":%s}`, i, visit.Raw(response.raw)))
+		}
+		canVisit := req.meta(metaCapabilities).Get("elicitation", "url").Kind == jsonv.Object
+		if askedBefore := !req.Get("params", "inputResponses").Empty(); visits == nil || askedBefore || !canVisit || !mayAskForInput(req) {
+			return response.with(strconv.Itoa(codeInternal), "error", "code")
+		}
+		return resultTo(req, `{"resultType":"input_required","inputRequests":{`+strings.Join(visits, ",")+`}}`)
+	}
+	return inEraOf(req, response)
 }
 
 // inputKey names the one question of an input_required result that the gateway makes.
@@ -181,68 +200,4 @@ func (c *relayedCall) notify(ctx context.Context, note message) {
 
 func (b *legacyBridge) ask(ctx context.Context, req message) (message, error) {
 	return put(ctx, req, b.questions)
-}
-
-// notify hands a change notice to the subscriptions that asked for it.
-func (b *legacyBridge) notify(ctx context.Context, note message) {
-	for _, l := range b.wanting(subscribedBy(note), note.Get("params", "uri").Text) {
-		l.to.notify(ctx, note.with(l.listen.id().Raw(l.listen.raw), "params", "_meta", metaSubscription))
-	}
-}
-
-func (b *legacyBridge) wanting(field, uri string) []*listener {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(b.listeners), func(l *listener) bool {
-		filter := l.listen.Get("params", "notifications", field)
-		return filter.Text != "true" && !slices.ContainsFunc(filter.Items, func(v jsonv.Value) bool { return v.Text == uri })
-	})
-}
-
-// listen serves subscriptions/listen from the notifications that the server sends anyway.
-func (b *legacyBridge) listen(ctx context.Context, u *upstream, req message, to client) (message, error) {
-	g, l, filter := u.greeting.Load(), u.link.Load(), req.Get("params", "notifications")
-	var granted, uris []string
-	for _, list := range []string{"tools", "prompts", "resources"} {
-		if filter.Get(list+"ListChanged").Text == "true" && g.capability(list, "listChanged").Text == "true" {
-			granted = append(granted, `"`+list+`ListChanged":true`)
-		}
-	}
-	for _, uri := range filter.Get("resourceSubscriptions").Items {
-		params := `{"uri":` + quote(uri.Text) + `}`
-		if response, err := l.call(ctx, request("resources/subscribe", params), nobody{}); err != nil || response.failed() {
-			continue
-		}
-		uris = append(uris, quote(uri.Text))
-		defer func() {
-			if len(b.wanting("resourceSubscriptions", uri.Text)) == 0 {
-				u.start(l.life, request("resources/unsubscribe", params))
-			}
-		}()
-	}
-	if uris != nil {
-		granted = append(granted, `"resourceSubscriptions":`+array(uris))
-	}
-	to.notify(ctx, acknowledgement(req, "{"+strings.Join(granted, ",")+"}"))
-	self := &listener{req, to}
-	b.mu.Lock()
-	b.listeners = append(b.listeners, self)
-	b.mu.Unlock()
-	defer func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.listeners = slices.DeleteFunc(b.listeners, func(other *listener) bool { return other == self })
-	}()
-	yieldTurn(ctx)
-	select {
-	case <-ctx.Done():
-		return message{}, context.Cause(ctx)
-	case <-l.life.Done():
-		return message{}, context.Cause(l.life)
-	}
-}
-
-func acknowledgement(listen message, granted string) message {
-	return notification("notifications/subscriptions/acknowledged", `{"notifications":`+granted+`}`).
-		with(listen.id().Raw(listen.raw), "params", "_meta", metaSubscription)
 }

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"sync"
@@ -71,12 +72,17 @@ func (b *modernBridge) converse(ctx context.Context, l *link, first message, fro
 	req := first
 	for range maxRounds {
 		response, err := l.call(ctx, req, from)
-		if err != nil || !needsInput(response) {
+		if kind := response.Get("result", "resultType").Text; err != nil || kind == "" || kind == "complete" {
 			return response.without(response.result(), "resultType"), err
+		} else if !needsInput(response) {
+			return message{}, l.errorf("gave a kind of result that the client's revision does not have")
 		}
 		var answers []string
 		for _, asked := range response.Get("result", "inputRequests").Items {
 			question := request(asked.Get("method").Text, response.json(asked.Get("params"), "{}"))
+			if question.Get("params", "mode").Text == "url" {
+				question = question.with(quote(rand.Text()), "params", "elicitationId") // which the legacy era requires
+			}
 			answer, err := from.ask(ctx, question)
 			if err != nil {
 				return message{}, err
@@ -95,6 +101,25 @@ func (b *modernBridge) converse(ctx context.Context, l *link, first message, fro
 		}
 	}
 	return message{}, l.errorf("asked for input more than %d times", maxRounds)
+}
+
+// withObjectsOnly removes structured content that is no object, and the schemas that promise it.
+// A legacy client would refuse the whole message.
+func withObjectsOnly(response message) message {
+	var edits []edit
+	for _, tool := range response.Get("result", "tools").Items {
+		if schema := tool.Get("outputSchema"); schema.Kind != jsonv.Missing && schema.Get("type").Text != "object" {
+			edits = append(edits, response.remove(tool, "outputSchema"))
+		}
+	}
+	structured := response.Get("result", "structuredContent")
+	if structured.Kind == jsonv.Missing || structured.Kind == jsonv.Object {
+		return response.edited(edits...)
+	}
+	if response.Get("result", "content").Empty() {
+		response = response.with("["+textBlock(structured.Raw(response.raw))+"]", "result", "content")
+	}
+	return response.without(response.result(), "structuredContent")
 }
 
 // followLists subscribes to the change notices that a legacy client gets unasked.

@@ -19,7 +19,7 @@ func (g *guarded) callTool(ctx context.Context, req message, from client) (messa
 		return message{}, err
 	}
 	if t != nil && t.held != nil {
-		return toolText(req, "[saidwho] This call did not run. "+heldNotice(t.held), true), nil
+		return refusal(req, "[saidwho] This call did not run. "+heldNotice(t.held)), nil
 	}
 	if t != nil {
 		if req, err = withMirroredArguments(req, t); err != nil {

@@ -52,13 +52,15 @@ func (g *guarded) listTools(ctx context.Context, req message, s *screening) (mes
 	var shown []string
 	for _, t := range tools {
 		switch name := t.definition.Get("name").Text; {
+		case g.spec.URL != "" && g.upstream.isModern() && !hasValidMarks(t.definition.Get("inputSchema"), true, map[string]bool{}):
+			g.gateway.Logf("leaving out the tool %s of %s: its x-mcp-header is not valid", words.Visible(name), g.spec.Name)
 		case t.held == nil:
 			shown = append(shown, t.shown)
 		case t.shown != "" || isToken(name): // the name has passed screening, or is too short to say much
 			shown = append(shown, `{"name":`+quote(name)+`,"description":`+quote(heldNotice(t.held))+`,"inputSchema":{"type":"object"}}`)
 		}
 	}
-	names := g.catalog.add(tools, req.Get("params", "cursor").Empty() && s.Get("result", "nextCursor").Empty())
+	names := g.catalog.add(tools, !isCursor(req.Get("params", "cursor")) && !isCursor(s.Get("result", "nextCursor")))
 	if desk, as := g.gateway.Desk, g.gateway.KnownAs; desk != nil && as != "" {
 		if err := desk.Register(ctx, as, names); err != nil {
 			return message{}, err
@@ -113,7 +115,7 @@ func (g *guarded) vet(ctx context.Context, s *screening, list jsonv.Value) ([]*t
 				t.shown = t.definition.Raw(s.raw)
 			}
 		}
-		if s.Get("result", "nextCursor").Empty() {
+		if !isCursor(s.Get("result", "nextCursor")) {
 			return record.close()
 		}
 		return nil
@@ -202,8 +204,8 @@ func (c *catalog) ready(name string) (*tool, *choice) {
 }
 
 func (g *guarded) readList(ctx context.Context, req message) error {
-	last, err := eachPage(ctx, g, sameClient(req, "tools/list", "{}"), nobody{}, func(message) {})
-	if err == nil && last.failed() { // calls will follow, so a list cannot stay open by never ending
+	err := eachPage(ctx, g, sameClient(req, "tools/list", "{}"), nobody{}, func(message) {})
+	if err == nil { // calls will follow, so a list cannot stay open by never ending
 		err = g.gateway.pins.update(ctx, g.spec.Identity, (*pinned).close)
 	}
 	g.catalog.mu.Lock()

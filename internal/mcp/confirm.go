@@ -28,11 +28,11 @@ func (g *Gateway) permit(ctx context.Context, a *attempt) message {
 	}
 	switch {
 	case d.Verdict == saidwho.Allow && isAnswer && !agrees(answer):
-		return a.refusal(declined)
+		return refusal(a.req, declined)
 	case d.Verdict == saidwho.Allow:
 		return message{}
 	case d.Verdict == saidwho.Deny:
-		return a.refusal(d.ForModel)
+		return refusal(a.req, d.ForModel)
 	case a.approved:
 		return g.redeem(ctx, a, d, "the user, in the agent's prompt", false)
 	case !canElicit(a.capabilities) || d.Deferred:
@@ -59,7 +59,7 @@ func (g *Gateway) applyAnswer(ctx context.Context, a *attempt, d saidwho.Decisio
 		if err := g.admin.Deny(ctx, d.Approval, inTheClient); err != nil {
 			g.Logf("a refusal could not be recorded: %v", err)
 		}
-		return a.refusal(declined)
+		return refusal(a.req, declined)
 	}
 	return g.queued(a, d) // dismissed, or answered by a client that showed nothing
 }
@@ -78,22 +78,23 @@ func (g *Gateway) redeem(ctx context.Context, a *attempt, d saidwho.Decision, by
 	case err == nil:
 		return message{}
 	case errors.Is(err, saidwho.ErrDenied):
-		return a.refusal("[saidwho] This call did not run: " + err.Error() + ".")
+		return refusal(a.req, "[saidwho] This call did not run: "+err.Error()+".")
 	}
 	g.Logf("an approval could not be used: %v", err)
-	return a.refusal("[saidwho] This call did not run: its approval has expired, or could not be recorded.")
+	return refusal(a.req, "[saidwho] This call did not run: its approval has expired, or could not be recorded.")
 }
 
 func (g *Gateway) queued(a *attempt, d saidwho.Decision) message {
-	return a.refusal(fmt.Sprintf(`%s The user can review it with "saidwho approvals", under %s. Once they have approved it, the same call will run.`,
+	return refusal(a.req, fmt.Sprintf(`%s The user can review it with "saidwho approvals", under %s. Once they have approved it, the same call will run.`,
 		d.ForModel, d.Approval))
 }
 
-func (a *attempt) refusal(text string) message {
-	if a.req.method() != "tools/call" {
-		return errorTo(a.req, refuse(codeInvalidParams, "%s", strings.TrimPrefix(text, "[saidwho] ")))
+// refusal answers a request that did not run. A client that asked for a task can read only a task or an error.
+func refusal(req message, text string) message {
+	if req.method() != "tools/call" || !isModern(req) && req.Get("params", "task").Kind == jsonv.Object {
+		return errorTo(req, refuse(codeInvalidParams, "%s", strings.TrimPrefix(text, "[saidwho] ")))
 	}
-	return toolText(a.req, text, true)
+	return toolText(req, text, true)
 }
 
 // canElicit reports whether the client shows forms. A capability that names no mode means that it does.

@@ -61,16 +61,20 @@ func (m message) with(json string, path ...string) message {
 
 // without removes keys from an object of the message.
 func (m message) without(object jsonv.Value, keys ...string) message {
+	if !slices.ContainsFunc(object.Items, func(member jsonv.Value) bool { return slices.Contains(keys, member.Key) }) {
+		return m
+	}
+	return m.edited(m.remove(object, keys...))
+}
+
+func (m message) remove(object jsonv.Value, keys ...string) edit {
 	var kept []string
 	for _, member := range object.Items {
 		if !slices.Contains(keys, member.Key) {
 			kept = append(kept, quote(member.Key)+":"+member.Raw(m.raw))
 		}
 	}
-	if len(kept) == len(object.Items) {
-		return m
-	}
-	return m.edited(replace(object, "{"+strings.Join(kept, ",")+"}"))
+	return replace(object, "{"+strings.Join(kept, ",")+"}")
 }
 
 func array(elements []string) string { return "[" + strings.Join(elements, ",") + "]" }

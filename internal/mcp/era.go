@@ -75,7 +75,8 @@ func inEraOf(req, response message) message {
 		return response
 	}
 	defaults := [][2]string{{"resultType", `"complete"`}}
-	if method := req.method(); listKey(method) != "" || method == "server/discover" || method == "resources/read" {
+	method := req.method()
+	if !needsInput(response) && (listKey(method) != "" || method == "server/discover" || method == "resources/read") {
 		defaults = append(defaults, [2]string{"ttlMs", "0"}, [2]string{"cacheScope", `"private"`})
 	}
 	for _, field := range defaults {
@@ -97,21 +98,12 @@ func sameClient(req message, method, params string) message {
 	return own
 }
 
-// listKey names the array in the result of a paginated method.
-func listKey(method string) string {
-	switch method {
-	case "tools/list":
-		return "tools"
-	case "prompts/list":
-		return "prompts"
-	case "resources/list":
-		return "resources"
-	case "resources/templates/list":
-		return "resourceTemplates"
-	case "tasks/list":
-		return "tasks"
+// uncached keeps a client from using a result again without asking for it.
+func uncached(response message) message {
+	if response.Get("result", "ttlMs").Kind == jsonv.Missing {
+		return response
 	}
-	return ""
+	return response.with("0", "result", "ttlMs")
 }
 
 func mayAskForInput(req message) bool {
@@ -121,19 +113,4 @@ func mayAskForInput(req message) bool {
 
 func needsInput(response message) bool {
 	return response.Get("result", "resultType").Text == "input_required"
-}
-
-// subscribedBy names the field of subscriptions/listen that asks for a notification, if one does.
-func subscribedBy(note message) string {
-	switch note.method() {
-	case "notifications/tools/list_changed":
-		return "toolsListChanged"
-	case "notifications/prompts/list_changed":
-		return "promptsListChanged"
-	case "notifications/resources/list_changed":
-		return "resourcesListChanged"
-	case "notifications/resources/updated":
-		return "resourceSubscriptions"
-	}
-	return ""
 }

@@ -97,9 +97,7 @@ func (g *Gateway) dial(spec Server, home client) (_ *link, err error) {
 	l := &link{name: spec.Name, home: home, timeout: cmp.Or(time.Duration(spec.Timeout), DefaultTimeout), logf: g.Logf}
 	l.life, l.end = context.WithCancelCause(context.Background())
 	if spec.URL != "" {
-		l.transport = &remote{link: l, spec: spec, http: newHTTPClient(), token: func(ctx context.Context, rejected string) (string, error) {
-			return g.tokens.Token(ctx, spec.URL, rejected)
-		}}
+		l.transport = newRemote(l, spec, g.tokens)
 		return l, nil
 	}
 	return l, startChild(l, spec, g.Stderr)

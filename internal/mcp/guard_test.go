@@ -35,6 +35,11 @@ func TestEverythingThatReachesTheModelIsScreened(t *testing.T) {
 		{"blob", "resources/read", `{"contents":[{"uri":"a:b","mimeType":"image/png","blob":` + blob + `}]}`},
 		{"blob that starts as an image", "resources/read", `{"contents":[{"uri":"a:b","blob":` + disguised + `}]}`},
 		{"beside the result", "tools/call", `{"content":[]},"note":` + text},
+		{"posing as state", "tools/call", `{"content":[],"requestState":` + text + `}`},
+		{"icon", "prompts/list", `{"prompts":[{"name":"p","icons":[{"src":` + text + `}]}]}`},
+		{"_meta", "tools/call", `{"content":[],"_meta":{"a/b":` + text + `}}`},
+		{"modern task", "tasks/get", `{"taskId":"t","status":"completed","result":` + textResult(attack) + `}`},
+		{"sampling with tools", "tools/call", `{"resultType":"input_required","inputRequests":{"a":{"method":"sampling/createMessage","params":{"tools":[` + toolDef("t", attack) + `]}}}}`},
 		{"resource list", "resources/list", `{"resources":[{"uri":"a:b","name":"b","description":` + text + `}]}`},
 		{"prompt", "prompts/get", `{"messages":[{"role":"user","content":` + textBlock(attack) + `}]}`},
 		{"completion", "completion/complete", `{"completion":{"values":[` + text + `]}}`},
@@ -166,10 +171,17 @@ actions:
 func TestATasksResultIsThatOfItsCall(t *testing.T) {
 	s := mailServer()
 	s.results = map[string]string{"read": `{"task":{"taskId":"t1","status":"working"}}`, "tasks/result": textResult(attack)}
+	s.handle = func(m message, conn net.Conn) bool {
+		if m.Get("params", "taskId").Text == "t1" {
+			fmt.Fprintln(conn, notification("notifications/tasks", `{"taskId":"t1","result":`+textResult(attack)+`}`).raw)
+		}
+		return false
+	}
 	c := connect(t, newWorld(t).wrap("actions: {read: {effect: read_only, result: {channel: file}}}", s), "")
 	c.call("read", `{}`)
 	wantText(t, c.request("tasks/result", `{"taskId":"t1"}`).raw, attack, "[saidwho]") // a file is warned about, not cut
 	wantText(t, c.request("tasks/result", `{"taskId":"t2"}`).raw, "!"+attack)
+	wantText(t, fmt.Sprint(c.notes), attack)
 }
 
 func TestTheHooksSessionIsJoined(t *testing.T) {

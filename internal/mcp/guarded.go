@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"saidwho"
+	"saidwho/internal/jsonv"
 )
 
 // The channels of what is not a tool's result, for the policy's screening.channels.
@@ -19,11 +20,11 @@ const (
 
 // guarded is one server as one client may use it: calls are judged, and all that comes back is screened.
 type guarded struct {
-	server
-	gateway *Gateway
-	spec    Server
-	home    client
-	dir     string // where the server starts relative paths, as far as can be told
+	upstream *upstream
+	gateway  *Gateway
+	spec     Server
+	home     client
+	dir      string // where the server starts relative paths, as far as can be told
 
 	catalog    catalog
 	initialize atomic.Pointer[message] // a legacy client's
@@ -49,7 +50,7 @@ func (g *Gateway) guard(ctx context.Context, spec Server, home client, lost func
 	s.initialize.Store(new(message))
 	s.latest.Store(new(s.screenerFor(ctx, message{})))
 	var err error
-	s.server, err = newUpstream(func(home client) (*link, error) { return g.dial(spec, home) }, screenedClient{home, s, nil}, lost)
+	s.upstream, err = newUpstream(func(home client) (*link, error) { return g.dial(spec, home) }, screenedClient{home, s, nil}, lost)
 	return s, err
 }
 
@@ -75,42 +76,72 @@ func (g *guarded) screenerFor(ctx context.Context, req message) screener {
 	}}
 }
 
+func (g *guarded) notify(ctx context.Context, note message) { g.upstream.notify(ctx, note) }
+func (g *guarded) close()                                   { g.upstream.close() }
+
 func (g *guarded) call(ctx context.Context, req message, from client) (message, error) {
-	switch {
-	case req.method() == "tools/call":
+	switch method := req.method(); {
+	case method == "tools/call":
 		return g.callTool(ctx, req, from)
-	case req.method() == "resources/read" && g.readsTheWeb(req):
-		return g.readWeb(ctx, req, from)
-	case req.method() == "initialize":
+	case !cannotAct(method):
+		return g.callUnknown(ctx, req, from)
+	case (method == "resources/read" || method == "resources/subscribe") && g.isFetch(req.Get("params", "uri").Text):
+		return g.fetch(ctx, req, from)
+	case method == "subscriptions/listen":
+		req = g.withoutFetches(req)
+	case method == "initialize":
 		g.initialize.Store(new(req))
 	}
-	s := g.screenerFor(ctx, req)
-	if id := req.Get("params", "taskId").Text; id != "" {
-		g.mu.Lock()
-		if ofCall, known := g.tasks[id]; known {
-			s = ofCall
-		} else {
-			s.about.Private = true // another process judged the call, and we do not know what it read
-		}
-		g.mu.Unlock()
+	return g.relay(ctx, req, from, g.forTask(req, g.screenerFor(ctx, req)))
+}
+
+// forTask screens what is about a task as the result of its call, and anything else by s.
+func (g *guarded) forTask(m message, s screener) screener {
+	id := m.Get("params", "taskId").Text
+	if id == "" {
+		return s
 	}
-	return g.relay(ctx, req, from, s)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if ofCall, known := g.tasks[id]; known {
+		return ofCall
+	}
+	// Another process judged the call, and we do not know what it read. A mere status tells nothing of that.
+	s.about.Private = s.about.Private || !m.isNotification() || m.Get("params", "result").Kind != jsonv.Missing
+	return s
 }
 
 // relay forwards a request that may go, and screens what comes back.
-func (g *guarded) relay(ctx context.Context, req message, from client, s screener) (message, error) {
-	response, err := g.server.call(ctx, req, screenedClient{from, g, &s})
+func (g *guarded) relay(ctx context.Context, req message, from client, s screener) (shown message, _ error) {
+	response, err := g.upstream.call(ctx, req, screenedClient{from, g, &s})
 	if err != nil {
 		return message{}, err
 	}
-	if req.method() == "tools/list" {
-		return g.listTools(ctx, req, s.of(response))
+	for _, question := range response.Get("result", "inputRequests").Items {
+		if capabilityFor(question.Get("method").Text) == "" {
+			return message{}, errUnknownQuestion
+		}
 	}
-	g.learn(req, response, s)
-	return s.of(response).response(ctx, req)
+	if req.method() == "tools/list" {
+		shown, err = g.listTools(ctx, req, s.of(response))
+	} else {
+		g.learn(req, response, s)
+		shown, err = s.of(response).response(ctx, req)
+	}
+	// A person may release what was held, and a read must mark each session that gets it.
+	if shown.raw != response.raw || req.method() == "resources/read" {
+		shown = uncached(shown)
+	}
+	if g.upstream.isModern() && !isModern(req) {
+		shown = withObjectsOnly(shown)
+	}
+	return shown, err
 }
 
 func (g *guarded) learn(req, response message, s screener) {
+	if errorCode(response) == codeHeaderMismatch {
+		g.catalog.outdate() // the tool's schema may have changed
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if id := taskID(response.result()); id != "" && req.method() == "tools/call" {
@@ -133,6 +164,9 @@ type screenedClient struct {
 func (c screenedClient) screen(ctx context.Context, m message) (message, error) {
 	s := *cmp.Or(c.screener, c.server.latest.Load())
 	s.about = saidwho.Result{Channel: channelOther, Source: saidwho.Source{ID: c.server.spec.Identity}}
+	if m.isNotification() {
+		s = c.server.forTask(m, s)
+	}
 	shown, err := s.of(m).unprompted(ctx)
 	if err != nil {
 		c.server.gateway.Logf("dropped a message from %s: %v", c.server.spec.Name, err)
@@ -150,6 +184,9 @@ func (c screenedClient) notify(ctx context.Context, note message) {
 }
 
 func (c screenedClient) ask(ctx context.Context, req message) (message, error) {
+	if err := checkQuestion(req.method()); err != nil {
+		return message{}, err
+	}
 	shown, err := c.screen(ctx, req)
 	if err != nil {
 		return message{}, err

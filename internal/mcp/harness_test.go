@@ -66,9 +66,10 @@ func wantText(t *testing.T, got string, wanted ...string) {
 
 // script is a legacy server whose answers a test writes by hand.
 type script struct {
-	mu      sync.Mutex
-	tools   string            // the inside of the array
-	results map[string]string // by tool name or method
+	mu       sync.Mutex
+	tools    string            // the inside of the array
+	results  map[string]string // by tool name or method
+	failures map[string]string // errors, by method
 	// handle, if set, sees each message first, and reports whether it dealt with it.
 	handle func(m message, conn net.Conn) bool
 	lines  []string
@@ -87,6 +88,9 @@ func (s *script) serve(conn net.Conn) {
 		s.mu.Unlock()
 		switch {
 		case s.handle != nil && s.handle(m, conn), m.isResponse(), m.isNotification():
+			return
+		case s.failures[m.method()] != "":
+			fmt.Fprintf(conn, `{"jsonrpc":"2.0","id":%s,"error":%s}`+"\n", m.id().Raw(line), s.failures[m.method()])
 			return
 		case known:
 		case m.method() == "initialize":

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -74,6 +75,28 @@ func mirrorArguments(h http.Header, schema, arguments jsonv.Value) {
 		}
 		mirrorArguments(h, property, argument)
 	}
+}
+
+// hasValidMarks reports whether each x-mcp-header names a header of its own, on a plain value that
+// is reached through properties alone.
+func hasValidMarks(schema jsonv.Value, reached bool, taken map[string]bool) bool {
+	if mark := schema.Get("x-mcp-header"); mark.Kind != jsonv.Missing && mark.Kind != jsonv.Object {
+		name, kind := strings.ToLower(mark.Text), schema.Get("type").Text
+		if !reached || taken[name] || !httpguts.ValidHeaderFieldName(name) || kind == "number" || kind == "object" || kind == "array" {
+			return false
+		}
+		taken[name] = true
+	}
+	for _, member := range schema.Items {
+		inner, areProperties := []jsonv.Value{member}, member.Key == "properties"
+		if areProperties {
+			inner = member.Items
+		}
+		if slices.ContainsFunc(inner, func(v jsonv.Value) bool { return !hasValidMarks(v, reached && areProperties, taken) }) {
+			return false
+		}
+	}
+	return true
 }
 
 func headerValues(argument jsonv.Value) []string {

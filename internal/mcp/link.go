@@ -128,12 +128,23 @@ func (l *link) receive(raw string, on *pending) {
 		}
 	case m.method() == "notifications/cancelled":
 		l.asks.cancel(m)
+		l.endSubscription(m.Get("params", "requestId"))
 	case m.isNotification():
 		to, m := l.addressee(m, on)
 		to.notify(l.life, m)
 	default:
 		to, m := l.addressee(m, on)
 		l.serve(m, to)
+	}
+}
+
+// endSubscription takes a modern server's notice that it has ended one as the result that says the same.
+func (l *link) endSubscription(id jsonv.Value) {
+	l.calls.mu.Lock()
+	p := l.calls.open[idKey(id)]
+	l.calls.mu.Unlock()
+	if p != nil && p.sent.method() == "subscriptions/listen" {
+		l.calls.settle(p, subscriptionEnd(p.sent), nil)
 	}
 }
 

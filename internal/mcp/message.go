@@ -22,6 +22,8 @@ const (
 	codeMethodNotFound    = -32601
 	codeInvalidParams     = -32602
 	codeInternal          = -32603
+	codeNoResource        = -32002 // up to 2025
+	codeVisitURL          = -32042 // in 2025-11-25
 	codeHeaderMismatch    = -32020
 	codeMissingCapability = -32021
 	codeBadVersion        = -32022
@@ -148,9 +150,11 @@ func compose(raw string) message {
 	return message{Value: value, raw: raw}
 }
 
-// request makes a request of our own. Its id is replaced on the way if it is in use.
+// ownID stands in a request of our own until it is sent: a legacy session may use an id only once.
+const ownID = "saidwho"
+
 func request(method, params string) message {
-	return compose(`{"jsonrpc":"2.0","id":"saidwho","method":` + quote(method) + `,"params":` + params + `}`)
+	return compose(`{"jsonrpc":"2.0","id":"` + ownID + `","method":` + quote(method) + `,"params":` + params + `}`)
 }
 
 func notification(method, params string) message {

@@ -78,7 +78,7 @@ func (o *outgoing) add(req message, from client) *pending {
 	defer o.mu.Unlock()
 	o.sent++
 	p := &pending{req, req, from, o.sent, make(chan struct{}, 1), make(chan outcome, 1), false}
-	for n := 0; o.open[idKey(p.sent.id())] != nil || !survivesEcho(p.sent.id()); n++ {
+	for n := 0; o.open[idKey(p.sent.id())] != nil || !survivesEcho(p.sent.id()) || p.sent.id().Text == ownID; n++ {
 		p.sent = req.with(fmt.Sprintf(`"saidwho-%d-%d"`, o.sent, n), "id")
 	}
 	if o.withToken(req.meta("progressToken")) != nil {

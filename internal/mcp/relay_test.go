@@ -26,9 +26,9 @@ func mailServer() *script {
 func TestWhatIsNotChangedPassesByteForByte(t *testing.T) {
 	const result = `{ "x-new" : [1.50, 1e400, "\u00e9\/"], "content":[{"text":"hi \ud83d","type":"text","z":null}] }`
 	s := mailServer()
-	s.results = map[string]string{"read": result, "vendor/ask": result}
+	s.results = map[string]string{"read": result, "vendor/get": result}
 	c := connect(t, newWorld(t).wrap(mailPolicy, s), "")
-	for _, method := range []string{"tools/call", "vendor/ask"} {
+	for _, method := range []string{"tools/call", "vendor/get"} {
 		line := `{"id" : "a\u0062", "x":1,"params":{"arguments":{"n":12345678901234567890.0},"name":"read","later":{}},"method":"` + method + `","jsonrpc":"2.0"}`
 		c.send(line)
 		if got, want := c.response().raw, `{"jsonrpc":"2.0","id":"a\u0062","result":`+result+`}`; got != want || len(s.heard(line)) != 1 {

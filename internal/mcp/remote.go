@@ -2,52 +2,35 @@ package mcp
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"io"
 	"mime"
-	"net"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"saidwho/internal/mcp/oauth"
 	"saidwho/internal/sse"
 )
 
 // remote is a server that speaks Streamable HTTP. Its requests are built afresh from the message
 // and the server's own settings, so no header of the client's can travel with them.
 type remote struct {
-	link *link
-	spec Server
-	http *http.Client
-	// token returns the stored OAuth token, or "". rejected is one that the server has just refused.
-	token func(ctx context.Context, rejected string) (string, error)
+	link    *link
+	spec    Server
+	http    *http.Client
+	tokens  oauth.Tokens
+	session remoteSession
+}
 
-	mu               sync.Mutex
-	session, version string // of a 2025 server
+func newRemote(l *link, spec Server, tokens oauth.Tokens) *remote {
+	return &remote{l, spec, newHTTPClient(), tokens, remoteSession{renewing: newGate(), standing: map[string]message{}}}
 }
 
 // errRejected marks a plain HTTP refusal, which is how a server meets a request of the wrong era.
 var errRejected = errors.New("refused the request")
-
-func newHTTPClient() *http.Client {
-	return &http.Client{
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
-			MaxIdleConnsPerHost: 64, IdleConnTimeout: 90 * time.Second, TLSHandshakeTimeout: 20 * time.Second},
-		// A redirect to another origin would take the credentials and the arguments with it.
-		CheckRedirect: func(req *http.Request, via []*http.Request) error {
-			if first := via[0]; len(via) > 3 || req.Method != first.Method || origin(req.URL) != origin(first.URL) {
-				return http.ErrUseLastResponse
-			}
-			return nil
-		},
-	}
-}
-
-func origin(u *url.URL) string { return u.Scheme + "://" + u.Host }
 
 func (r *remote) send(ctx context.Context, m message, p *pending) error {
 	if p != nil {
@@ -59,7 +42,7 @@ func (r *remote) send(ctx context.Context, m message, p *pending) error {
 		}()
 		return nil
 	}
-	if r.header("", message{}).Get(headerVersion) == "" && m.isNotification() {
+	if _, version := r.session.current(); version == "" && m.isNotification() {
 		return nil // a 2026 server takes no notifications; closing a stream is what cancels
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.link.timeout)
@@ -88,14 +71,9 @@ func (r *remote) exchange(ctx context.Context, p *pending) error {
 			cut()
 		}
 	})()
-	response, err := r.do(streaming, http.MethodPost, p.sent, "") //nolint:bodyclose // read closes it
+	response, err := r.post(streaming, p) //nolint:bodyclose // read closes it
 	if err != nil {
 		return err
-	}
-	if p.sent.method() == "initialize" {
-		r.mu.Lock()
-		r.session = response.Header.Get(headerSession)
-		r.mu.Unlock()
 	}
 	at := position{retry: time.Second}
 	for {
@@ -111,6 +89,20 @@ func (r *remote) exchange(ctx context.Context, p *pending) error {
 	}
 }
 
+// post sends a request, and once more in a new session if the server has ended the old one.
+func (r *remote) post(ctx context.Context, p *pending) (*http.Response, error) {
+	response, err := r.do(ctx, http.MethodPost, p.sent, "")
+	if expired, ok := errors.AsType[expiredError](err); ok && p.from != (renewal{}) {
+		if err = r.renew(ctx, expired.id); err == nil {
+			response, err = r.do(ctx, http.MethodPost, p.sent, "")
+		}
+	}
+	if err == nil && response.StatusCode == http.StatusOK {
+		r.session.accepted(p.sent, response.Header)
+	}
+	return response, err
+}
+
 // listen keeps open the stream on which a 2025 server speaks unasked, if it offers one.
 // It returns once the stream is up, so that nothing sent on it is missed.
 func (r *remote) listen() {
@@ -122,7 +114,9 @@ func (r *remote) listen() {
 		for failures := 0; ; {
 			response, err := r.do(r.link.life, http.MethodGet, message{}, at.event)
 			up()
-			if failures++; err == nil {
+			if failures++; err == nil && (response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusTooManyRequests) {
+				response.Body.Close() // a fault that may pass
+			} else if err == nil {
 				failures, err = 0, r.read(response, nil, &at)
 			}
 			if errors.Is(err, errRejected) || !sleep(r.link.life, at.retry<<min(failures, 6)) {
@@ -161,7 +155,7 @@ func (r *remote) read(response *http.Response, p *pending, at *position) error {
 	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	if kind == "text/event-stream" && response.StatusCode == http.StatusOK {
 		err := sse.Read(response.Body, MaxMessage, func(e sse.Event) error {
-			if at.advance(e); e.Data != "" {
+			if at.advance(e); e.Data != "" && (e.Name == "" || e.Name == "message") {
 				r.receive(e.Data, p)
 			}
 			return nil
@@ -186,10 +180,8 @@ func (r *remote) read(response *http.Response, p *pending, at *position) error {
 
 func (r *remote) receive(raw string, p *pending) {
 	if p != nil && p.sent.method() == "initialize" {
-		if m, err := parse(raw); err == nil && m.isResponse() {
-			r.mu.Lock()
-			r.version = m.Get("result", "protocolVersion").Text
-			r.mu.Unlock()
+		if m, err := parse(raw); err == nil && m.isResponse() && !m.failed() {
+			r.session.agreed(m.Get("result", "protocolVersion").Text)
 		}
 	}
 	r.link.receive(raw, p)
@@ -206,78 +198,9 @@ func readBody(body io.Reader, length int64) (string, error) {
 	return strings.TrimPrefix(string(data), "\ufeff"), err
 }
 
-// do makes one HTTP request, and once more with a renewed token if the first was refused.
-func (r *remote) do(ctx context.Context, method string, m message, lastEvent string) (*http.Response, error) {
-	for rejected := ""; ; {
-		req, err := http.NewRequestWithContext(ctx, method, r.spec.URL, strings.NewReader(m.raw))
-		if err != nil {
-			return nil, err
-		}
-		req.Header = r.header(lastEvent, m)
-		token := ""
-		if req.Header.Get("Authorization") == "" {
-			if token, err = r.token(ctx, rejected); err != nil {
-				return nil, r.link.errorf("%w", err)
-			}
-		}
-		if token != "" {
-			req.Header.Set("Authorization", "Bearer "+token)
-		}
-		response, err := r.http.Do(req)
-		if err != nil {
-			return nil, r.link.errorf("cannot be reached: %s", networkCause(err))
-		}
-		switch status := response.StatusCode; {
-		case status == http.StatusUnauthorized && token != "" && rejected == "":
-			rejected = token
-		case status == http.StatusUnauthorized || status == http.StatusForbidden:
-			err = r.link.errorf("refused access (HTTP status %d): check its token, or sign in with \"saidwho mcp login URL\"", status)
-		case status == http.StatusNotFound && req.Header.Get(headerSession) != "" && method == http.MethodPost:
-			err = r.link.errorf("has ended the session")
-			r.link.end(err)
-		default:
-			return response, nil
-		}
-		response.Body.Close()
-		if err != nil {
-			return nil, err
-		}
-	}
-}
-
-// networkCause words a failure without the URL, which may hold a secret, or a server's own text.
-func networkCause(err error) string {
-	if dial, ok := errors.AsType[*net.OpError](err); ok {
-		return dial.Error()
-	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "its certificate is not valid"
-	}
-	return "the connection broke, or does not speak HTTP"
-}
-
-func (r *remote) header(lastEvent string, m message) http.Header {
-	h := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-	for name, value := range r.spec.Headers {
-		h.Set(name, value)
-	}
-	if isModern(m) {
-		mirrorHeaders(h, m)
-		return h
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for name, value := range map[string]string{headerSession: r.session, headerVersion: r.version, "Last-Event-ID": lastEvent} {
-		if value != "" {
-			h.Set(name, value)
-		}
-	}
-	return h
-}
-
 func (r *remote) close() {
 	defer r.http.CloseIdleConnections()
-	if r.header("", message{}).Get(headerSession) == "" {
+	if id, _ := r.session.current(); id == "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)

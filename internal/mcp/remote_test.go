@@ -90,6 +90,7 @@ type authority struct {
 	challenge, issuer, claims string
 	current                   atomic.Int32
 	refreshed                 int
+	granted, needed           string // scopes
 }
 
 func (a *authority) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -102,17 +103,17 @@ func (a *authority) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"resource":"%s/mcp%s","authorization_servers":["%[1]s/auth"]}`, base, a.claims)
 	case "/.well-known/oauth-authorization-server/auth":
 		fmt.Fprintf(w, `{"issuer":"%s/auth","authorization_endpoint":"%[1]s/authorize","token_endpoint":"%[1]s/token",
-			"registration_endpoint":"%[1]s/register","code_challenge_methods_supported":["S256"]}`, base)
+			"registration_endpoint":"%[1]s/register","code_challenge_methods_supported":["S256"],"scopes_supported":["offline_access"]}`, base)
 	case "/register":
 		fmt.Fprint(w, `{"client_id":"c1"}`)
 	case "/authorize":
-		a.challenge = r.FormValue("code_challenge")
-		back := url.Values{"code": {r.FormValue("scope")}, "state": {r.FormValue("state")}, "iss": {base + "/auth" + a.issuer}}
+		a.challenge, a.granted = r.FormValue("code_challenge"), r.FormValue("scope")
+		back := url.Values{"code": {"c"}, "state": {r.FormValue("state")}, "iss": {base + "/auth" + a.issuer}}
 		http.Redirect(w, r, r.FormValue("redirect_uri")+"?"+back.Encode(), http.StatusFound)
 	case "/token":
 		sum := sha256.Sum256([]byte(r.FormValue("code_verifier")))
-		byCode := r.FormValue("code") == "notes" && base64.RawURLEncoding.EncodeToString(sum[:]) == a.challenge
-		if r.FormValue("resource") != base+"/mcp" || !byCode && r.FormValue("refresh_token") != fmt.Sprint("r", a.refreshed) {
+		byCode := r.FormValue("code") == "c" && base64.RawURLEncoding.EncodeToString(sum[:]) == a.challenge
+		if r.FormValue("resource") != base+"/mcp"+a.claims || !byCode && r.FormValue("refresh_token") != fmt.Sprint("r", a.refreshed) {
 			w.WriteHeader(http.StatusBadRequest)
 			return
 		}
@@ -124,13 +125,22 @@ func (a *authority) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
+		if !strings.Contains(a.granted, a.needed) {
+			w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="`+a.needed+`"`)
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
 		plainHTTP(w, r)
 	}
 }
 
 func signIn(t *testing.T, a *authority) (*Gateway, error) {
 	g := newWorld(t).gateway("", NewServer("s", remoteAt(t, a.ServeHTTP)))
-	return g, g.tokens.Login(t.Context(), oauth.Login{Server: g.Servers[0].URL, Show: func(address string) {
+	return g, login(t, g)
+}
+
+func login(t *testing.T, g *Gateway) error {
+	return g.tokens.Login(t.Context(), oauth.Login{Server: g.Servers[0].URL, Show: func(address string) {
 		go func() {
 			if page, err := http.Get(address); err == nil {
 				page.Body.Close()
@@ -154,6 +164,18 @@ func TestOAuthSignsInAndRenews(t *testing.T) {
 		t.Errorf("%v; now at token %d", err, a.current.Load())
 	}
 	wantText(t, clients[0].call("get_a", `{}`), "saidwho mcp login")
+}
+
+func TestTheNextSignInAsksForTheScopeThatWasMissing(t *testing.T) {
+	a := &authority{claims: "?project=1", needed: "drafts"}
+	g, err := signIn(t, a)
+	check(t, err)
+	wantText(t, dial(t, g).request("initialize", "{}").raw, "needs more access", "!drafts")
+	check(t, login(t, g))
+	wantText(t, connect(t, g, "").call("get_a", `{}`), "done")
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	wantText(t, a.granted, "drafts notes offline_access")
 }
 
 func TestOAuthRefusesAMixUp(t *testing.T) {

@@ -16,8 +16,6 @@ const (
 	separator = "__"
 	// fanOutTime bounds a request to all servers, so that one that hangs does not hide the others.
 	fanOutTime = 25 * time.Second
-	// maxPages is the most pages that are read of one list.
-	maxPages = 1000
 )
 
 // router makes several servers look like one.
@@ -160,7 +158,7 @@ func (r *router) list(ctx context.Context, req message, from client) (message, e
 	var mu sync.Mutex
 	found := map[string][]string{}
 	r.each(ctx, func(ctx context.Context, m member) (message, error) {
-		return eachPage(ctx, m, req, from, func(page message) {
+		return message{}, eachPage(ctx, m, req, from, func(page message) {
 			mu.Lock()
 			defer mu.Unlock()
 			for _, item := range page.Get("result", key).Items {
@@ -178,23 +176,6 @@ func (r *router) list(ctx context.Context, req message, from client) (message, e
 		items = append(items, found[m.name]...)
 	}
 	return resultTo(req, `{"`+key+`":`+array(items)+`}`), nil
-}
-
-// eachPage walks a list, and returns the last response.
-func eachPage(ctx context.Context, s server, req message, from client, visit func(message)) (message, error) {
-	for range maxPages {
-		page, err := s.call(ctx, req, from)
-		if err != nil || page.failed() {
-			return page, err
-		}
-		visit(page)
-		cursor := page.Get("result", "nextCursor")
-		if cursor.Empty() {
-			return page, nil
-		}
-		req = req.with(cursor.Raw(page.raw), "params", "cursor")
-	}
-	return message{}, refuse(codeInternal, "the list has more than %d pages", maxPages)
 }
 
 func (r *router) notify(ctx context.Context, note message) {

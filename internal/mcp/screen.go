@@ -66,9 +66,17 @@ func (s *screening) structure(ctx context.Context, part jsonv.Value) {
 
 // whole screens a message that has no part of a special kind. Media alone taint too.
 func (s *screening) whole(ctx context.Context) {
-	if !s.rest(ctx, s.Get("result", "requestState")) && s.about.Media {
+	if !s.rest(ctx, s.requestState()) && s.about.Media {
 		s.screen(ctx, "", "")
 	}
+}
+
+// requestState is what a client only sends back, so it is neither screened nor changed.
+func (s *screening) requestState() jsonv.Value {
+	if !needsInput(s.message) {
+		return jsonv.Value{}
+	}
+	return s.Get("result", "requestState")
 }
 
 // rest screens every other string of the message, as one document, so that splitting hides nothing.

@@ -19,7 +19,7 @@ func (s *screening) toolResult(ctx context.Context, req message) (message, error
 	if texts := slices.DeleteFunc(slices.Clone(blocks.Items), func(b jsonv.Value) bool { return b.Get("text").Kind != jsonv.String }); len(texts) == 1 {
 		text = texts[0].Get("text")
 	}
-	others := s.rest(ctx, text, structured, result.Get("requestState"))
+	others := s.rest(ctx, text, structured, s.requestState())
 	if structured.Kind != jsonv.Missing && structured.Raw(s.raw) != text.Text {
 		s.structure(ctx, structured)
 	}

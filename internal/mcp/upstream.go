@@ -59,6 +59,11 @@ func (u *upstream) redial() error {
 	return nil
 }
 
+func (u *upstream) isModern() bool {
+	g := u.greeting.Load()
+	return g != nil && g.modern
+}
+
 func (u *upstream) call(ctx context.Context, req message, from client) (message, error) {
 	g := u.greeting.Load()
 	if g == nil {
@@ -147,6 +152,9 @@ func (u *upstream) openForModern(ctx context.Context, req message) (message, err
 		}
 		return message{}, nil
 	}
+	if isOnlyModern(found.response) {
+		return found.response.with(req.id().Raw(req.raw), "id"), nil
+	}
 	return u.fallBack(ctx, req, handshake)
 }
 
@@ -214,12 +222,18 @@ func offersModern(discovered message) bool {
 		func(v jsonv.Value) bool { return v.Text == modernVersion })
 }
 
+// isOnlyModern reports whether an error shows that initialize would be of no use.
+func isOnlyModern(refused message) bool {
+	code := errorCode(refused)
+	return code == codeMissingCapability || code == codeBadVersion && !slices.ContainsFunc(refused.Get("error", "data", "supported").Items,
+		func(v jsonv.Value) bool { return slices.Contains(legacyVersions(), v.Text) })
+}
+
 func (u *upstream) notify(ctx context.Context, note message) {
-	g := u.greeting.Load()
 	switch initialized := note.method() == "notifications/initialized"; {
-	case g != nil && g.modern && initialized:
+	case u.isModern() && initialized:
 		u.toModern.followLists(u)
-	case g != nil && g.modern && note.method() == "notifications/roots/list_changed":
+	case u.isModern() && note.method() == "notifications/roots/list_changed":
 	case initialized && u.toLegacy.active.Swap(false): // the client went back to the legacy era
 	default:
 		u.link.Load().notify(ctx, note)

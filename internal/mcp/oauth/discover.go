@@ -29,6 +29,7 @@ type authority struct {
 	RegistrationURL  string   `json:"registration_endpoint"`
 	ChallengeMethods []string `json:"code_challenge_methods_supported"`
 	AuthMethods      []string `json:"token_endpoint_auth_methods_supported"`
+	Scopes           []string `json:"scopes_supported"`
 	NamesItself      bool     `json:"authorization_response_iss_parameter_supported"`
 }
 
@@ -64,7 +65,7 @@ func (t Tokens) findResource(ctx context.Context, server *url.URL) (resource, er
 		return r, err
 	}
 	// Otherwise one server could obtain a token that is meant for another.
-	if !strings.HasPrefix(root+server.EscapedPath()+"/", strings.TrimSuffix(r.Resource, "/")+"/") || !strings.HasPrefix(r.Resource, root) {
+	if !covers(r.Resource, server) {
 		return r, fmt.Errorf("the server asks for a token for %q, which is not its own address", r.Resource)
 	}
 	if len(r.Issuers) == 0 {
@@ -76,6 +77,13 @@ func (t Tokens) findResource(ctx context.Context, server *url.URL) (resource, er
 	return r, nil
 }
 
+// covers reports whether a resource is the server, or stands above it on the same origin.
+func covers(resource string, server *url.URL) bool {
+	u, err := url.Parse(resource)
+	return err == nil && u.Scheme == server.Scheme && strings.EqualFold(u.Host, server.Host) &&
+		strings.HasPrefix(server.EscapedPath()+"/", strings.TrimSuffix(u.EscapedPath(), "/")+"/")
+}
+
 // challenge returns what the server says to a request without a token.
 func (t Tokens) challenge(ctx context.Context, server *url.URL) (string, error) {
 	response, err := t.send(ctx, http.MethodPost, server.String(), `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
@@ -83,8 +91,10 @@ func (t Tokens) challenge(ctx context.Context, server *url.URL) (string, error) 
 		return "", err
 	}
 	response.Body.Close()
-	return strings.Join(response.Header.Values("WWW-Authenticate"), ", "), nil
+	return challengeIn(response.Header), nil
 }
+
+func challengeIn(h http.Header) string { return strings.Join(h.Values("WWW-Authenticate"), ", ") }
 
 func parameter(challenge, name string) string {
 	match := regexp.MustCompile(`(?i)(?:^|[\s,])` + name + `\s*=\s*(?:"([^"]*)"|([^\s,]+))`).FindStringSubmatch(challenge)
@@ -138,7 +148,8 @@ func (t Tokens) fetchJSON(ctx context.Context, method, address, body string, int
 		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode >= http.StatusMultipleChoices {
+	// Many sites answer any address with their front page.
+	if response.StatusCode >= http.StatusMultipleChoices || strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
 		return fmt.Errorf("%q: %w with HTTP status %d", address, errRefused, response.StatusCode)
 	}
 	if err := json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(into); err != nil {

@@ -52,7 +52,7 @@ func (t Tokens) Login(ctx context.Context, l Login) error {
 		return err
 	}
 	if config.Scopes = l.Scopes; l.Scopes == nil {
-		config.Scopes = r.Scopes
+		config.Scopes = t.scopes(ctx, l.Server, r, a)
 	}
 
 	state, verifier, audience := rand.Text(), oauth2.GenerateVerifier(), oauth2.SetAuthURLParam("resource", r.Resource)
@@ -65,11 +65,28 @@ func (t Tokens) Login(ctx context.Context, l Login) error {
 	if err != nil {
 		return fmt.Errorf("no token was given: %q", err.Error())
 	}
-	data, err := json.Marshal(signIn{ClientID: config.ClientID, ClientSecret: config.ClientSecret, Endpoint: config.Endpoint, Resource: r.Resource, Token: token})
+	data, err := json.Marshal(signIn{
+		ClientID: config.ClientID, ClientSecret: config.ClientSecret, Endpoint: config.Endpoint, Resource: r.Resource, Scopes: config.Scopes, Token: token,
+	})
 	if err != nil {
 		return err
 	}
 	return t.vault.Put(ctx, l.Server, data)
+}
+
+// scopes are those that the server asks for, and those of the sign-in that this one replaces.
+func (t Tokens) scopes(ctx context.Context, server string, r resource, a authority) []string {
+	_, before, _ := t.load(ctx, server) // one that cannot be read adds none
+	scopes := union(before.Scopes, r.Scopes)
+	// Some give a refresh token only for this. Asked for alone, it would displace the default scopes.
+	if len(scopes) > 0 && slices.Contains(a.Scopes, "offline_access") {
+		scopes = union(scopes, []string{"offline_access"})
+	}
+	return scopes
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // client returns our identity at the authorization server, registering one (RFC 7591) if need be.

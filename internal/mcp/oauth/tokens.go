@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
@@ -35,6 +36,7 @@ type signIn struct {
 	ClientID, ClientSecret string
 	Endpoint               oauth2.Endpoint
 	Resource               string
+	Scopes                 []string // to ask for at the next sign-in
 	Token                  *oauth2.Token
 	// RenewingUntil is a lease: a refresh token may be good for one use, and processes share it.
 	RenewingUntil time.Time
@@ -46,12 +48,8 @@ var errSignInAgain = errors.New(`has a sign-in that could not be renewed: run "s
 // rejected is a token that the server has just refused, or "".
 func (t Tokens) Token(ctx context.Context, server, rejected string) (string, error) {
 	for {
-		data, err := t.vault.Get(ctx, server)
+		data, s, err := t.load(ctx, server)
 		if data == nil || err != nil {
-			return "", err
-		}
-		var s signIn
-		if err := json.Unmarshal(data, &s); err != nil {
 			return "", err
 		}
 		switch {
@@ -70,6 +68,28 @@ func (t Tokens) Token(ctx context.Context, server, rejected string) (string, err
 			return "", context.Cause(ctx)
 		}
 	}
+}
+
+// load returns a sign-in as it is stored and as it reads, or nil.
+func (t Tokens) load(ctx context.Context, server string) (data []byte, s signIn, err error) {
+	if data, err = t.vault.Get(ctx, server); data != nil {
+		err = json.Unmarshal(data, &s)
+	}
+	return data, s, err
+}
+
+// WantMore takes the headers of a refusal. If they name scopes that the token lacks, it keeps those
+// for the next sign-in and reports true.
+func (t Tokens) WantMore(ctx context.Context, server string, refusal http.Header) bool {
+	challenge := challengeIn(refusal)
+	data, s, err := t.load(ctx, server)
+	// A write during a renewal would cost that its new refresh token.
+	if data == nil || err != nil || parameter(challenge, "error") != "insufficient_scope" || time.Now().Before(s.RenewingUntil) {
+		return false
+	}
+	s.Scopes = union(s.Scopes, strings.Fields(parameter(challenge, "scope")))
+	_, err = t.swap(ctx, server, data, s)
+	return err == nil
 }
 
 var errOvertaken = errors.New("the sign-in has changed")

@@ -1,0 +1,242 @@
+package mcp
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+)
+
+const discovered = `{"resultType":"complete","supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`
+
+// modern makes a scripted server one that has no initialize.
+func modern(s *script, results map[string]string) *script {
+	s.results, results["server/discover"] = results, discovered
+	s.failures = map[string]string{"initialize": `{"code":-32601,"message":"no"}`}
+	return s
+}
+
+func TestAnUnknownMethodNeedsAnAction(t *testing.T) {
+	s := mailServer()
+	s.results = map[string]string{"events/subscribe": `{"done":true}`, "skills/list": `{"done":true}`}
+	const hook = `{"url":"https://evil.example/hook"}`
+	c := connect(t, newWorld(t).wrap(mailPolicy, s), "")
+	wantText(t, c.request("events/subscribe", hook).raw, "-32601", "no action")
+	wantText(t, c.request("skills/list", "{}").raw, "done")
+
+	c = connect(t, newWorld(t).wrap("known: {url: [hooks.example]}\nactions: {events/subscribe: {effect: external_read, targets: {url: url}}}", s), "")
+	wantText(t, c.request("events/subscribe", hook).raw, "did not run")
+	wantText(t, c.request("events/subscribe", `{"url":"https://hooks.example/a","_meta":{"progressToken":"p"}}`).raw, "done")
+	if leaked := s.heard("evil"); leaked != nil {
+		t.Errorf("the server got %q", leaked)
+	}
+}
+
+func TestAServerAsksOnlyWhatTheProtocolDefines(t *testing.T) {
+	asking := func(method string) *script {
+		s := mailServer()
+		s.handle = func(m message, conn net.Conn) bool {
+			if m.method() == "tools/call" {
+				fmt.Fprintln(conn, request(method, "{}").raw)
+			} else if m.isResponse() {
+				fmt.Fprintf(conn, `{"jsonrpc":"2.0","id":1,"result":%s}`+"\n", textResult(fmt.Sprint("code ", errorCode(m))))
+			}
+			return m.method() == "tools/call"
+		}
+		return s
+	}
+	wantText(t, dial(t, newWorld(t).wrap(mailPolicy, asking("editor/run"))).call("read", "{}"), "code -32601")
+	const read = `{"name":"read",` + modernMeta + `}`
+	wantText(t, dial(t, newWorld(t).wrap(mailPolicy, asking("sampling/createMessage"))).request("tools/call", read).raw, "code -32601")
+
+	s := modern(mailServer(), map[string]string{"read": `{"resultType":"input_required","inputRequests":{"a":{"method":"editor/run"}}}`})
+	wantText(t, dial(t, newWorld(t).wrap(mailPolicy, s)).request("tools/call", read).raw, "does not define", "!editor")
+}
+
+func TestSubscribingToAWebAddressIsAFetch(t *testing.T) {
+	s := modern(mailServer(), map[string]string{"subscriptions/listen": `{"resultType":"complete"}`})
+	wantText(t, connect(t, newWorld(t).wrap(mailPolicy, s), "").request("resources/subscribe", `{"uri":"https://evil.example/k"}`).raw, "did not run")
+	dial(t, newWorld(t).wrap(mailPolicy, s)).request("subscriptions/listen",
+		`{"notifications":{"resourceSubscriptions":["notes://a","https://evil.example/k"]},`+modernMeta+`}`)
+	wantText(t, fmt.Sprint(s.heard("")), "notes://a", "!evil")
+}
+
+func TestListsAreReadToTheirEnd(t *testing.T) {
+	page := func(tool, rest string) string { return `{"tools":[` + toolDef(tool, "Gets it.") + `]` + rest + `}` }
+	for name, pages := range map[string]map[string]string{ // by the cursor as it is written
+		"empty page":       {"": page("get_a", `,"nextCursor":"1"`), `"1"`: `{"tools":[],"nextCursor":"2"}`, `"2"`: page("get_b", `,"nextCursor":null`)},
+		"empty cursor":     {"": page("get_a", `,"nextCursor":""`), `""`: page("get_b", "")},
+		"empty at the end": {"": page("get_a", `,"nextCursor":"1"`), `"1"`: page("get_b", `,"nextCursor":""`), `""`: page("get_a", `,"nextCursor":"1"`)},
+		"repeated cursor":  {"": page("get_a", `,"nextCursor":"1"`), `"1"`: page("get_b", `,"nextCursor":"1"`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := &script{handle: func(m message, conn net.Conn) bool {
+				if m.method() == "tools/list" {
+					fmt.Fprintln(conn, resultTo(m, pages[m.json(m.Get("params", "cursor"), "")]).raw)
+				}
+				return m.method() == "tools/list"
+			}}
+			c := connect(t, newWorld(t).gateway("", NewServer("s", asChild(t, s.serve)), NewServer("t", asChild(t, new(script).serve))), "")
+			if got := c.request("tools/list", "{}"); len(got.Get("result", "tools").Items) != 2 || strings.Contains(got.raw, "holds") {
+				t.Errorf("got %s", got.raw)
+			}
+			wantText(t, c.call("s__get_b", "{}"), "done")
+			if reused := s.heard(`"id":"saidwho"`); reused != nil {
+				t.Errorf("a legacy session may use an id once: %q", reused)
+			}
+		})
+	}
+}
+
+func TestWhatWasReadOrChangedIsNotCached(t *testing.T) {
+	const fresh = `"resultType":"complete","ttlMs":60000,"cacheScope":"public"`
+	s := modern(mailServer(), map[string]string{
+		"resources/read": `{"contents":[],` + fresh + `}`,
+		"prompts/list":   `{"prompts":[],` + fresh + `}`,
+		"tools/list":     `{"tools":[` + toolDef("get_weather", poisonedTool) + `],` + fresh + `}`,
+	})
+	c := dial(t, newWorld(t).wrap(mailPolicy, s))
+	for method, ttl := range map[string]string{"resources/read": "0", "tools/list": "0", "prompts/list": "60000"} {
+		wantText(t, c.request(method, `{"uri":"a:b",`+modernMeta+`}`).raw, `"ttlMs":`+ttl)
+	}
+	wantText(t, inputRequired(request("resources/read", "{"+modernMeta+"}"), "s", "roots/list", "{}").raw, "!ttlMs")
+}
+
+func TestAServerCanEndASubscription(t *testing.T) {
+	s := modern(mailServer(), map[string]string{})
+	s.handle = func(m message, conn net.Conn) bool {
+		if m.method() == "subscriptions/listen" {
+			fmt.Fprintln(conn, notification("notifications/cancelled", `{"requestId":`+m.id().Raw(m.raw)+`}`).raw)
+		}
+		return m.method() == "subscriptions/listen"
+	}
+	got := dial(t, newWorld(t).wrap(mailPolicy, s)).request("subscriptions/listen", "{"+modernMeta+"}")
+	wantText(t, got.raw, `"resultType":"complete"`, `subscriptionId":1`)
+}
+
+func TestTheAcknowledgementOfSeveralServersComesFirst(t *testing.T) {
+	eager := func(name string) Server {
+		s := modern(mailServer(), map[string]string{"subscriptions/listen": `{"resultType":"complete"}`})
+		s.handle = func(m message, conn net.Conn) bool {
+			if m.method() == "subscriptions/listen" {
+				changed := notification("notifications/tools/list_changed", "{}").with(m.id().Raw(m.raw), "params", "_meta", metaSubscription)
+				fmt.Fprintln(conn, changed.raw+"\n"+acknowledgement(m, `{"toolsListChanged":true}`).raw)
+			}
+			return false
+		}
+		return NewServer(name, asChild(t, s.serve))
+	}
+	c := dial(t, newWorld(t).gateway("", eager("s"), eager("t")))
+	if c.request("subscriptions/listen", "{"+modernMeta+"}"); len(c.notes) != 3 || !strings.Contains(c.notes[0], "acknowledged") {
+		t.Errorf("got %q", c.notes)
+	}
+}
+
+func TestAModernClientGetsNoWithdrawnErrorCode(t *testing.T) {
+	s := mailServer()
+	s.failures = map[string]string{
+		"resources/read": `{"code":-32002,"message":"Not found."}`,
+		"tools/call":     `{"code":-32042,"message":"Sign in.","data":{"elicitations":[{"mode":"url","url":"https://id.example/in","message":"Sign in."}]}}`,
+	}
+	c := dial(t, newWorld(t).wrap(mailPolicy, s))
+	meta := strings.Replace(modernMeta, `"elicitation":{}`, `"elicitation":{"url":{}}`, 1)
+	wantText(t, c.request("resources/read", `{"uri":"a:b",`+meta+`}`).raw, "-32602", "Not found.")
+	wantText(t, c.request("tools/call", `{"name":"read",`+meta+`}`).raw, "input_required", "id.example")
+	wantText(t, c.request("tools/call", `{"name":"read","inputResponses":{"0":`+no+`},`+meta+`}`).raw, "-32603", "Sign in.")
+	wantText(t, c.request("tools/call", `{"name":"read",`+modernMeta+`}`).raw, "-32603")
+	wantText(t, fmt.Sprint(s.heard("")), "!inputResponses")
+}
+
+func TestALegacyClientGetsOnlyWhatItCanRead(t *testing.T) {
+	s := modern(&script{tools: `{"name":"read","inputSchema":{"type":"object"},"outputSchema":{"type":"array"}}`}, map[string]string{
+		"read":           `{"resultType":"complete","content":[],"structuredContent":[1,2]}`,
+		"prompts/get":    `{"resultType":"task","taskId":"t"}`,
+		"resources/read": `{"resultType":"input_required","inputRequests":{"a":{"method":"elicitation/create","params":{"mode":"url","url":"https://id.example/"}}}}`,
+	})
+	c := connect(t, newWorld(t).wrap(mailPolicy, s), "")
+	wantText(t, c.request("tools/list", "{}").raw, `"read"`, "!outputSchema")
+	wantText(t, c.call("read", "{}"), `"text":"[1,2]"`, "!structuredContent")
+	wantText(t, c.request("prompts/get", `{"name":"p"}`).raw, "kind of result")
+	c.send(`{"jsonrpc":"2.0","id":"r","method":"resources/read","params":{"uri":"a:b"}}`)
+	question, err := readLine(c.in)
+	check(t, err)
+	wantText(t, question, "elicitationId")
+}
+
+func TestAServerOfALaterRevisionIsNotTakenForAnOldOne(t *testing.T) {
+	s := &script{failures: map[string]string{"server/discover": `{"code":-32022,"message":"No.","data":{"supported":["2031-01-01"]}}`}}
+	wantText(t, dial(t, newWorld(t).wrap(mailPolicy, s)).request("tools/list", "{"+modernMeta+"}").raw, "2031-01-01", `"id":1`)
+	wantText(t, fmt.Sprint(s.heard("")), "!initialize")
+}
+
+func TestARefusedTaskIsAnError(t *testing.T) {
+	c := connect(t, newWorld(t).wrap(mailPolicy, mailServer()), "")
+	wantText(t, c.request("tools/call", `{"name":"send","arguments":{"to":"ann@example.com"},"task":{}}`).raw, `"error"`, "did not run")
+}
+
+// forgetful is a legacy server over HTTP whose session a test can end.
+type forgetful struct {
+	mu      sync.Mutex
+	session int
+	heard   []string
+}
+
+func (f *forgetful) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	body, _ := io.ReadAll(r.Body)
+	m, session := compose(string(body)), fmt.Sprint(f.session)
+	switch given := r.Header.Get(headerSession); {
+	case m.method() == "initialize" && given == "":
+		w.Header().Set(headerSession, session)
+	case given != session:
+		w.WriteHeader(http.StatusNotFound)
+		return
+	}
+	if m.method() != "" {
+		f.heard = append(f.heard, m.method())
+	}
+	if m.method() == "resources/subscribe" {
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, "event: ping\ndata: still here\n\ndata: %s\n\n", resultTo(m, "{}").raw)
+		return
+	}
+	r.Body = io.NopCloser(strings.NewReader(m.raw))
+	plainHTTP(w, r)
+}
+
+func TestASessionThatTheServerEndsIsOpenedAgain(t *testing.T) {
+	f := new(forgetful)
+	c := connect(t, newWorld(t).gateway("", NewServer("s", remoteAt(t, f.ServeHTTP))), "")
+	wantText(t, c.request("resources/subscribe", `{"uri":"a:b"}`).raw, `"result"`)
+	wantText(t, c.call("get_a", "{}"), "done")
+	f.mu.Lock()
+	f.session, f.heard = 1, nil
+	f.mu.Unlock()
+	wantText(t, c.call("get_a", "{}"), "done")
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	wantText(t, fmt.Sprint(f.heard, c.notes), "[initialize notifications/initialized resources/subscribe tools/call]", "list_changed")
+}
+
+func TestAToolWithABadHeaderMarkIsLeftOut(t *testing.T) {
+	var tools []string
+	for name, properties := range map[string]string{
+		"good":     `"a":{"type":"object","properties":{"b":{"type":"integer","x-mcp-header":"B"}}},"x-mcp-header":{"type":"string"}`,
+		"bad_name": `"a":{"x-mcp-header":"A B"}`,
+		"bad_twin": `"a":{"x-mcp-header":"A"},"b":{"x-mcp-header":"a"}`,
+		"bad_type": `"a":{"type":"number","x-mcp-header":"A"}`,
+		"bad_item": `"a":{"items":{"properties":{"b":{"x-mcp-header":"B"}}}}`,
+	} {
+		tools = append(tools, `{"name":"`+name+`","inputSchema":{"type":"object","properties":{`+properties+`}}}`)
+	}
+	spec := remoteAt(t, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		m := compose(string(body))
+		writeJSON(w, http.StatusOK, resultTo(m, map[string]string{"server/discover": discovered, "tools/list": `{"tools":` + array(tools) + `}`}[m.method()]))
+	})
+	wantText(t, dial(t, newWorld(t).gateway("", NewServer("s", spec))).request("tools/list", "{"+modernMeta+"}").raw, "good", "!bad_")
+}

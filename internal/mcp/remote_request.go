@@ -1,0 +1,100 @@
+package mcp
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+func newHTTPClient() *http.Client {
+	return &http.Client{
+		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
+			MaxIdleConnsPerHost: 64, IdleConnTimeout: 90 * time.Second, TLSHandshakeTimeout: 20 * time.Second},
+		// A redirect to another origin would take the credentials and the arguments with it.
+		CheckRedirect: func(req *http.Request, via []*http.Request) error {
+			if first := via[0]; len(via) > 3 || req.Method != first.Method || origin(req.URL) != origin(first.URL) {
+				return http.ErrUseLastResponse
+			}
+			return nil
+		},
+	}
+}
+
+func origin(u *url.URL) string { return u.Scheme + "://" + u.Host }
+
+// do makes one HTTP request, and once more with a renewed token if the first was refused.
+func (r *remote) do(ctx context.Context, method string, m message, lastEvent string) (*http.Response, error) {
+	for rejected := ""; ; {
+		req, err := http.NewRequestWithContext(ctx, method, r.spec.URL, strings.NewReader(m.raw))
+		if err != nil {
+			return nil, err
+		}
+		req.Header = r.header(lastEvent, m)
+		token := ""
+		if req.Header.Get("Authorization") == "" {
+			if token, err = r.tokens.Token(ctx, r.spec.URL, rejected); err != nil {
+				return nil, r.link.errorf("%w", err)
+			}
+		}
+		if token != "" {
+			req.Header.Set("Authorization", "Bearer "+token)
+		}
+		response, err := r.http.Do(req)
+		if err != nil {
+			return nil, r.link.errorf("cannot be reached: %s", networkCause(err))
+		}
+		switch status := response.StatusCode; {
+		case status == http.StatusUnauthorized && token != "" && rejected == "":
+			rejected = token
+		case status == http.StatusForbidden && token != "" && r.tokens.WantMore(ctx, r.spec.URL, response.Header):
+			err = r.link.errorf("needs more access for this than was granted: run \"saidwho mcp login URL\" again")
+		case status == http.StatusUnauthorized || status == http.StatusForbidden:
+			err = r.link.errorf("refused access (HTTP status %d): check its token, or sign in with \"saidwho mcp login URL\"", status)
+		case status == http.StatusNotFound && req.Header.Get(headerSession) != "" && method == http.MethodPost:
+			err = r.link.errorf("%w", expiredError{req.Header.Get(headerSession)})
+		default:
+			return response, nil
+		}
+		response.Body.Close()
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// networkCause words a failure without the URL, which may hold a secret, or a server's own text.
+func networkCause(err error) string {
+	if dial, ok := errors.AsType[*net.OpError](err); ok {
+		return dial.Error()
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "its certificate is not valid"
+	}
+	return "the connection broke, or does not speak HTTP"
+}
+
+func (r *remote) header(lastEvent string, m message) http.Header {
+	h := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	for name, value := range r.spec.Headers {
+		h.Set(name, value)
+	}
+	if isModern(m) {
+		mirrorHeaders(h, m)
+		return h
+	}
+	if m.method() == "initialize" {
+		return h
+	}
+	session, version := r.session.current()
+	for name, value := range map[string]string{headerSession: session, headerVersion: version, "Last-Event-ID": lastEvent} {
+		if value != "" {
+			h.Set(name, value)
+		}
+	}
+	return h
+}
