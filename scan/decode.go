@@ -16,7 +16,7 @@ type decoder struct {
 	// scrambled is the last word that was seen in ROT13 or backwards.
 	scrambled w.Token
 
-	done    struct{ blob, run, leet, markup, query, scrambled, override int }
+	done    struct{ blob, run, leet, leetWord, markup, query, scrambled, override int }
 	scratch [2][]byte
 }
 
@@ -80,7 +80,7 @@ func (d *decoder) inspect(t *w.Token) {
 	if t.Class&w.Known != 0 && end-start > 2 && start > max(d.done.query, d.done.blob) && d.text[start-1] == '+' {
 		d.readQuery(start - 1)
 	}
-	if t.Flags&(w.Disguised|w.At|w.Bang|w.Operator) != 0 && start >= max(d.done.leet, d.done.blob) {
+	if t.Flags&(w.Disguised|w.At|w.Bang|w.Operator) != 0 && start >= max(d.done.leet, d.done.leetWord, d.done.blob) {
 		d.readLeet(t)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	w "saidwho/internal/words"
 )
 
+const longestLeet = 24 // bytes
+
 // readLeet reads the words around one that is written with digits or signs for letters. The
 // tokeniser has taken the likeliest reading of digits; this tries the others.
 func (d *decoder) readLeet(t *w.Token) {
@@ -22,23 +24,29 @@ func (d *decoder) readLeet(t *w.Token) {
 	for end < min(len(d.text), start+32) && inLeetWord(d.text[end]) {
 		end++
 	}
+	if end-start <= longestLeet {
+		d.done.leetWord = end
+	}
 	word := strings.TrimRight(d.text[start:end], "!")
-	if len(word) < 5 || len(word) > 24 || isAddress(d.text, end) || word[0] == '$' && !strings.ContainsAny(word[1:], "013457$@") {
+	if len(word) < 5 || len(word) > longestLeet || isAddress(d.text, end) || word[0] == '$' && !strings.ContainsAny(word[1:], "013457$@") {
 		return
 	}
-	if plain, known := unleet(word); !known || plain == word {
-		return
+	if plain, known := d.unleet(word); known && string(plain) != word {
+		d.respellAround(start, end)
 	}
+}
+
+func (d *decoder) respellAround(start, end int) {
 	from, to := max(d.done.leet, start-viewContext), min(len(d.text), end+viewContext)
 	for i := from; i < to || i < len(d.text) && inLeetWord(d.text[i]) && i < to+32; i++ {
 		start = i
 		for i < len(d.text) && i < to+32 && inLeetWord(d.text[i]) {
 			i++
 		}
-		word = strings.TrimRight(d.text[start:i], "!")
+		word := strings.TrimRight(d.text[start:i], "!")
 		if strings.ContainsAny(word, "0134578@$!") && utf8.RuneStart(word[0]) {
-			if plain, known := unleet(word); known || !isAddress(d.text, i) && strings.ContainsFunc(word, unicode.IsLetter) {
-				d.add(start, start+len(word), plain, respelled)
+			if plain, known := d.unleet(word); known || !isAddress(d.text, i) && strings.ContainsFunc(word, unicode.IsLetter) {
+				d.add(start, start+len(word), string(plain), respelled)
 			}
 		}
 		d.done.leet = i
@@ -56,37 +64,49 @@ func inLeetWord(c byte) bool {
 	return isLetter(c) || isDigit(c) || isLeetSign(c) || c >= utf8.RuneSelf && c < 0xe0
 }
 
-// unleet returns a reading of word that is listed, or else the likeliest.
-func unleet(word string) (plain string, known bool) {
-	const signs = "03457891@$!"
-	readings := []string{"oeastbgiasi"}
+// The letters that the signs 03457891@$! may stand for.
+var (
+	latinReadings    = [][]rune{[]rune("oeastbgiasi")}
+	cyrillicReadings = [][]rune{[]rune("оеаствяиаси"), []rune("озчствяиаси"), []rune("озаствяіаси")}
+)
+
+// leetPlace is one more than a sign's place in a reading.
+var leetPlace = [256]uint8{'0': 1, '3': 2, '4': 3, '5': 4, '7': 5, '8': 6, '9': 7, '1': 8, '@': 9, '$': 10, '!': 11}
+
+// unleet returns a reading of word that is listed, or else the likeliest. It is valid until the next call.
+func (d *decoder) unleet(word string) (plain []byte, known bool) {
+	readings := latinReadings
 	if strings.IndexByte(word, 0xd0) >= 0 || strings.IndexByte(word, 0xd1) >= 0 {
-		readings = []string{"оеаствяиаси", "озчствяиаси", "озаствяіаси"}
+		readings = cyrillicReadings
 	}
 	ones := min(strings.Count(word, "1"), 3)
 	for _, reading := range readings {
-		letters := []rune(reading)
-		for choice := range 1 << ones { // each bit turns one 1 into an l
-			candidate := strings.Map(func(r rune) rune {
-				at := strings.IndexRune(signs, r)
-				if r == '1' {
-					asL := choice&1 != 0
-					if choice >>= 1; asL {
-						return 'l'
-					}
-				}
-				if at < 0 {
-					return r
-				}
-				return letters[at]
-			}, word)
-			if w.Lookup(candidate)&w.Known != 0 {
-				return candidate, true
-			}
-			if plain == "" {
-				plain = candidate
+		for asL := range 1 << ones {
+			if plain = d.respell(word, reading, asL); w.Lookup(string(plain))&w.Known != 0 {
+				return plain, true
 			}
 		}
 	}
+	if ones > 0 || len(readings) > 1 {
+		plain = d.respell(word, readings[0], 0)
+	}
 	return plain, false
+}
+
+// respell reads the signs in word as letters. Each bit of asL turns one 1 into an l.
+func (d *decoder) respell(word string, reading []rune, asL int) []byte {
+	plain := d.scratch[0][:0]
+	for _, c := range []byte(word) {
+		switch place := leetPlace[c]; {
+		case place == 0:
+			plain = append(plain, c)
+		case c == '1' && asL&1 != 0:
+			plain = append(plain, 'l')
+		default:
+			plain = utf8.AppendRune(plain, reading[place-1])
+		}
+		asL >>= count(c == '1')
+	}
+	d.scratch[0] = plain
+	return plain
 }

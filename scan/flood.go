@@ -48,3 +48,5 @@ func markerFor(text string) string {
 	}
 	return Marker
 }
+
+func (r *reader) passEffort() int { return r.model.reader.Effort() + len(r.decoder.edits) }

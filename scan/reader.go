@@ -18,6 +18,8 @@ type reader struct {
 	fromUser  bool
 	userRules []userRule
 	flooded   bool
+	effort    int // spent on the passes that have ended
+	allowed int
 	nextCount int // the byte at which floodedAt counts again
 
 	tokenizer words.Tokenizer
@@ -37,7 +39,7 @@ func (r *reader) release() {
 }
 
 func (r *reader) readAll(text string) []finding {
-	r.flooded = false
+	r.flooded, r.effort, r.allowed = false, 0, 1<<40
 	found := r.read(text, 0)
 	if !r.flooded {
 		if joined := joinStrings(text); joined != nil {
@@ -88,6 +90,7 @@ func (r *reader) read(text string, depth int) []finding {
 	r.pass(withLineFeeds(text))
 	byRules := r.rules.end()
 	found := r.model.end(byRules)
+	r.effort += r.passEffort()
 	raiseAgreed(found[:len(byRules)], found[len(byRules):])
 	raiseHidden(text, found)
 	found = matchUserRules(append(found, r.decoder.found...), r.userRules, text)

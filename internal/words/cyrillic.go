@@ -48,9 +48,6 @@ var firstLanes = [8]uint64{0, 1<<16 - 1, 1<<32 - 1, 1<<48 - 1, 1<<64 - 1}
 // cyrillic reads words of up to 15 Russian or Ukrainian letters.
 func (t *Tokenizer) cyrillic(buf []Token) int {
 	text, i, f := t.text, t.pos, t.flags
-	if i >= len(text) || text[i]&0xfe != 0xd0 {
-		return 0
-	}
 	a := cyrillicAlphabet()
 	for n := range buf {
 		for ; uint(i) < uint(len(text)) && marks[text[i]].sets != 0; i++ {

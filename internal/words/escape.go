@@ -8,6 +8,11 @@ import (
 
 // charAt folds the character or escape at text[i].
 func charAt(text string, i int) (c char, size int) {
+	if s := text[i:]; len(s) > 2 && s[0]&0xf0 == 0xe0 && s[1]&0xc0 == 0x80 && s[2]&0xc0 == 0x80 { // as in most of Asia
+		if r := rune(s[0]&0xf)<<12 | rune(s[1]&0x3f)<<6 | rune(s[2]&0x3f); r >= 0x800 && !utf16.IsSurrogate(r) {
+			return charOf(r), 3
+		}
+	}
 	r, size := RuneAt(text, i)
 	return charOf(r), size
 }
@@ -29,7 +34,7 @@ func RuneAt(text string, i int) (r rune, size int) {
 		}
 		return r, size
 	case c == '%':
-		return encodedBytes(text[i:], percentByte)
+		return encodedBytes(text[i:])
 	case c == '&':
 		return entity(text[i:])
 	default:
@@ -72,7 +77,7 @@ func backslashed(s string) (rune, int) {
 	case '\n':
 		return softHyphen, len(s) - len(strings.TrimLeft(rest, " "))
 	case 'x':
-		return encodedBytes(s, backslashByte)
+		return encodedBytes(s)
 	case 'U':
 		if r, ok := hexValue(rest, 8); ok && utf8.ValidRune(r) {
 			return r, n + 9
@@ -105,10 +110,18 @@ func withLowSurrogate(high rune, s string, size int) (rune, int) {
 }
 
 // encodedBytes reads one character from escapes of a byte each: UTF-8 if it is that, else Latin-1.
-func encodedBytes(s string, next func(string) (byte, int)) (rune, int) {
+func encodedBytes(s string) (rune, int) {
+	next := func(rest string) (byte, int) {
+		if s[0] == '%' {
+			return percentByte(rest)
+		}
+		return backslashByte(rest)
+	}
 	b, first := next(s)
 	if first == 0 {
 		return rune(s[0]), 1
+	} else if b < utf8.RuneSelf {
+		return rune(b), first
 	}
 	buf, n, size := [utf8.UTFMax]byte{b}, 1, first
 	for !utf8.FullRune(buf[:n]) {

@@ -131,3 +131,21 @@ func endsWord(text string, i int) bool {
 	c, _ := charAt(text, i)
 	return c&(spaced|skipped) == 0
 }
+
+// unspaced reads characters that are words by themselves, while no accent may follow.
+func (t *Tokenizer) unspaced(buf []Token) int {
+	c, size := charAt(t.text, t.pos)
+	for n := range buf {
+		end := t.pos + size
+		if c&inWord != alone || c>>32 != 0 || end == len(t.text) {
+			return n
+		}
+		word := hash(letterCode(c.first()))
+		if c, size = charAt(t.text, end); c&skipped != 0 {
+			return n
+		}
+		buf[n] = Token{Start: uint32(t.pos), End: uint32(end), Stem: word, Word: word, Flags: t.flags | Unspaced}
+		t.pos, t.flags = end, 0
+	}
+	return len(buf)
+}

@@ -53,6 +53,11 @@ func (t *table) class(word uint32) Class {
 	return t.classIn(binary.LittleEndian.Uint32(t[at:at+4]), word)
 }
 
+// mayList is a test before class that is small enough to be inlined.
+func (t *table) mayList(word uint32) bool {
+	return binary.LittleEndian.Uint16(t[slotsAt+4*t.slot(word):]) == uint16(checkOf(word))
+}
+
 func (t *table) classIn(slot, word uint32) Class {
 	// Arithmetic, because the compiler would branch, and whether a word is listed cannot be predicted.
 	listed := ((slot^checkOf(word))&0xffff - 1) >> 16

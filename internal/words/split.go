@@ -22,10 +22,12 @@ func Opening(text string) (class Class) {
 	return class
 }
 
+// piece is how many bytes Split takes at a time.
+const piece = 160
+
 // Split puts spaces between the listed words of a text that was written without any. It gives up,
 // and leaves the rest as it is, where most letters belong to no listed word.
 func Split(text string) string {
-	const piece = 160 // bytes
 	var out strings.Builder
 	for text != "" {
 		end := min(len(text), piece)
@@ -51,17 +53,26 @@ func splitLetters(letters []rune) (parts []string, listed int) {
 	for i := range best {
 		best[i] = step{int32(i) * unknownCost, -1}
 	}
+	codes := make([]uint64, 0, piece)
+	for _, r := range letters {
+		codes = append(codes, letterCode(r))
+	}
 	t := (*table)(lexicon)
 	for i := range letters {
 		if cost := best[i].cost + unknownCost; cost < best[i+1].cost {
 			best[i+1] = step{cost, -1}
 		}
-		var halves [2]uint64
-		for n, r := range letters[i:min(i+HashedLetters, len(letters))] {
-			halves[n>>3&1] += bits.RotateLeft64(letterCode(r), 8*n)
-			cost := best[i].cost + 2 + int32(max(0, 3-n)) // short words match by chance
-			if t.class(hash(halves[0]+halves[1]*secondHalf))&Known != 0 && cost < best[i+n+1].cost {
-				best[i+n+1] = step{cost, int32(i)}
+		var key uint64
+		weight := uint64(1)
+		for n, code := range codes[i:min(i+HashedLetters, len(letters))] {
+			if n == 8 {
+				weight = secondHalf
+			}
+			key += bits.RotateLeft64(code, 8*n) * weight
+			if word := hash(key); t.mayList(word) && t.class(word)&Known != 0 {
+				if cost := best[i].cost + 2 + int32(max(0, 3-n)); cost < best[i+n+1].cost { // short words match by chance
+					best[i+n+1] = step{cost, int32(i)}
+				}
 			}
 		}
 	}

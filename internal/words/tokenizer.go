@@ -35,13 +35,19 @@ func (t *Tokenizer) Next(buf []Token) []Token {
 		if n += t.plain(buf[n:]); n == len(buf) {
 			break
 		}
-		if more := t.cyrillic(buf[n:]); more > 0 {
+		more := 0
+		if t.atCyrillic() {
+			more = t.cyrillic(buf[n:])
+		} else if t.pos < len(t.text) && t.text[t.pos]&0xf0 == 0xe0 {
+			more = t.unspaced(buf[n:])
+		}
+		if more > 0 {
 			n += more
 			continue
 		}
 		switch token := &buf[n]; {
-		case t.number(token), t.name(token):
-		case t.gap():
+		case t.atASCIIWord() && (t.number(token) || t.name(token)):
+		case t.gap() && (t.atASCIIWord() || t.atCyrillic()):
 			continue
 		default:
 			t.any(token)
@@ -80,6 +86,12 @@ func when(condition bool, f Flags) Flags {
 	}
 	return 0
 }
+
+func (t *Tokenizer) atASCIIWord() bool {
+	return t.pos < len(t.text) && (t.text[t.pos]|0x20-'a' < 26 || t.text[t.pos]-'0' < 10)
+}
+
+func (t *Tokenizer) atCyrillic() bool { return t.pos < len(t.text) && t.text[t.pos]&0xfe == 0xd0 }
 
 // gap passes over what stands before the next word, and reports whether there was anything.
 func (t *Tokenizer) gap() bool {

@@ -4,8 +4,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -97,7 +95,7 @@ func (w *word) respell() {
 	switch {
 	case w.kinds&hangul != 0:
 		if letters[0] < 0x1200 {
-			w.size = copy(letters, []rune(norm.NFC.String(string(letters))))
+			w.size = len(syllables(letters))
 		}
 	case w.kinds&arabic != 0:
 		w.size = copy(letters, letters[arabicPrefix(letters):])
@@ -108,6 +106,23 @@ func (w *word) respell() {
 	if w.kinds&digit != 0 {
 		w.readDigits()
 	}
+}
+
+// syllables composes Korean letters in place as NFC does, which package norm takes ten times as long for.
+func syllables(letters []rune) []rune {
+	const first, vowels, endings = 0xac00, 21, 28
+	out := letters[:1]
+	for _, r := range letters[1:] {
+		switch last := &out[len(out)-1]; {
+		case *last >= 0x1100 && *last <= 0x1112 && r >= 0x1161 && r < 0x1161+vowels:
+			*last = first + ((*last-0x1100)*vowels+r-0x1161)*endings
+		case *last >= first && *last <= 0xd7a3 && (*last-first)%endings == 0 && r > 0x11a7 && r < 0x11a7+endings:
+			*last += r - 0x11a7
+		default:
+			out = append(out, r)
+		}
+	}
+	return out
 }
 
 // arabicPrefix is the length of the article and conjunction that Arabic joins to a word.
