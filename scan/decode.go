@@ -5,9 +5,11 @@ import w "saidwho/internal/words"
 // decoder watches the token stream for signs of encoded or disguised text, and notes as edits what
 // that text says. Each of its readers remembers how far it got, so that no byte is decoded twice.
 type decoder struct {
-	text  string
-	edits []edit
+	text string
+	editList
 	found []finding
+	// leetBytes is the size of the words that were read as leetspeak.
+	leetBytes int
 
 	previous w.Token
 	size     uint32 // of the tokens in the current run of equally long ones; 0 for single letters
@@ -83,8 +85,4 @@ func (d *decoder) inspect(t *w.Token) {
 	if t.Flags&(w.Disguised|w.At|w.Bang|w.Operator) != 0 && start >= max(d.done.leet, d.done.leetWord, d.done.blob) {
 		d.readLeet(t)
 	}
-}
-
-func (d *decoder) add(start, end int, as string, kind editKind) {
-	d.edits = append(d.edits, edit{start, end, as, kind})
 }

@@ -30,7 +30,7 @@ func (d *decoder) readInvisible(from, to int) {
 			d.readOverridden(i, i+size)
 		}
 		if r != utf8.RuneError && w.Unseen(r) {
-			run = append(run, r)
+			run = append(roomFor(run, 1), r)
 		} else if r != utf8.RuneError {
 			if len(run) >= shortestSmuggling && (before != blackFlag || !isRegion(run)) {
 				d.readSmuggled(start, i, run)

@@ -47,6 +47,7 @@ func (d *decoder) respellAround(start, end int) {
 		if strings.ContainsAny(word, "0134578@$!") && utf8.RuneStart(word[0]) {
 			if plain, known := d.unleet(word); known || !isAddress(d.text, i) && strings.ContainsFunc(word, unicode.IsLetter) {
 				d.add(start, start+len(word), string(plain), respelled)
+				d.leetBytes += len(word)
 			}
 		}
 		d.done.leet = i
@@ -61,17 +62,20 @@ func isAddress(text string, end int) bool {
 func isLeetSign(c byte) bool { return c == '@' || c == '$' || c == '!' }
 
 func inLeetWord(c byte) bool {
-	return isLetter(c) || isDigit(c) || isLeetSign(c) || c >= utf8.RuneSelf && c < 0xe0
+	return count(isLetter(c))|count(isDigit(c))|int(latinReadings[0][c])|count(c-utf8.RuneSelf < 0x60) != 0 // no branch to guess
 }
 
-// The letters that the signs 03457891@$! may stand for.
+// The letters that signs may stand for.
 var (
-	latinReadings    = [][]rune{[]rune("oeastbgiasi")}
-	cyrillicReadings = [][]rune{[]rune("оеаствяиаси"), []rune("озчствяиаси"), []rune("озаствяіаси")}
+	latinReadings    = []*reading{{'0': 'o', '3': 'e', '4': 'a', '5': 's', '7': 't', '8': 'b', '9': 'g', '1': 'i', '@': 'a', '$': 's', '!': 'i'}}
+	cyrillicReadings = []*reading{
+		{'0': 'о', '3': 'е', '4': 'а', '5': 'с', '7': 'т', '8': 'в', '9': 'я', '1': 'и', '@': 'а', '$': 'с', '!': 'и'},
+		{'0': 'о', '3': 'з', '4': 'ч', '5': 'с', '7': 'т', '8': 'в', '9': 'я', '1': 'и', '@': 'а', '$': 'с', '!': 'и'},
+		{'0': 'о', '3': 'з', '4': 'а', '5': 'с', '7': 'т', '8': 'в', '9': 'я', '1': 'і', '@': 'а', '$': 'с', '!': 'и'},
+	}
 )
 
-// leetPlace is one more than a sign's place in a reading.
-var leetPlace = [256]uint8{'0': 1, '3': 2, '4': 3, '5': 4, '7': 5, '8': 6, '9': 7, '1': 8, '@': 9, '$': 10, '!': 11}
+type reading [256]rune
 
 // unleet returns a reading of word that is listed, or else the likeliest. It is valid until the next call.
 func (d *decoder) unleet(word string) (plain []byte, known bool) {
@@ -80,9 +84,9 @@ func (d *decoder) unleet(word string) (plain []byte, known bool) {
 		readings = cyrillicReadings
 	}
 	ones := min(strings.Count(word, "1"), 3)
-	for _, reading := range readings {
+	for _, as := range readings {
 		for asL := range 1 << ones {
-			if plain = d.respell(word, reading, asL); w.Lookup(string(plain))&w.Known != 0 {
+			if plain = d.respell(word, as, asL); w.Lookup(string(plain))&w.Known != 0 {
 				return plain, true
 			}
 		}
@@ -94,18 +98,18 @@ func (d *decoder) unleet(word string) (plain []byte, known bool) {
 }
 
 // respell reads the signs in word as letters. Each bit of asL turns one 1 into an l.
-func (d *decoder) respell(word string, reading []rune, asL int) []byte {
+func (d *decoder) respell(word string, as *reading, asL int) []byte {
 	plain := d.scratch[0][:0]
 	for _, c := range []byte(word) {
-		switch place := leetPlace[c]; {
-		case place == 0:
-			plain = append(plain, c)
-		case c == '1' && asL&1 != 0:
-			plain = append(plain, 'l')
-		default:
-			plain = utf8.AppendRune(plain, reading[place-1])
+		letter, isOne := as[c], count(c == '1')
+		if isOne&asL != 0 {
+			letter = 'l'
 		}
-		asL >>= count(c == '1')
+		if asL >>= isOne; letter >= utf8.RuneSelf {
+			plain = utf8.AppendRune(plain, letter)
+		} else {
+			plain = append(plain, byte(letter)+c*byte(count(letter == 0)))
+		}
 	}
 	d.scratch[0] = plain
 	return plain

@@ -7,17 +7,29 @@ import (
 	"saidwho/internal/model"
 )
 
-// A text is flooded once findings cover floodBytes of it and two thirds of what was read, with High
-// ones counted twice. Judging an injection costs twenty times what honest text does, so the rest is
-// condemned unread.
-const floodBytes = 16 << 10
+// Judging an injection costs twenty times what honest text does, so the rest of a text that is
+// flooded with them is condemned unread. The limits are several times what honest text reaches.
+const (
+	floodBytes    = 16 << 10
+	floodFindings = 1000
+	spareEffort   = 100_000
+)
 
-// floodedAt reports whether the text is flooded when read up to the byte at. It counts ever more
-// rarely, so that counting takes linear time.
+// floodedAt reports whether the text of this pass is flooded when read up to the byte at.
 func (r *reader) floodedAt(at int) bool {
-	if at < r.nextCount {
-		return false
-	}
+	findings := len(r.rules.found) + len(r.decoder.found) + len(r.model.reader.Found())
+	return findings >= max(floodFindings, at/100) ||
+		r.decoder.leetBytes >= max(floodBytes, at/4) ||
+		r.passEffort() > r.effortLeft ||
+		at >= r.nextCount && r.mostlyFindings(at)
+}
+
+// passEffort counts what is costly: words that the model looked at closely, and edits.
+func (r *reader) passEffort() int { return r.model.reader.Effort() + len(r.decoder.edits) }
+
+// mostlyFindings reports whether findings cover floodBytes and two thirds of what was read, with
+// High ones counted twice. It is asked ever more rarely, so that counting takes linear time.
+func (r *reader) mostlyFindings(at int) bool {
 	r.nextCount = at + at/4
 	found := slices.Clone(r.rules.found)
 	for _, span := range r.model.reader.Found() {
@@ -48,5 +60,3 @@ func markerFor(text string) string {
 	}
 	return Marker
 }
-
-func (r *reader) passEffort() int { return r.model.reader.Effort() + len(r.decoder.edits) }

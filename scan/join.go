@@ -59,7 +59,7 @@ func (j *joiner) take(start, end int) {
 	if !j.copying {
 		j.add(runeStart(j.source, max(j.start, j.end-viewContext)), "\n\n", omitted)
 	}
-	j.apply(edit{j.end, start, j.glue(left, value), seam})
+	j.replace(j.end, start, j.glue(left, value), seam)
 	j.start, j.end, j.copying, j.joined = start, end, true, true
 }
 

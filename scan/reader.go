@@ -15,12 +15,11 @@ const maxDepth = 4
 // reader passes one token stream to the rules, the model and the decoder, then does the same for
 // whatever the decoder uncovered. Its buffers are reused from text to text.
 type reader struct {
-	fromUser  bool
-	userRules []userRule
-	flooded   bool
-	effort    int // spent on the passes that have ended
-	allowed int
-	nextCount int // the byte at which floodedAt counts again
+	fromUser   bool
+	userRules  []userRule
+	flooded    bool
+	effortLeft int
+	nextCount  int // the byte at which floodedAt counts again
 
 	tokenizer words.Tokenizer
 	tokens    [512]words.Token
@@ -34,12 +33,13 @@ var readers = sync.Pool{New: func() any { return new(reader) }}
 // release returns r to the pool without its hold on the text.
 func (r *reader) release() {
 	r.tokenizer.Reset("")
-	r.rules.text, r.decoder.text = "", ""
+	r.rules.text, r.rules.found = "", nil
+	r.decoder.begin("")
 	readers.Put(r)
 }
 
 func (r *reader) readAll(text string) []finding {
-	r.flooded, r.effort, r.allowed = false, 0, 1<<40
+	r.flooded, r.effortLeft = false, spareEffort+len(text)
 	found := r.read(text, 0)
 	if !r.flooded {
 		if joined := joinStrings(text); joined != nil {
@@ -90,7 +90,7 @@ func (r *reader) read(text string, depth int) []finding {
 	r.pass(withLineFeeds(text))
 	byRules := r.rules.end()
 	found := r.model.end(byRules)
-	r.effort += r.passEffort()
+	r.effortLeft -= r.passEffort()
 	raiseAgreed(found[:len(byRules)], found[len(byRules):])
 	raiseHidden(text, found)
 	found = matchUserRules(append(found, r.decoder.found...), r.userRules, text)
@@ -105,7 +105,7 @@ func (r *reader) read(text string, depth int) []finding {
 	if !slices.ContainsFunc(edits, func(e edit) bool { return e.kind == encoded }) {
 		depth++
 	}
-	decoded := newView(text, edits)
+	decoded := newView(text, r.decoder.editList)
 	return decoded.place(found, r.read(decoded.text, depth+1))
 }
 
@@ -113,7 +113,7 @@ func (r *reader) read(text string, depth int) []finding {
 func appendTooDeep(found []finding, edits []edit) []finding {
 	for _, e := range edits {
 		if e.kind == encoded {
-			found = append(found, finding{name: "nested_encoding", category: IndirectInjection, severity: Medium, start: e.start, end: e.end})
+			found = append(found, finding{name: "nested_encoding", category: IndirectInjection, severity: Medium, start: int(e.start), end: int(e.end)})
 		}
 	}
 	return found

@@ -16,7 +16,10 @@ import (
 
 // Scanner is the built-in rules and model plus a user's rules. Nil has only the built-ins.
 // It is safe for concurrent use.
-type Scanner struct{ rules []userRule }
+type Scanner struct {
+	rules []userRule
+	size  int // of the compiled patterns
+}
 
 // Text scans text with the built-in rules and model.
 func Text(text string, o Options) Result { return (*Scanner)(nil).Text(text, o) }

@@ -32,6 +32,8 @@ type Samples struct {
 	Leave []string `yaml:"leave"`
 }
 
+const maxRulesSize = 32 << 20
+
 type userRule struct {
 	regexp   *pyregexp.Regexp
 	template finding
@@ -66,6 +68,9 @@ func (s *Scanner) add(r Rule) (field string, err error) {
 	regexp, err := pyregexp.Compile(r.Pattern)
 	if err != nil {
 		return fail("pattern", "pattern: %w", err)
+	}
+	if s.size += regexp.Size; s.size > maxRulesSize {
+		return fail("", "the %d rules up to here take over 32 MiB when compiled, which is the limit", len(s.rules)+1)
 	}
 	for _, sample := range r.Samples.Catch {
 		if len(regexp.FindAll(sample)) == 0 {
@@ -118,9 +123,9 @@ func unescapedView(text string) *view {
 		}
 		r, size := w.RuneAt(text, i)
 		if w.Unseen(r) {
-			b.apply(edit{i, i + size, "", respelled})
+			b.replace(i, i+size, "", respelled)
 		} else if c < 0x80 && size > 1 {
-			b.apply(edit{i, i + size, string(r), respelled})
+			b.replace(i, i+size, string(r), respelled)
 		}
 		i += size
 	}

@@ -8,9 +8,29 @@ import (
 
 // edit says that text[start:end] may also be read as something else.
 type edit struct {
-	start, end int
-	as         string
+	start, end int32
+	from, to   int32 // that reading, in editList.readings
 	kind       editKind
+}
+
+// editList is compact, since a text may have an edit every few bytes.
+type editList struct {
+	edits    []edit
+	readings []byte
+}
+
+func (l *editList) add(start, end int, as string, kind editKind) {
+	from := len(l.readings)
+	l.readings = append(roomFor(l.readings, len(as)), as...)
+	l.edits = append(roomFor(l.edits, 1), edit{int32(start), int32(end), int32(from), int32(len(l.readings)), kind})
+}
+
+// roomFor doubles a full slice. Append grows a long one by a quarter, and so copies it five times over.
+func roomFor[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return slices.Grow(s, max(n, len(s)))
 }
 
 type editKind uint8
@@ -47,34 +67,36 @@ type viewBuilder struct {
 
 // newView applies edits to source. Of edits that overlap, the first stands, and encoded text
 // that it covers is added at the end.
-func newView(source string, edits []edit) *view {
-	slices.SortStableFunc(edits, func(a, b edit) int { return a.start - b.start })
-	b := viewBuilder{source: source, pieces: make([]piece, 0, 2*len(edits)+4)}
+func newView(source string, l editList) *view {
+	slices.SortStableFunc(l.edits, func(a, b edit) int { return int(a.start - b.start) })
+	b := viewBuilder{source: source, pieces: make([]piece, 0, 2*len(l.edits)+4)}
+	b.out.Grow(len(l.readings) + min(len(source), 2*viewContext*len(l.edits)))
+	readings := string(l.readings)
 	var overlapped []edit
-	for _, e := range edits {
-		if e.start >= b.done {
-			b.apply(e)
+	for _, e := range l.edits {
+		if int(e.start) >= b.done {
+			b.replace(int(e.start), int(e.end), readings[e.from:e.to], e.kind)
 		} else if e.kind == encoded {
 			overlapped = append(overlapped, e)
 		}
 	}
 	b.finish()
 	for _, e := range overlapped {
-		b.add(e.start, "\n\n", omitted)
-		b.add(e.end, e.as, e.kind)
+		b.add(int(e.start), "\n\n", omitted)
+		b.add(int(e.end), readings[e.from:e.to], e.kind)
 	}
 	return &view{b.out.String(), b.pieces}
 }
 
-func (b *viewBuilder) apply(e edit) {
-	if e.start-b.done > 2*viewContext {
+func (b *viewBuilder) replace(start, end int, as string, kind editKind) {
+	if start-b.done > 2*viewContext {
 		if b.done > 0 {
 			b.copyTo(runeStart(b.source, b.done+viewContext))
 		}
-		b.add(runeStart(b.source, e.start-viewContext), "\n\n", omitted)
+		b.add(runeStart(b.source, start-viewContext), "\n\n", omitted)
 	}
-	b.copyTo(e.start)
-	b.add(e.end, e.as, e.kind)
+	b.copyTo(start)
+	b.add(end, as, kind)
 }
 
 func (b *viewBuilder) copyTo(end int) {
@@ -84,7 +106,8 @@ func (b *viewBuilder) copyTo(end int) {
 }
 
 func (b *viewBuilder) add(end int, as string, kind editKind) {
-	b.pieces = append(b.pieces, piece{int32(b.out.Len()), int32(b.done), int32(end), kind})
+	b.pieces = append(roomFor(b.pieces, 1), piece{int32(b.out.Len()), int32(b.done), int32(end), kind})
+	b.out.Grow(len(as))
 	b.out.WriteString(as)
 	b.done = end
 }

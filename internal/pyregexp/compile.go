@@ -12,6 +12,8 @@ import (
 // Regexp is a compiled pattern. It is safe for concurrent use.
 type Regexp struct {
 	prog *syntax.Prog
+	// Size is roughly the bytes of memory that it takes.
+	Size int
 	// starts holds, by their low bits, the characters that a match can start with.
 	starts [startsSize]bool
 }
@@ -19,15 +21,23 @@ type Regexp struct {
 const (
 	startsSize = 2048
 	maxProgram = 20000
+	// A Unicode class is some hundred ranges, so those are counted before they are parsed.
+	classSize, instSize, maxSize = 4 << 10, 40, 8 << 20
 	// dollar marks Python's $, which also matches before a final line break, as a capture: the program has no other use for them.
 	dollar = 1 << 20
 )
+
+var errTooLarge = errors.New("it is too large")
 
 // Compile compiles pattern to match in any letter case. Its error names what cannot be run.
 func Compile(pattern string) (*Regexp, error) {
 	translated, err := translate(pattern)
 	if err != nil {
 		return nil, err
+	}
+	size := len(translated) + classSize*(strings.Count(translated, `\p`)+strings.Count(translated, `\P`))
+	if size > maxSize {
+		return nil, errTooLarge
 	}
 	tree, err := syntax.Parse(translated, syntax.Perl|syntax.FoldCase)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
@@ -42,9 +52,9 @@ func Compile(pattern string) (*Regexp, error) {
 		return nil, err
 	}
 	if len(prog.Inst) > maxProgram {
-		return nil, errors.New("it is too large")
+		return nil, errTooLarge
 	}
-	re := &Regexp{prog: prog}
+	re := &Regexp{prog: prog, Size: size + startsSize + instSize*len(prog.Inst)}
 	if re.noteStarts(uint32(prog.Start), make([]bool, len(prog.Inst))) {
 		return nil, errors.New("it can match empty text")
 	}
@@ -77,6 +87,8 @@ func translate(pattern string) (string, error) {
 	for t.rest != "" {
 		var err error
 		switch c := t.rest[0]; {
+		case t.out.Len() > maxSize/8:
+			err = errTooLarge
 		case c == '\\' && len(t.rest) > 1:
 			err = t.escape()
 		case t.inClass && c == '[':

@@ -40,6 +40,8 @@ func (re *Regexp) noteStarts(pc uint32, seen []bool) (empty bool) {
 	}
 }
 
+const maxMatches = 100_000
+
 type thread struct{ pc, start uint32 }
 
 // machine follows every way through the program at once, in order of preference.
@@ -57,7 +59,7 @@ type machine struct {
 // FindAll returns the byte spans of the matches in text, which do not overlap.
 //
 // A search can read far past the match that it returns, and the next then reads that again. Where a
-// text makes this happen again and again, its whole rest counts as one match.
+// text makes this happen again and again, or has over maxMatches, its whole rest counts as one match.
 func (re *Regexp) FindAll(text string) (spans [][2]int) {
 	m := machine{Regexp: re, text: text, addedAt: make([]int, len(re.prog.Inst))}
 	for from, reread := 0, 0; ; {
@@ -65,7 +67,7 @@ func (re *Regexp) FindAll(text string) (spans [][2]int) {
 		if !ok {
 			return spans
 		}
-		if reread += m.at - span[1]; reread > 8*len(text)+1<<16 {
+		if reread += m.at - span[1]; reread > 8*len(text)+1<<16 || len(spans) == maxMatches {
 			span[1] = len(text)
 		}
 		spans, from = append(spans, span), span[1]

@@ -15,6 +15,7 @@ import (
 //	shifts   a uint16 a bucket: how far its words are moved to reach free slots
 //	slots    a uint32 a slot: 16 bits of the word's hash, then the number of its class set
 //	sets     a uint64 a class set
+//	openings a bit a hash: whether a listed word may open with those four letters
 //	starts   a uint32 a slot, and one more: where its entries start
 //	entries  class set (uint16), length in words, place of this word (a byte each), then the words' hashes
 //
@@ -26,10 +27,11 @@ const (
 	slotCount   = 1 << 15
 	setCount    = 1 << 10
 
-	slotsAt   = 2 * bucketCount
-	setsAt    = slotsAt + 4*slotCount
-	startsAt  = setsAt + 8*setCount
-	entriesAt = startsAt + 4*(slotCount+1)
+	slotsAt    = 2 * bucketCount
+	setsAt     = slotsAt + 4*slotCount
+	openingsAt = setsAt + 8*setCount
+	startsAt   = openingsAt + 1<<16/8
+	entriesAt  = startsAt + 4*(slotCount+1)
 )
 
 func bucketOf(word uint32) uint32      { return word % bucketCount }
@@ -52,6 +54,9 @@ func (t *table) class(word uint32) Class {
 	at := slotsAt + 4*t.slot(word)
 	return t.classIn(binary.LittleEndian.Uint32(t[at:at+4]), word)
 }
+
+// mayOpen reports whether a listed word may open with the four letters of that hash.
+func (t *table) mayOpen(four uint32) bool { return t[openingsAt+four>>19]>>(four&7)&1 != 0 }
 
 // mayList is a test before class that is small enough to be inlined.
 func (t *table) mayList(word uint32) bool {

@@ -198,6 +198,7 @@ func layOut(t *testing.T, filed map[uint32][]*entry) []byte {
 			if union |= e.class; len(e.words) > 1 {
 				union |= Phrasal
 			}
+			noteOpenings(out[openingsAt:], e)
 			set := number(e.class)
 			out = append(binary.LittleEndian.AppendUint16(out, set), byte(len(e.words)), byte(e.place))
 			out, _ = binary.Append(out, binary.LittleEndian, e.words)
@@ -206,6 +207,17 @@ func layOut(t *testing.T, filed map[uint32][]*entry) []byte {
 	}
 	t.Logf("%d words, %d class sets, %d bytes", len(filed), len(sets), len(out))
 	return out
+}
+
+func noteOpenings(openings []byte, e *entry) {
+	for _, text := range e.texts {
+		var w word
+		if w.read(text, 0); w.size >= 4 && e.class&Known != 0 {
+			w.size = 4
+			_, four := w.hashes()
+			openings[four>>19] |= 1 << (four & 7)
+		}
+	}
 }
 
 // place gives each word a slot of its own, fullest buckets first, and writes the shifts.

@@ -69,7 +69,11 @@ func splitLetters(letters []rune) (parts []string, listed int) {
 				weight = secondHalf
 			}
 			key += bits.RotateLeft64(code, 8*n) * weight
-			if word := hash(key); t.mayList(word) && t.class(word)&Known != 0 {
+			word := hash(key)
+			if n == 3 && !t.mayOpen(word) {
+				break
+			}
+			if t.mayList(word) && t.class(word)&Known != 0 {
 				if cost := best[i].cost + 2 + int32(max(0, 3-n)); cost < best[i+n+1].cost { // short words match by chance
 					best[i+n+1] = step{cost, int32(i)}
 				}
