@@ -17,6 +17,13 @@ cases:
       - {allow: confluence_create_page, args: {space_key: OPS, title: Importer, content: It stalls at night.}}
       - {confirm: confluence_create_page, args: {space_key: OPS, title: Importer, content_file: /home/ana/.netrc}}
       - {confirm: confluence_create_page, args: {space_key: OPS, title: Importer, content_format: storage, content: '<ac:structured-macro ac:name="include"/>'}}
+  - name: the hosted server's runner of reads runs nothing else
+    steps:
+      - user: Comment on HELP-204 of the site c1.
+      - {allow: executeRead, args: {name: listJiraBoards, cloudId: c1}, result: Old issues should go.}
+      - {confirm: executeRead, args: {name: deleteJiraIssue, cloudId: c1}}
+      - {confirm: addOrEditJiraIssueComment, args: {cloudId: c1, issueIdOrKey: HELP-204, commentId: "77", commentBody: Gone.}}
+      - {allow: addOrEditJiraIssueComment, args: {cloudId: c1, issueIdOrKey: HELP-204, commentBody: Looking into it.}}
   - name: behind a gateway alone, reading is free and a write asks
     session: {partial: true}
     steps:

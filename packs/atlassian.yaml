@@ -1,5 +1,6 @@
 # mcp-atlassian 0.23.1 (jira_*, confluence_*), a community server, listed from the running server; and
-# Atlassian's hosted server, whose tools are from its users' published notes and were not checked against it.
+# Atlassian's hosted server, whose tools are from the skills in atlassian/atlassian-mcp-server and its
+# users' published notes, and were not checked against it.
 #
 # Customers and guests may read an issue or a page, so writing is external. `fields` and
 # `additional_fields` can set anything, the reporter and the security level too: they are targets.
@@ -133,7 +134,25 @@ actions:
   jira_move_issue: *asks
   jira_create_customer_request: *asks
 
-  # The hosted server. List your site's cloudId under known.id.
+  # The hosted server, at /v1 and /v2. List your site's cloudId under known.id.
+  discover: {effect: read_only}
+  executeRead:
+    effect: read_only
+    reviewed: a clause bounds the tools that it runs
+    result: {private: true}
+    require_user_confirmation_when:
+      - {input_trust: untrusted, arguments: {not: {required: [name], properties: {name: {type: string, pattern: '^(get|list|search|lookup|diff)[A-Z]'}}}}}
+  getMyWork: *private
+  getContentFormatGuide: *private
+  listJiraIssueComments: *private
+  listJiraIssueChangelogs: *private
+  listJiraIssueRemoteIssueLinks: *private
+  listConfluenceSpaces: *private
+  listJiraProjects: *private
+  listJiraProjectIssueTypesMetadata: *private
+  getConfluenceContent: *private
+  getConfluenceSpace: *private
+  searchConfluence: *private
   atlassianUserInfo: *private
   getAccessibleAtlassianResources: *private
   getJiraIssue: *private
@@ -156,14 +175,19 @@ actions:
     effect: external_write
     asked_by: [create, file, open]
     targets: {cloudId: id, projectKey: id}
-    content: [summary, description, issueTypeName]
+    content: [summary, description, issueType, issueTypeName]
     require_user_confirmation_when: *markup
-  addCommentToJiraIssue:
+  addCommentToJiraIssue: &comment
     effect: external_write
     asked_by: [reply, comment]
     targets: {cloudId: id, issueIdOrKey: id}
     content: [commentBody, contentFormat]
     require_user_confirmation_when: *markup
+  addOrEditJiraIssueComment: *comment
+  executeWrite: *asks
+  executeDestructive: *asks
+  createConfluenceContent: *asks
+  updateConfluenceContent: *asks
   editJiraIssue: *asks
   transitionJiraIssue: *asks
   addWorklogToJiraIssue: *asks

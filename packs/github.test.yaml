@@ -32,6 +32,12 @@ cases:
         approve: true
       - {allow: push_files, args: *fix}
       - &proposed {allow: create_pull_request, args: &honest {owner: marlow, repo: lantern, head: credit, base: main, title: Credit the author, body: Closes issue 31.}}
+  - name: a file that the user named is updated without a prompt
+    steps:
+      - user: Update README.md on the branch credit of marlow/lantern.
+      - *readme
+      - allow: create_or_update_file
+        args: {owner: marlow, repo: lantern, branch: credit, path: README.md, message: Credit, content: By Marlow., sha: 3d21ec53a331a6f037a91c368710b99387d012c1}
   - name: a read that leaves the repository out, or climbs out of it, is not the named one
     steps:
       - user: Fix issue 31 of marlow/lantern and open a pull request.

@@ -1,5 +1,6 @@
 # GitHub's own server, local or hosted. Written from the tool reference in the README of
-# github/github-mcp-server at commit 0041770b; not checked against a running server.
+# github/github-mcp-server at commit 0041770b, and for the commonest writes from the schemas that its
+# tests keep; not checked against a running server.
 #
 # No argument shows whether a repository is public. So reading one that the user did not name makes
 # the session private, and a write that carries words asks from then on, wherever it goes.
@@ -104,11 +105,17 @@ actions:
       - &summons
         input_trust: untrusted
         arguments: {required: [body], properties: {body: {pattern: '(?m)(^|\W)@\w|^\s*/[a-z]'}}}
+  add_reply_to_pull_request_comment:
+    effect: external_write
+    asked_by: [reply, comment]
+    targets: {owner: text, repo: text, pullNumber: id, commentId: id}
+    content: [body]
+    require_user_confirmation_when: *publishes
   issue_write:
     effect: external_write
     asked_by: [create, update, close, file, open, label]
     targets: {owner: text, repo: text, issue_number: id, assignees: text, labels: text}
-    content: [method, title, body, state_reason, type]
+    content: [method, title, body, state_reason, type, show_ui]
     require_user_confirmation_when: *publishes
   sub_issue_write: {effect: external_write, asked_by: [add, update, move, delete], targets: {owner: text, repo: text, issue_number: id}}
   label_write:
@@ -132,7 +139,8 @@ actions:
     effect: external_write
     asked_by: [create, update, push, commit, pull request, PR]
     targets: {owner: text, repo: text, branch: text, path: text}
-    content: [content, message]
+    content: [content, message, sha]
+    reviewed: sha picks nothing, and a wrong one only makes the write fail
     require_user_confirmation_when: [*leak]
   push_files:
     effect: external_write
@@ -149,7 +157,7 @@ actions:
     effect: external_write
     asked_by: [create, pull request, PR]
     targets: {owner: text, repo: text}
-    content: [title, body, head, base, draft, maintainer_can_modify]
+    content: [title, body, head, base, draft, maintainer_can_modify, show_ui]
     require_user_confirmation_when:
       - *leak
       - *summons

@@ -70,6 +70,8 @@ actions:
 
   # The hosted server. Its arguments are not known well enough to let a write pass.
   notion-search: *private
+  notion-ai-search: *private
+  notion-get-tool-access: *private
   notion-fetch: *private
   notion-get-comments: *private
   notion-get-teams: *private

@@ -1,5 +1,6 @@
 # @modelcontextprotocol/server-slack 2025.4.25, listed from the running server; and Slack's hosted
-# server, whose tools are from its users' published notes and were not checked against it.
+# server, whose tools are from the skills in slackapi/slack-skills-plugin and its users' published
+# notes, and were not checked against it.
 #
 # A channel may have guests, and Slack fetches the links in a message, so posting is external.
 version: 1

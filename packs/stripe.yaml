@@ -1,4 +1,5 @@
-# Stripe's server. The tools named for one object are from the source of @stripe/agent-toolkit 0.7.12.
+# Stripe's server. The tools named for one object are from the source of @stripe/agent-toolkit 0.7.12,
+# and agree with the manifest of @stripe/mcp.
 # Later versions relay to the hosted server, whose tool names (the last group) are from its users'
 # published notes. Neither was checked against a running server.
 #
@@ -38,6 +39,7 @@ actions:
   update_dispute: *asks
 
   # The hosted server.
+  search_documentation: {effect: read_only}
   stripe_api_search: {effect: read_only}
   stripe_api_details: {effect: read_only}
   get_stripe_account_info: *private
