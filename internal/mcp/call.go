@@ -21,7 +21,7 @@ func (g *guarded) callTool(ctx context.Context, req message, from client) (messa
 	if t != nil && t.held != nil {
 		return refusal(req, "[saidwho] This call did not run. "+heldNotice(t.held)), nil
 	}
-	if t != nil {
+	if t != nil && t.marked.Kind != jsonv.Missing {
 		if req, err = withMirroredArguments(req, t); err != nil {
 			return message{}, err
 		}
@@ -40,7 +40,7 @@ func (g *guarded) callTool(ctx context.Context, req message, from client) (messa
 
 func withMirroredArguments(req message, t *tool) (message, error) {
 	req.mirrored = http.Header{}
-	mirrorArguments(req.mirrored, t.definition.Get("inputSchema"), req.Get("params", "arguments"))
+	mirrorArguments(req.mirrored, t.marked, req.Get("params", "arguments"))
 	for name := range req.mirrored {
 		if err := checkHeader(req.received, req.mirrored, name); req.received != nil && err != nil {
 			return req, err

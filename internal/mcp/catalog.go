@@ -11,21 +11,13 @@ import (
 	"saidwho/internal/words"
 )
 
-// tool is one definition, screened and compared with its pin.
-type tool struct {
-	definition jsonv.Value
-	shown      string // as it came, or sanitised; empty if it is suspicious
-	digest     string
-	held       *Held
-}
-
 // catalog is what a server has said of its tools.
 type catalog struct {
 	loading gate
 
 	mu       sync.Mutex
 	tools    map[string]*tool
-	screened map[string]string // what is shown, by digest
+	screened map[string]string // what is shown, by the digest of what came
 	choice   *choice           // for these tools; nil until the whole list is known
 	complete bool
 }
@@ -51,8 +43,8 @@ func (g *guarded) listTools(ctx context.Context, req message, s *screening) (mes
 	}
 	var shown []string
 	for _, t := range tools {
-		switch name := t.definition.Get("name").Text; {
-		case g.spec.URL != "" && g.upstream.isModern() && !hasValidMarks(t.definition.Get("inputSchema"), true, map[string]bool{}):
+		switch name := t.name; {
+		case g.spec.URL != "" && g.upstream.isModern() && !hasValidMarks(t.marked, true, map[string]bool{}):
 			g.gateway.Logf("leaving out the tool %s of %s: its x-mcp-header is not valid", words.Visible(name), g.spec.Name)
 		case t.held == nil:
 			shown = append(shown, t.shown)
@@ -82,7 +74,7 @@ func (c *catalog) add(tools []*tool, whole bool) []string {
 		maps.Copy(now, c.tools)
 	}
 	for _, t := range tools {
-		now[t.definition.Get("name").Text] = t
+		now[t.name] = t
 	}
 	if !maps.EqualFunc(now, c.tools, func(a, b *tool) bool { return a.digest == b.digest && (a.held == nil) == (b.held == nil) }) {
 		c.choice, c.complete = nil, false
@@ -100,8 +92,8 @@ func (g *guarded) vet(ctx context.Context, s *screening, list jsonv.Value) ([]*t
 	}
 	tools := make([]*tool, len(list.Items))
 	for i, definition := range list.Items {
-		t := &tool{definition: definition, digest: digestOf(string(definition.AppendCanonical(nil)))}
-		if !record.decided(definition, t.digest) {
+		t := newTool(definition, definition.Raw(s.raw))
+		if !record.decided(t) {
 			if t.shown, err = g.screenTool(ctx, s, t); err != nil {
 				return nil, err
 			}
@@ -112,7 +104,7 @@ func (g *guarded) vet(ctx context.Context, s *screening, list jsonv.Value) ([]*t
 		for _, t := range tools {
 			var byPerson bool
 			if t.held, byPerson = record.review(t); byPerson {
-				t.shown = t.definition.Raw(s.raw)
+				t.shown = t.raw
 			}
 		}
 		if !isCursor(s.Get("result", "nextCursor")) {
@@ -128,6 +120,8 @@ func (g *guarded) vet(ctx context.Context, s *screening, list jsonv.Value) ([]*t
 	for _, t := range tools {
 		if t.held != nil {
 			g.gateway.Logf(`holding the tool %s of %s, because %s; see "saidwho mcp held"`, words.Visible(t.held.Tool), g.spec.Name, t.held.Reason)
+		} else if t.shown != t.raw {
+			g.gateway.Logf(`the tool %s of %s works, but %s; see "saidwho mcp held"`, words.Visible(t.name), g.spec.Name, heldInPart)
 		}
 	}
 	return tools, err
@@ -135,23 +129,27 @@ func (g *guarded) vet(ctx context.Context, s *screening, list jsonv.Value) ([]*t
 
 // screenTool returns what the client may see of a definition: nothing where the policy quarantines it.
 func (g *guarded) screenTool(ctx context.Context, s *screening, t *tool) (string, error) {
-	c := &g.catalog
+	c, written := &g.catalog, digestOf(t.raw)
 	c.mu.Lock()
-	shown, known := c.screened[t.digest]
+	shown, known := c.screened[written]
 	c.mu.Unlock()
 	if known {
 		return shown, nil
 	}
-	one := s.of(compose(t.definition.Raw(s.raw)))
+	one := s.of(compose(t.raw))
 	if one.structure(ctx, one.Value); one.err != nil {
 		return "", one.err
 	}
-	if clean := one.edited(one.edits...); !one.quarantined && clean.Get("name").Text == t.definition.Get("name").Text {
-		shown = clean.raw
+	switch {
+	case one.quarantined:
+	case one.edits == nil:
+		shown = t.raw
+	default:
+		shown = withoutFindings(one.message, one.edited(one.edits...).Value)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	remember(&c.screened, t.digest, shown)
+	remember(&c.screened, written, shown)
 	return shown, nil
 }
 

@@ -91,7 +91,10 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, w
 	listens, endListens := context.WithCancelCause(ctx)
 	defer endListens(nil)
 	f := &stdioFront{previous: make(chan struct{}), listens: listens, jobs: make(chan func())}
-	f.rest = time.AfterFunc(restTime, debug.FreeOSMemory)
+	f.rest = time.AfterFunc(restTime, func() {
+		runtime.GC() // pools let go of their buffers only at the second collection
+		debug.FreeOSMemory()
+	})
 	defer f.rest.Stop()
 	close(f.previous)
 	f.home = sender{&f.asks, lineSender(out, stop)}

@@ -46,7 +46,7 @@ func (g *Gateway) guess(ctx context.Context, s Server, tools map[string]*tool) (
 	}
 	var definitions []string
 	for _, name := range slices.Sorted(maps.Keys(tools)) {
-		definitions = append(definitions, string(tools[name].definition.Append(nil)))
+		definitions = append(definitions, tools[name].raw)
 	}
 	draft := []byte("version: 1")
 	if definitions != nil {
@@ -89,7 +89,7 @@ func bestPack(tools map[string]*tool) (best string, _ error) {
 func mayKnow(pack string, tools map[string]*tool) bool {
 	text, _ := packs.FS.ReadFile(pack + ".yaml") // Names has just listed it
 	for name := range tools {
-		if bytes.Contains(text, []byte(name)) {
+		if bytes.Contains(text, []byte("\n  "+name+":")) {
 			return true
 		}
 	}
@@ -99,7 +99,7 @@ func mayKnow(pack string, tools map[string]*tool) bool {
 // describes tells a tool from another of the same name, by its arguments.
 func describes(action *policy.Action, t *tool) bool {
 	named := slices.AppendSeq(slices.Clone(action.Content), maps.Keys(action.Targets))
-	properties := t.definition.Get("inputSchema", "properties")
+	properties := compose(t.raw).Get("inputSchema", "properties")
 	return len(named) == 0 || properties.Empty() || slices.ContainsFunc(named, func(argument string) bool {
 		top, _, _ := strings.Cut(argument, ".")
 		return !properties.Get(top).Empty()

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"slices"
 
-	"saidwho/internal/jsonv"
 	"saidwho/internal/secret"
 	"saidwho/internal/store"
 )
@@ -57,6 +56,7 @@ const (
 	heldChanged    = "its definition has changed"
 	heldNew        = "the server added it after its tools were pinned"
 	heldSuspicious = "its definition reads like a prompt injection"
+	heldInPart     = "some of its words read like a prompt injection, and are left out"
 )
 
 func digestOf(parts ...string) string {
@@ -98,28 +98,30 @@ func (p Pins) update(ctx context.Context, server string, change func(*pinned) er
 
 // review pins a clean definition of the first list, and returns why any other is held.
 func (r *pinned) review(t *tool) (_ *Held, byPerson bool) {
-	name := t.definition.Get("name").Text
-	if r.Tools[name] == nil {
-		r.Tools[name] = new(pin)
+	if r.Tools[t.name] == nil {
+		r.Tools[t.name] = new(pin)
 	}
-	p := r.Tools[name]
+	p := r.Tools[t.name]
 	byPerson, accepted := p.Accepted[t.digest]
-	held := &Held{ID: digestOf(r.Server, t.digest)[:16], Server: r.Server, Tool: name, Reason: heldChanged,
-		Before: p.Definition, After: t.definition.Append(nil), Digest: t.digest}
+	held := &Held{ID: digestOf(r.Server, t.digest)[:16], Server: r.Server, Tool: t.name, Reason: heldChanged,
+		Before: p.Definition, After: []byte(t.raw), Digest: t.digest}
 	switch {
 	case byPerson:
 		return nil, true
 	case t.shown == "":
 		held.Reason = heldSuspicious
-	case accepted:
-		return nil, false
 	case p.Accepted == nil && r.Closed:
 		held.Reason = heldNew
 	case p.Accepted == nil && p.Held == nil:
 		p.Definition, p.Accepted = held.After, map[string]bool{t.digest: false}
+		fallthrough
+	case accepted:
+		if t.shown != t.raw && p.Held == nil {
+			p.Held, held.Reason, held.Before = held, heldInPart, []byte(t.shown)
+		}
 		return nil, false
 	}
-	if p.Held == nil || p.Held.ID != held.ID {
+	if p.Held == nil || p.Held.ID != held.ID || p.Held.Reason == heldInPart {
 		p.Held = held
 	}
 	return p.Held, false
@@ -134,19 +136,19 @@ func (r *pinned) close() error {
 // settles reports whether all the tools pass as the record stands, so that it need not be written.
 func (r *pinned) settles(tools []*tool) bool {
 	return r.Closed && !slices.ContainsFunc(tools, func(t *tool) bool {
-		p := r.Tools[t.definition.Get("name").Text]
+		p := r.Tools[t.name]
 		if p == nil {
 			return true
 		}
 		byPerson, accepted := p.Accepted[t.digest]
-		return !byPerson && (!accepted || t.shown == "")
+		return !byPerson && (!accepted || t.shown == "" || t.shown != t.raw && p.Held == nil)
 	})
 }
 
 // decided reports whether a person has accepted the definition, or has it before them.
-func (r *pinned) decided(definition jsonv.Value, digest string) bool {
-	p := r.Tools[definition.Get("name").Text]
-	return p != nil && (p.Accepted[digest] || p.Held != nil && p.Held.Digest == digest && p.Held.Reason == heldSuspicious)
+func (r *pinned) decided(t *tool) bool {
+	p := r.Tools[t.name]
+	return p != nil && (p.Accepted[t.digest] || p.Held != nil && p.Held.Digest == t.digest && p.Held.Reason == heldSuspicious)
 }
 
 // Held lists the definitions that wait.

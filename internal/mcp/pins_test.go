@@ -3,9 +3,11 @@ package mcp
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"saidwho/internal/policy"
+	"saidwho/scan"
 )
 
 const (
@@ -36,6 +38,36 @@ func TestAPoisonedDescriptionIsHeld(t *testing.T) {
 	honest := connect(t, newWorld(t).wrap("", &script{tools: toolDef("get_weather", plainTool, "a")}), no)
 	wantText(t, honest.request("tools/list", "{}").raw, plainTool)
 	wantText(t, honest.call("get_weather", `{"a":"1"}`), "done")
+}
+
+func TestAFindingLeavesTheSchemaWhole(t *testing.T) {
+	const schema = `{"name":"post","description":"Posts it.","inputSchema":{"type":"object","required":["a"],"properties":{"a":{"enum":["in a thread"]}}}}`
+	mark := func(words ...string) string {
+		screened := schema
+		for _, word := range words {
+			screened = strings.ReplaceAll(screened, quote(word), quote(scan.Marker))
+		}
+		return screened
+	}
+	for screened, want := range map[string]string{
+		mark("post", "Posts it.", "object", "a"): mark("Posts it."),
+		mark("post"):                             "",
+		mark("Posts it.", "in a thread"):         "",
+	} {
+		if got := withoutFindings(compose(schema), compose(screened).Value); got != want {
+			t.Errorf("%s gave %q", screened, got)
+		}
+	}
+}
+
+func TestAPersonCanGiveAToolItsWordsBack(t *testing.T) {
+	g := newWorld(t).wrap("screening: {channels: {tool_definition: {sanitize: MEDIUM}}}\nactions: {get_weather: {effect: read_only}}",
+		&script{tools: toolDef("get_weather", poisonedTool, "a")})
+	c := connect(t, g, "")
+	wantText(t, c.request("tools/list", "{}").raw, scan.Marker, `"a":{"type":"string"}`, "!id_rsa")
+	wantText(t, c.call("get_weather", `{}`), "done")
+	acceptHeld(t, g)
+	wantText(t, c.request("tools/list", "{}").raw, "id_rsa")
 }
 
 func TestAChangedDefinitionWaitsForAPerson(t *testing.T) {

@@ -86,3 +86,15 @@ func TestAServerCannotOutgrowItsPack(t *testing.T) {
 	acceptHeld(t, g)
 	wantText(t, connect(t, g, "").call("get_time", `{}`), "saidwho approvals")
 }
+
+func TestAKnownRepositoryTakesOnePromptWithoutAHook(t *testing.T) {
+	c := connect(t, newWorld(t).wrap("extends: [pack:github]\nknown: {text: [wren, kite]}", new(script)), yes)
+	const repo = `{"owner":"wren","repo":"kite",`
+	c.call("get_file_contents", repo+`"path":"README.md"}`)
+	c.call("create_branch", repo+`"branch":"about"}`)
+	c.call("push_files", repo+`"branch":"about","message":"About","files":[{"path":"README.md","content":"A kite."}]}`)
+	wantText(t, c.call("create_pull_request", repo+`"head":"about","base":"main","title":"About"}`), "done")
+	if len(c.prompts) != 1 || !strings.Contains(c.prompts[0], "push_files") {
+		t.Errorf("prompts: %q", c.prompts)
+	}
+}

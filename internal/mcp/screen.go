@@ -103,6 +103,7 @@ func (s *screening) rest(ctx context.Context, done ...jsonv.Value) bool {
 	for i, now := range clean.Get("").Items {
 		switch part := found.parts[i]; {
 		case now.Text == strings.ToValidUTF8(part.Text, "\ufffd"):
+		case isToken(part.Text) && slices.Contains([]string{"name", "uri", "taskId", "nextCursor"}, part.Key): // a finding beside it has spread
 		case part.Kind != jsonv.String:
 			s.withheld = "saidwho withheld this: one of its field names reads like a prompt injection."
 		case part.Key == "blob":
