@@ -12,6 +12,7 @@ COPY --from=build /saidwho /saidwho
 USER 65532:65532
 ENV SAIDWHO_HOME=/state
 VOLUME /state
+# "serve --listen 0.0.0.0:8787" needs --tls-cert and --tls-key, or --tls-ends-elsewhere.
 EXPOSE 8787
 ENTRYPOINT ["/saidwho"]
 CMD ["demo"]

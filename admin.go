@@ -1,10 +1,8 @@
 package saidwho
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"saidwho/internal/audit"
 	"saidwho/internal/provenance"
@@ -88,43 +86,4 @@ func (a *Admin) change(ctx context.Context, kind, id string, fn func(*txn, store
 		}
 		return fn(t, *record)
 	})
-}
-
-// Page is a part of a list. The zero Page is all of it, oldest first.
-type Page struct {
-	Skip, Limit int
-	NewestFirst bool
-}
-
-// list reads a page of this Admin's records of a kind that are in a state, and counts them all.
-// Only the page's are fetched and decrypted, one at a time, since each can be large.
-func list[T any](ctx context.Context, a *Admin, kind, state string, p Page, read func(store.Record) (T, error)) (items []T, total int, err error) {
-	if p.Skip < 0 || p.Limit < 0 {
-		return nil, 0, fmt.Errorf("%w: a page's Skip and Limit cannot be negative", ErrInvalid)
-	}
-	listed, err := a.store.Records(ctx, store.RecordQuery{Kind: kind, Tenant: a.tenant, State: state, WithoutData: true})
-	if err != nil {
-		return nil, 0, err
-	}
-	if total = len(listed); p.NewestFirst {
-		slices.Reverse(listed)
-	}
-	listed = listed[min(p.Skip, total):]
-	listed = listed[:min(cmp.Or(p.Limit, total), len(listed))]
-	items = make([]T, 0, len(listed))
-	for _, entry := range listed {
-		record, err := a.store.Record(ctx, entry.Key)
-		if err != nil {
-			return nil, 0, err
-		} else if record == nil || record.State != state {
-			total-- // it has just been dealt with
-			continue
-		}
-		item, err := read(*record)
-		if err != nil {
-			return nil, 0, err
-		}
-		items = append(items, item)
-	}
-	return items, total, nil
 }

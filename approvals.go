@@ -62,8 +62,8 @@ func (a *Admin) Approvals(ctx context.Context) ([]Approval, error) {
 	return all, err
 }
 
-// ApprovalPage is a part of Approvals, and how many calls wait in all.
-func (a *Admin) ApprovalPage(ctx context.Context, p Page) (waiting []Approval, total int, err error) {
+// ApprovalPage is a part of Approvals.
+func (a *Admin) ApprovalPage(ctx context.Context, p Page) ([]Approval, PageEnd, error) {
 	return list(ctx, a, kindApproval, statePending, p, a.approval)
 }
 

@@ -95,6 +95,7 @@ func (k *check) decide(t *txn, j judgement) store.Event {
 
 	switch {
 	case k.Past:
+		event.Type, event.Decision, event.Rule, event.Observed = store.EventRecalled, "", "", false
 	case d.Verdict != Allow:
 		if t.rollBack(marks, facts); d.Verdict == Confirm {
 			k.ask(t, j, waiting)

@@ -19,10 +19,10 @@ import (
 // The kinds and states of the records that a Guard keeps.
 const (
 	kindGrant      = "grant"
-	kindApproval   = "approval"
+	kindApproval   = store.KindApproval
 	kindQuarantine = "quarantine"
 
-	statePending  = "pending"
+	statePending  = store.StatePending
 	stateApproved = "approved"
 	stateDenied   = "denied"
 	stateRedeemed = "redeemed"
@@ -146,7 +146,7 @@ func (s *Session) Redeem(ctx context.Context, handle string, c Call) (err error)
 			return denied(reason)
 		}
 		if record == nil {
-			record = &store.Record{Key: g.record, Kind: kindGrant, Expires: t.Now.Add(2 * s.guard.options.GrantTTL)}
+			record = &store.Record{Key: g.record, Kind: kindGrant, Expires: t.Now.Add(2*s.guard.options.GrantTTL + 4*store.MaxSkew)}
 		}
 		t.put(redeemed(*record))
 		t.log(event)

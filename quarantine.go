@@ -44,8 +44,8 @@ func (a *Admin) Quarantine(ctx context.Context) ([]Quarantined, error) {
 	return all, err
 }
 
-// QuarantinePage is a part of Quarantine, and how many texts are held in all.
-func (a *Admin) QuarantinePage(ctx context.Context, p Page) (held []Quarantined, total int, err error) {
+// QuarantinePage is a part of Quarantine.
+func (a *Admin) QuarantinePage(ctx context.Context, p Page) ([]Quarantined, PageEnd, error) {
 	return list(ctx, a, kindQuarantine, stateHeld, p, func(r store.Record) (Quarantined, error) {
 		q, err := a.quarantined(r)
 		q.Text = ""

@@ -45,7 +45,7 @@ func (s state) update(ctx context.Context, key store.Key, tenant string, salt pr
 		if err := fn(t); err != nil || t.Err != nil {
 			return change, cmp.Or(t.Err, err)
 		}
-		change = store.Change{Facts: t.Changed, Records: t.Records, Delete: t.deleted, Events: t.events}
+		change = store.Change{Facts: t.Changed, Bits: t.Bits, Records: t.Records, Delete: t.deleted, Events: t.events}
 		if len(t.events) > 0 || len(t.Changed) > 0 || t.session.Marks != t.logged || t.Now.Sub(t.session.Updated) > time.Hour {
 			session := t.session // a copy, so that a store in memory does not keep the whole txn alive
 			session.Updated, change.Session = t.Now, &session
@@ -96,5 +96,5 @@ func (t *txn) put(r store.Record) {
 
 // rollBack drops the facts and records that have been staged, and puts back the marks and the count of facts.
 func (t *txn) rollBack(marks store.Marks, facts int) {
-	t.Changed, t.Records, t.session.Marks, t.session.Facts = nil, nil, marks, facts
+	t.Changed, t.Bits, t.Records, t.session.Marks, t.session.Facts = nil, nil, nil, marks, facts
 }

@@ -3,7 +3,8 @@ name: saidwho
 
 x-replica: &replica
   build: ..
-  command: [serve, --listen, "0.0.0.0:8787", --policy, "pack:support-desk"]
+  # The ports below are published on loopback only. Put a server that ends TLS in front of them.
+  command: [serve, --listen, "0.0.0.0:8787", --tls-ends-elsewhere, --policy, "pack:support-desk"]
   environment:
     SAIDWHO_DB: postgres://saidwho@db/saidwho?sslmode=disable
     SAIDWHO_KEY: ${SAIDWHO_KEY:?set it to the output of openssl rand -hex 32, and keep it}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 
@@ -19,13 +20,7 @@ import (
 )
 
 const (
-	callLimit   = 10 * time.Second
-	connections = 16
-
-	// A stalled replica must not keep its locks. Every query has an index, and a plan cached while
-	// a table was small must still use it.
-	settings = `SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = '15s';
-		SET enable_seqscan = off; SET jit = off`
+	callLimit = 10 * time.Second
 
 	// Advisory locks of two numbers, which cannot collide with a key's lock of one.
 	migrationLock = "(1935763812, 1)"
@@ -34,19 +29,9 @@ const (
 
 // Open connects to the database at a postgres:// URL, and creates the tables if they are missing.
 func Open(ctx context.Context, url string) (store.Store, error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil { // its text may hold the password
-		return nil, errors.New("the database URL, or a file that it names, cannot be read; the form is postgres://USER:PASSWORD@HOST:PORT/NAME?sslmode=MODE")
-	}
-	if !strings.Contains(url, "pool_max_conns") {
-		config.MaxConns = connections
-	}
-	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, settings)
-		return err
-	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = callLimit / 2
+	config, err := configure(url)
+	if err != nil {
+		return nil, err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
@@ -59,6 +44,9 @@ func Open(ctx context.Context, url string) (store.Store, error) {
 		Appending:    "SELECT pg_advisory_xact_lock_shared" + logLock,
 		Settling:     "SELECT pg_advisory_xact_lock" + logLock,
 	})
+	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok && lacksTLSMode(url, config) && strings.Contains(strings.ToLower(err.Error()), "tls") {
+		err = fmt.Errorf("%w; the server's certificate is verified unless the URL has an sslmode, and sslrootcert=FILE names who signed it", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store in PostgreSQL: %w", err)
 	}
@@ -68,14 +56,19 @@ func Open(ctx context.Context, url string) (store.Store, error) {
 // database implements sqlstore.Database.
 type database struct{ pool *pgxpool.Pool }
 
+// Migrate holds its lock in a transaction, since a pooler may keep a closed connection's session alive.
 func (db database) Migrate(ctx context.Context, fn func(*sql.DB) error) error {
-	conn := stdlib.OpenDB(*db.pool.Config().ConnConfig)
-	defer conn.Close() // which releases the lock
-	conn.SetMaxOpenConns(1)
-	if _, err := conn.ExecContext(ctx, "SELECT pg_advisory_lock"+migrationLock); err != nil {
+	conns := stdlib.OpenDB(*db.pool.Config().ConnConfig)
+	defer conns.Close()
+	lock, err := conns.BeginTx(ctx, nil)
+	if err != nil {
 		return err
 	}
-	return fn(conn)
+	defer func() { _ = lock.Rollback() }()
+	if _, err := lock.ExecContext(ctx, "SELECT pg_advisory_xact_lock"+migrationLock); err != nil {
+		return err
+	}
+	return fn(conns)
 }
 
 func (db database) Read(ctx context.Context, s sqlstore.Statement) error {

@@ -27,8 +27,9 @@ const (
 	// A verb changes a few hundred bytes in each of two or three pages, and every page that it
 	// changes is summed and written whole.
 	pageSize = "1024"
-	options  = "mode=rw&_pragma=synchronous(NORMAL)&_pragma=cache_size(-512)" +
-		"&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(8388608)"
+	// A container may have no folder for temporary files. Deleted text must not stay in free pages.
+	options = "mode=rw&_pragma=synchronous(NORMAL)&_pragma=cache_size(-512)&_pragma=temp_store(MEMORY)" +
+		"&_pragma=secure_delete(ON)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(8388608)"
 
 	// keptLogSize is the size up to which Close leaves the write-ahead log for the next process to
 	// read, which is several times faster than flushing it to disk.
@@ -48,6 +49,9 @@ func open(ctx context.Context, path string) (*sqlstore.Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
+	}
+	if isOnNetwork(filepath.Dir(path)) {
+		return nil, errors.New("it is on a network file system, where SQLite can lose data; use a local disk, or PostgreSQL")
 	}
 	db := &database{path: path, readers: make(chan struct{}, max(4, runtime.GOMAXPROCS(0)))}
 	if db.isEmpty() {

@@ -25,13 +25,25 @@ func tenant(r *http.Request, asked string) (string, error) {
 	return cmp.Or(own, asked), nil
 }
 
-type approvalList struct {
-	Approvals []saidwho.Approval `json:"approvals"`
+type listQuery struct {
+	Limit  uint16 `json:"limit,omitempty" jsonschema:"100 by default, at most 1000. A page of very large entries has fewer."`
+	Cursor string `json:"cursor,omitempty" jsonschema:"The previous page's next. The last page has none."`
 }
 
-func (a *api) approvals(r *http.Request, _ *nothing) (approvalList, error) {
-	approvals, err := a.admin(r).Approvals(r.Context())
-	return approvalList{approvals}, err
+func (q *listQuery) page() saidwho.Page {
+	return saidwho.Page{After: q.Cursor, Limit: pageLength(q.Limit)}
+}
+
+func pageLength(asked uint16) int { return min(cmp.Or(int(asked), 100), 1000) }
+
+type approvalList struct {
+	Approvals []saidwho.Approval `json:"approvals"`
+	saidwho.PageEnd
+}
+
+func (a *api) approvals(r *http.Request, in *listQuery) (approvalList, error) {
+	approvals, end, err := a.admin(r).ApprovalPage(r.Context(), in.page())
+	return approvalList{approvals, end}, err
 }
 
 func (a *api) approval(r *http.Request, _ *nothing) (saidwho.Approval, error) {
@@ -52,11 +64,12 @@ func (a *api) deny(r *http.Request, _ *nothing) (done, error) {
 
 type quarantineList struct {
 	Quarantine []saidwho.Quarantined `json:"quarantine"`
+	saidwho.PageEnd
 }
 
-func (a *api) quarantine(r *http.Request, _ *nothing) (quarantineList, error) {
-	held, err := a.admin(r).Quarantine(r.Context())
-	return quarantineList{held}, err
+func (a *api) quarantine(r *http.Request, in *listQuery) (quarantineList, error) {
+	held, end, err := a.admin(r).QuarantinePage(r.Context(), in.page())
+	return quarantineList{held, end}, err
 }
 
 func (a *api) quarantined(r *http.Request, _ *nothing) (saidwho.Quarantined, error) {

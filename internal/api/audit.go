@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"net/http"
 	"strings"
 	"time"
@@ -9,11 +8,6 @@ import (
 	"saidwho"
 	"saidwho/internal/audit"
 	"saidwho/internal/store"
-)
-
-const (
-	defaultPage = 100
-	largestPage = 1000
 )
 
 type reportQuery struct {
@@ -41,7 +35,7 @@ type eventPage struct {
 
 func (a *api) events(r *http.Request, in *eventQuery) (page eventPage, err error) {
 	q := store.EventQuery{Session: in.Session, Type: in.Event, Action: in.Action, Decision: strings.ToLower(in.Decision), Rule: in.Rule,
-		Since: in.Since, Until: in.Until, Limit: min(cmp.Or(int(in.Limit), defaultPage), largestPage)}
+		Since: in.Since, Until: in.Until, Limit: pageLength(in.Limit)}
 	if q.Tenant, err = tenant(r, in.Tenant); err != nil {
 		return page, err
 	}

@@ -47,7 +47,8 @@ func (o *OIDC) Begin(ctx context.Context, callback string) (address, pending str
 // Finish ends a sign-in, given the query with which the browser came back to callback.
 func (o *OIDC) Finish(ctx context.Context, callback, pending string, query url.Values) (Identity, error) {
 	state, verifier, _ := strings.Cut(pending, ".")
-	if state == "" || subtle.ConstantTimeCompare([]byte(state), []byte(query.Get("state"))) != 1 || query.Get("code") == "" {
+	if state == "" || subtle.ConstantTimeCompare([]byte(state), []byte(query.Get("state"))) != 1 || query.Get("code") == "" ||
+		query.Has("iss") && query.Get("iss") != o.Issuer {
 		return Identity{}, ErrUnknown
 	}
 	config, err := o.config(ctx, callback)
@@ -56,7 +57,11 @@ func (o *OIDC) Finish(ctx context.Context, callback, pending string, query url.V
 	}
 	granted, err := config.Exchange(withClient(ctx), query.Get("code"), oauth2.VerifierOption(verifier))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // whose body may echo the code
-		return Identity{}, fmt.Errorf("%w: the provider answered %d %.40q", ErrUnknown, refusal.Response.StatusCode, refusal.ErrorCode)
+		kind := ErrUnknown
+		if refusal.Response.StatusCode >= http.StatusInternalServerError {
+			kind = ErrProvider
+		}
+		return Identity{}, fmt.Errorf("%w: the provider answered %d %.40q", kind, refusal.Response.StatusCode, refusal.ErrorCode)
 	} else if err != nil {
 		return Identity{}, fmt.Errorf("%w: %w", ErrProvider, err)
 	}
@@ -76,10 +81,17 @@ func (o *OIDC) identify(ctx context.Context, text, nonce string) (Identity, erro
 	}
 	token, err := provider.Verifier(&oidc.Config{ClientID: o.ClientID}).Verify(ctx, text)
 	var claims map[string]any
-	if err != nil || nonce != "" && token.Nonce != nonce || token.Claims(&claims) != nil {
+	if err != nil || nonce != "" && token.Nonce != nonce || token.Claims(&claims) != nil || !o.isOurIDToken(token, claims) {
 		return Identity{}, ErrUnknown
 	}
 	return o.person(token.Subject, claims)
+}
+
+// isOurIDToken makes the checks that the library leaves out. It takes a token that only lists this
+// client among its audiences, and a logout token, which has events.
+func (o *OIDC) isOurIDToken(token *oidc.IDToken, claims map[string]any) bool {
+	party, hasParty := claims["azp"]
+	return token.Subject != "" && claims["events"] == nil && (party == o.ClientID || !hasParty && len(token.Audience) == 1)
 }
 
 func (o *OIDC) person(subject string, claims map[string]any) (Identity, error) {
@@ -144,6 +156,14 @@ func (o *OIDC) discover(ctx context.Context) (*oidc.Provider, error) {
 	provider, err := oidc.NewProvider(withClient(ctx), o.Issuer)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrProvider, err)
+	}
+	var endpoints struct {
+		Keys string `json:"jwks_uri"`
+	}
+	_ = provider.Claims(&endpoints) // it has just been parsed
+	isPlain := func(address string) bool { return strings.HasPrefix(strings.ToLower(address), "http:") }
+	if !isPlain(o.Issuer) && slices.ContainsFunc([]string{endpoints.Keys, provider.Endpoint().AuthURL, provider.Endpoint().TokenURL}, isPlain) {
+		return nil, fmt.Errorf("%w: it names an endpoint without https", ErrProvider)
 	}
 	o.provider.Store(provider)
 	return provider, nil

@@ -20,16 +20,21 @@ func TestOIDC(t *testing.T) {
 		want   Identity
 		err    error
 	}{
-		"listed address":     {nil, Identity{"Kim@example.com", Admin, "acme"}, nil},
-		"domain":             {claims{"email": "bo@example.com"}, Identity{"bo@example.com", Approver, "acme"}, nil},
-		"group":              {claims{"email": nil, "groups": []string{"ops"}}, Identity{"sub:1", Admin, "acme"}, nil},
-		"Kelvin sign":        {claims{"email": "\u212aim@example.com"}, Identity{"\u212aim@example.com", Approver, "acme"}, nil},
-		"unverified address": {claims{"email_verified": false}, Identity{}, ErrNoRole},
-		"another domain":     {claims{"email": "kim@example.com.test"}, Identity{}, ErrNoRole},
-		"no tenant":          {claims{"org": nil}, Identity{}, ErrNoRole},
-		"another client":     {claims{"aud": "other"}, Identity{}, ErrUnknown},
-		"another issuer":     {claims{"iss": "https://other.test"}, Identity{}, ErrUnknown},
-		"expired":            {claims{"exp": 1}, Identity{}, ErrUnknown},
+		"listed address":      {nil, Identity{"Kim@example.com", Admin, "acme"}, nil},
+		"domain":              {claims{"email": "bo@example.com"}, Identity{"bo@example.com", Approver, "acme"}, nil},
+		"group":               {claims{"email": nil, "groups": []string{"ops"}}, Identity{"sub:1", Admin, "acme"}, nil},
+		"Kelvin sign":         {claims{"email": "\u212aim@example.com"}, Identity{"\u212aim@example.com", Approver, "acme"}, nil},
+		"unverified address":  {claims{"email_verified": false}, Identity{}, ErrNoRole},
+		"another domain":      {claims{"email": "kim@example.com.test"}, Identity{}, ErrNoRole},
+		"no tenant":           {claims{"org": nil}, Identity{}, ErrNoRole},
+		"another client":      {claims{"aud": "other"}, Identity{}, ErrUnknown},
+		"shared with another": {claims{"aud": []string{"other", authtest.ClientID}}, Identity{}, ErrUnknown},
+		"issued to another":   {claims{"azp": "other"}, Identity{}, ErrUnknown},
+		"issued to us":        {claims{"aud": []string{"api", authtest.ClientID}, "azp": authtest.ClientID}, Identity{"Kim@example.com", Admin, "acme"}, nil},
+		"logout token":        {claims{"events": claims{"logout": claims{}}}, Identity{}, ErrUnknown},
+		"no subject":          {claims{"sub": ""}, Identity{}, ErrUnknown},
+		"another issuer":      {claims{"iss": "https://other.test"}, Identity{}, ErrUnknown},
+		"expired":             {claims{"exp": 1}, Identity{}, ErrUnknown},
 	} {
 		if got, err := o.Identify(t.Context(), provider.IDToken(c.claims)); got != c.want || !errors.Is(err, c.err) {
 			t.Errorf("%s: got %v, %v", name, got, err)

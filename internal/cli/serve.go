@@ -73,6 +73,10 @@ func (s *service) mount() error {
 }
 
 func (s *service) run(ctx context.Context, st *state.State) error {
+	address, err := s.flags.address()
+	if err != nil {
+		return err
+	}
 	if err := s.open(st); err != nil {
 		return err
 	}
@@ -83,9 +87,9 @@ func (s *service) run(ctx context.Context, st *state.State) error {
 	defer stop()
 	context.AfterFunc(ctx, stop)                           // a second signal ends the process at once
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP) // by habit it asks for a reload, which needs no asking
-	listener, err := net.Listen("tcp", s.flags.listen)
+	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
-		return withHint(err, "choose another address with --listen HOST:PORT")
+		return withHint(err, listenHint)
 	}
 	s.greet(ctx, listener.Addr().(*net.TCPAddr))
 
@@ -158,8 +162,6 @@ func (s *service) greet(ctx context.Context, address *net.TCPAddr) {
 	log, scheme := s.server.Log, "http"
 	if s.server.TLS != nil {
 		scheme = "https"
-	} else if !address.IP.IsLoopback() {
-		log.Warn("other machines can connect, and without --tls-cert their tokens travel unencrypted")
 	}
 	if s.policyRef == "" && s.upstream != "" {
 		log.Info("there is no --policy, so the proxy drafts one from each request's tools")

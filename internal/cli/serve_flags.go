@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/netip"
 	"net/url"
 	"os"
@@ -23,6 +24,7 @@ type serverFlags struct {
 	listen, publicURL, certFile, keyFile, logLevel string
 	hosts                                          []string
 	rate                                           int
+	tlsElsewhere                                   bool
 	oidc                                           auth.OIDC
 }
 
@@ -33,6 +35,7 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringSliceVar(&f.hosts, "allow-host", nil, "a host `NAME` to answer to, besides localhost and IP addresses")
 	flags.StringVar(&f.certFile, "tls-cert", "", "serve HTTPS with this PEM certificate `FILE`, read again each minute")
 	flags.StringVar(&f.keyFile, "tls-key", "", "the PEM `FILE` with the certificate's key")
+	flags.BoolVar(&f.tlsElsewhere, "tls-ends-elsewhere", false, "serve plain HTTP beyond loopback, because a server in front ends TLS")
 	flags.IntVar(&f.rate, "rate", 50000, "requests a second for each caller; 0 is no limit")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug (every request), info, warn or error")
 	flags.StringVar(&f.oidc.Issuer, "oidc-issuer", "", "sign people in with the OpenID Connect provider at this `URL`")
@@ -67,6 +70,20 @@ func (f *serverFlags) config(env *environment) (config server.Config, err error)
 	config.TLS, err = f.tls(config.Log)
 	return config, err
 }
+
+// address refuses to take tokens from other machines unencrypted.
+func (f *serverFlags) address() (*net.TCPAddr, error) {
+	address, err := net.ResolveTCPAddr("tcp", f.listen)
+	if err != nil {
+		return nil, withHint(err, listenHint)
+	} else if !address.IP.IsLoopback() && f.certFile == "" && !f.tlsElsewhere {
+		return nil, withHint(fmt.Errorf("other machines can reach %s, and their tokens would travel unencrypted", f.listen),
+			"give --tls-cert and --tls-key, or --tls-ends-elsewhere if only a server that ends TLS can reach this one")
+	}
+	return address, nil
+}
+
+const listenHint = "choose another address with --listen HOST:PORT"
 
 func parseWebURL(flag, text string) (*url.URL, error) {
 	address, err := url.Parse(text)

@@ -9,7 +9,10 @@ import (
 	"saidwho"
 	"saidwho/internal/call"
 	"saidwho/internal/policy"
+	"saidwho/internal/store"
+	"saidwho/internal/textfile"
 	"saidwho/internal/webhook"
+	"saidwho/internal/yamlfile"
 )
 
 const taskInterval = 500 * time.Millisecond
@@ -65,7 +68,7 @@ func (s *service) reloadPolicy() {
 // contentsOf tells a change at far less cost than parsing a policy with its packs.
 func contentsOf(files []string) (all string) {
 	for _, file := range files {
-		data, err := os.ReadFile(file)
+		data, err := textfile.ReadFile(file, yamlfile.MaxBytes)
 		all += fmt.Sprintf("%d %v %s", len(data), err, data)
 	}
 	return all
@@ -85,16 +88,14 @@ func (s *service) announceApprovals() error {
 	admin, err := saidwho.NewAdmin(s.state.Store, s.state.Key)
 	sent, failed := s.server.Metrics.NewCounter("saidwho_webhooks_sent_total"), s.server.Metrics.NewCounter("saidwho_webhook_failures_total")
 	s.repeat("an approval was not announced, and will be tried again", func(ctx context.Context) error {
-		pending, err := admin.Approvals(ctx)
-		if err != nil {
+		count, err := sender.Announce(ctx, func(ctx context.Context, notice *webhook.Notice) error {
+			a, err := admin.Approval(ctx, notice.ID)
+			notice.Action, notice.Rule = (&call.Call{Tool: a.Tool}).ToolName(), a.Rule // a made-up name could carry data
+			if err == nil && a.State != store.StatePending {
+				return saidwho.ErrDecided
+			}
 			return err
-		}
-		notices := make([]webhook.Notice, len(pending))
-		for i, a := range pending {
-			action := (&call.Call{Tool: a.Tool}).ToolName() // a made-up name could carry data
-			notices[i] = webhook.Notice{ID: a.ID, Tenant: a.Tenant, Session: a.Session, Action: action, Rule: a.Rule, Created: a.Created, Expires: a.Expires}
-		}
-		count, err := sender.Announce(ctx, notices)
+		})
 		if sent.Add(count); err != nil {
 			failed.Inc()
 		}

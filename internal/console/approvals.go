@@ -12,13 +12,13 @@ import (
 // queue is the calls that wait, beside the one that is open.
 type queue struct {
 	Waiting []saidwho.Approval // the oldest
-	Total   int
-	Open    string
+	saidwho.PageEnd
+	Open string
 }
 
 func readQueue(v *visit, open string, length int) (q queue, err error) {
 	q.Open = open
-	q.Waiting, q.Total, err = v.admin.ApprovalPage(v.ctx, saidwho.Page{Limit: length})
+	q.Waiting, q.PageEnd, err = v.admin.ApprovalPage(v.ctx, saidwho.Page{Limit: length})
 	return q, err
 }
 

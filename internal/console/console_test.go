@@ -2,7 +2,6 @@ package console
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"html"
 	"net/http"
@@ -192,14 +191,12 @@ func TestLongListsArePaged(t *testing.T) {
 	if len(held) != len(all) || len(waiting) != len(all) {
 		t.Fatalf("%d held and %d waiting, want %d", len(held), len(waiting), len(all))
 	}
-	ana.get("quarantine").is(http.StatusOK, "52 texts", held[2].ID, "?skip=50").lacks(held[1].ID)
-	ana.get("quarantine?skip=50").is(http.StatusOK, held[0].ID, held[1].ID).lacks(held[2].ID, "Older")
-	ana.get("quarantine?skip=9223372036854775807").is(http.StatusOK, held[2].ID)
+	_, end, _ := admin.QuarantinePage(t.Context(), saidwho.Page{Limit: pageSize, NewestFirst: true})
+	ana.get("quarantine").is(http.StatusOK, "52 texts", held[2].ID, "?after="+end.Next).lacks(held[1].ID)
+	ana.get("quarantine?after="+end.Next).is(http.StatusOK, held[0].ID, held[1].ID).lacks(held[2].ID, "Older")
+	ana.get("quarantine?after=cut").is(http.StatusOK, held[2].ID)
 	ana.get("approvals").is(http.StatusOK, "52 waiting", waiting[pageSize-1].ID).lacks(waiting[pageSize].ID)
 	ana.get("live?open="+waiting[pageSize].ID).is(http.StatusOK, "52 waiting", `<div id="outcome"></div>`)
-	if _, _, err := admin.ApprovalPage(t.Context(), saidwho.Page{Skip: -1}); !errors.Is(err, saidwho.ErrInvalid) {
-		t.Errorf("a negative Skip: %v", err)
-	}
 }
 
 func TestACommandLineIsShownExactly(t *testing.T) {

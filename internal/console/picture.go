@@ -112,7 +112,7 @@ func eventTone(e *store.Event) string {
 		return "user"
 	case store.EventScreened:
 		return "result"
-	case store.EventChecked:
+	case store.EventChecked, store.EventRecalled:
 		return "call"
 	}
 	return "quiet"
@@ -131,6 +131,7 @@ func eventTitle(e store.Event) string {
 		store.EventTold:      "User's message",
 		store.EventScreened:  "Result of",
 		store.EventChecked:   "Call to",
+		store.EventRecalled:  "Earlier call to",
 		store.EventRedeemed:  "Cleared to run",
 		store.EventDecided:   "Answer on",
 		store.EventReleased:  "Text released",

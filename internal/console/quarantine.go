@@ -2,8 +2,8 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"html/template"
-	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -39,20 +39,20 @@ func gravest(matches []scan.Match) scan.Match {
 }
 
 func (c *console) quarantine(v *visit) error {
-	skip, older := int(min(v.integer("skip"), math.MaxInt32)), ""
-	held, total, err := v.admin.QuarantinePage(v.ctx, saidwho.Page{Skip: skip, Limit: pageSize, NewestFirst: true})
-	if err != nil {
-		return err
-	} else if total > 0 && skip >= total { // the list has shrunk since the link was made
+	after, older := v.Form.Get("after"), ""
+	held, end, err := v.admin.QuarantinePage(v.ctx, saidwho.Page{After: after, Limit: pageSize, NewestFirst: true})
+	if after != "" && (errors.Is(err, saidwho.ErrInvalid) || err == nil && len(held) == 0) { // the link is cut, or the list has shrunk
 		return v.redirect("quarantine")
-	} else if total-skip > pageSize {
-		older = v.withParameter("skip", skip+pageSize)
+	} else if err != nil {
+		return err
+	} else if end.Next != "" {
+		older = v.withParameter("after", end.Next)
 	}
 	return c.render(v, page{template: "quarantine", Title: "Quarantine", Data: struct {
 		Held  []saidwho.Quarantined
 		Total int
 		Older string
-	}{held, total, older}})
+	}{held, end.Total, older}})
 }
 
 func (c *console) quarantined(v *visit) error {

@@ -64,8 +64,9 @@ type Ledger struct {
 	Salt    Salt
 	Now     time.Time
 
-	// Changed and Records are what to commit.
+	// Changed, Bits and Records are what to commit.
 	Changed map[store.Key]store.Fact
+	Bits    map[store.Key]uint64
 	Records []store.Record
 	Err     error
 
@@ -188,19 +189,4 @@ func (l *Ledger) source(s store.Sighting) Source {
 		return Source{Event: s.Event}
 	}
 	return Source{l.Session.Tools[s.Tool-1], s.Event}
-}
-
-// launderedKey names the record, shared by a tenant's sessions, that a value was written somewhere
-// while nobody vouched for it. It may come back in a field that is otherwise trusted.
-func (l *Ledger) launderedKey(v value.Value) store.Key {
-	return l.Keys.Hash("laundered", l.Session.Tenant, string(v.Kind), v.Text)
-}
-
-func (l *Ledger) isLaundered(v value.Value) bool {
-	if v.Kind == value.ID || l.Err != nil {
-		return false
-	}
-	var record *store.Record
-	record, l.Err = l.Tx.Record(l.launderedKey(v))
-	return record != nil
 }

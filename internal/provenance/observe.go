@@ -132,7 +132,7 @@ func (l *Ledger) plant(c *call.Call, chosen []value.Value, shared []bool) {
 		}
 		l.change(keys[i], store.Crowded, func(f *store.Fact) { f.Flags |= planted })
 		if shared[i] {
-			l.Records = append(l.Records, store.Record{Key: l.launderedKey(v), Kind: "laundered", Tenant: l.Session.Tenant, Created: l.Now})
+			l.launder(v)
 		}
 	}
 }

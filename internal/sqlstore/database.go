@@ -2,10 +2,13 @@
 package sqlstore
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -112,6 +115,15 @@ func unescape(texts ...*string) {
 func keyOf(column []byte) (key store.Key) {
 	copy(key[:], column)
 	return key
+}
+
+func compareKeys(a, b store.Key) int { return bytes.Compare(a[:], b[:]) }
+
+func sortedKeys[T any](m map[store.Key]T) []store.Key {
+	if len(m) == 0 {
+		return nil
+	}
+	return slices.SortedFunc(maps.Keys(m), compareKeys)
 }
 
 const never = math.MaxInt64

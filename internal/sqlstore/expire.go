@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"saidwho/internal/store"
@@ -67,7 +68,7 @@ func (s *Store) removeAll(ctx context.Context, query Statement, atOnce int, remo
 		}
 		err = s.write(ctx, func(t Transaction) (writes []Statement, _ error) {
 			t.Lock(store.Key{})
-			for _, key := range keys {
+			for _, key := range slices.SortedFunc(slices.Values(keys), compareKeys) {
 				writes = append(writes, remove(t, key)...)
 			}
 			return writes, nil

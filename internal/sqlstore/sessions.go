@@ -1,11 +1,8 @@
 package sqlstore
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
-	"maps"
-	"slices"
 	"time"
 
 	"saidwho/internal/store"
@@ -76,7 +73,7 @@ func (tx *updateTx) Facts(keys []store.Key) ([]store.Fact, error) {
 
 // appendFacts writes in the order of the index, which touches each of its pages once.
 func appendFacts(writes []Statement, session store.Key, facts map[store.Key]store.Fact) []Statement {
-	for _, key := range slices.SortedFunc(maps.Keys(facts), func(a, b store.Key) int { return bytes.Compare(a[:], b[:]) }) {
+	for _, key := range sortedKeys(facts) {
 		data, _ := binary.Append(nil, binary.LittleEndian, facts[key]) // fails only for a type of no fixed size
 		writes = append(writes, statement(`INSERT INTO facts (session, key, data) VALUES ($1, $2, $3)
 			ON CONFLICT (session, key) DO UPDATE SET data = excluded.data`, session[:], key[:], data))

@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"saidwho/internal/store"
@@ -42,8 +43,15 @@ func (s *Store) statements(key store.Key, old *store.Session, change store.Chang
 		writes = append(writes, putSession(key, old, change.Session))
 	}
 	writes = appendFacts(writes, key, change.Facts)
-	for i := range change.Records {
-		writes = append(writes, putRecord(&change.Records[i]))
+	// Rows that sessions share are written in order, or two transactions could wait for each other.
+	for _, key := range sortedKeys(change.Bits) {
+		writes = append(writes, statement(`INSERT INTO words (key, bits) VALUES ($1, $2)
+			ON CONFLICT (key) DO UPDATE SET bits = words.bits | excluded.bits`, key[:], int64(change.Bits[key])))
+	}
+	records := slices.Clone(change.Records)
+	slices.SortStableFunc(records, func(a, b store.Record) int { return compareKeys(a.Key, b.Key) })
+	for i := range records {
+		writes = append(writes, putRecord(&records[i]))
 	}
 	for _, key := range change.Delete {
 		writes = append(writes, statement(`DELETE FROM records WHERE key = $1`, key[:]))
@@ -100,4 +108,10 @@ func (tx *updateTx) Lock(key store.Key) error {
 func (tx *updateTx) Record(key store.Key) (record *store.Record, err error) {
 	err = tx.t.Read(selectRecord(key, &record))
 	return record, unavailable(err)
+}
+
+func (tx *updateTx) Bits(key store.Key) (uint64, error) {
+	var bits int64
+	err := tx.t.Read(statement(`SELECT bits FROM words WHERE key = $1`, key[:]).into(&bits))
+	return uint64(bits), unavailable(err)
 }

@@ -89,9 +89,6 @@ func ReadSecret(path string) ([]byte, error) {
 	if runtime.GOOS != "windows" && info.Mode().Perm()&0o006 != 0 {
 		return nil, fmt.Errorf("%s is open to every user of this machine; make it private with chmod 600", path)
 	}
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, err = textfile.Decode(data)
-	}
+	data, err := textfile.ReadFile(path, 1<<20)
 	return bytes.TrimSpace(data), err
 }

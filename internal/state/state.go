@@ -84,6 +84,12 @@ func OpenWithoutKey(ctx context.Context, db string) (s *State, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink != 0 { // SQLite keeps its log beside the target
+		s.Paths = append(s.Paths, path)
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return nil, err
+		}
+	}
 	s.Paths = append(s.Paths, path, path+"-wal", path+"-shm", path+"-lock")
 	s.Store, err = sqlite.Open(ctx, path)
 	return s, err

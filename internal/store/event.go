@@ -44,6 +44,7 @@ const (
 	EventTold      = "user_message"
 	EventScreened  = "prompt_input_screened"
 	EventChecked   = "call_checked"
+	EventRecalled  = "past_call" // one that had run before the session saw it, so nothing was decided
 	EventRedeemed  = "grant_redeemed"
 	EventDecided   = "approval_decided"
 	EventReleased  = "quarantine_released"

@@ -24,6 +24,7 @@ type Memory struct {
 	closed   bool
 	sessions map[Key]*memorySession
 	records  map[Key]Record
+	bits     map[Key]uint64
 	events   []Event // a ring
 	position int64
 	sweepAt  int // the number of sessions and records at which expired ones are next dropped
@@ -44,7 +45,7 @@ func (m *Memory) locked(ctx context.Context, fn func() error) error {
 		return ErrClosed
 	}
 	if m.sessions == nil {
-		m.sessions, m.records = map[Key]*memorySession{}, map[Key]Record{}
+		m.sessions, m.records, m.bits = map[Key]*memorySession{}, map[Key]Record{}, map[Key]uint64{}
 	}
 	return fn()
 }
@@ -64,6 +65,9 @@ func (m *Memory) Update(ctx context.Context, key Key, fn func(Tx) (Change, error
 			session.state, m.sessions[key] = change.Session, session
 		}
 		maps.Copy(session.facts, change.Facts)
+		for key, bits := range change.Bits {
+			m.bits[key] |= bits
+		}
 		for _, r := range change.Records {
 			m.records[r.Key] = r
 		}
@@ -158,7 +162,7 @@ func (m *Memory) Events(ctx context.Context, q EventQuery) (found []Event, err e
 func (m *Memory) Close() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.closed, m.sessions, m.records, m.events = true, nil, nil, nil
+	m.closed, m.sessions, m.records, m.bits, m.events = true, nil, nil, nil, nil
 	return nil
 }
 
@@ -170,6 +174,7 @@ type memoryTx struct {
 
 func (tx memoryTx) Session() *Session               { return tx.session.state }
 func (tx memoryTx) Record(key Key) (*Record, error) { return tx.store.record(key), nil }
+func (tx memoryTx) Bits(key Key) (uint64, error)    { return tx.store.bits[key], nil }
 func (tx memoryTx) Lock(Key) error                  { return nil }
 
 func (tx memoryTx) Facts(keys []Key) ([]Fact, error) {

@@ -43,16 +43,19 @@ type Tx interface {
 	Facts(keys []Key) ([]Fact, error)
 	// Record is Store.Record.
 	Record(key Key) (*Record, error)
+	// Bits returns all that have ever been set under key.
+	Bits(key Key) (uint64, error)
 	// Lock also holds a key that sessions share, such as a rate limit's, until the commit.
 	Lock(key Key) error
 }
 
 // Change is what one Update writes. The zero Change writes nothing.
 type Change struct {
-	Session *Session     // replaces the session under the Update's key
-	Facts   map[Key]Fact // that session's; each replaces what was there
-	Records []Record     // each replaces what was there
-	Delete  []Key        // records
+	Session *Session       // replaces the session under the Update's key
+	Facts   map[Key]Fact   // that session's; each replaces what was there
+	Bits    map[Key]uint64 // are set for good, by any session and with no lock
+	Records []Record       // each replaces what was there
+	Delete  []Key          // records
 	Events  []Event
 }
 
@@ -136,6 +139,12 @@ type Record struct {
 	Expires time.Time // zero: never
 	Data    []byte
 }
+
+// A call that waits for a person is a record of this kind, in this state.
+const (
+	KindApproval = "approval"
+	StatePending = "pending"
+)
 
 // Expired reports whether the record's time has passed.
 func (r *Record) Expired(now time.Time) bool { return !r.Expires.IsZero() && !now.Before(r.Expires) }

@@ -8,6 +8,10 @@ import (
 // ErrUnavailable marks a failure of the database, as opposed to one of the request.
 var ErrUnavailable = errors.New("the store is unavailable")
 
+// MaxSkew is how far a replica's clock may be from the database's. What must outlast something by
+// every replica's clock is kept four times as much longer.
+const MaxSkew = 30 * time.Second
+
 // SessionQuery selects sessions. Zero fields match all.
 type SessionQuery struct {
 	Tenant string

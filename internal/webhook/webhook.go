@@ -11,10 +11,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	signing "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -25,10 +27,11 @@ import (
 )
 
 const (
-	sendLimit    = 10 * time.Second
+	sendLimit    = 15 * time.Second
 	longestPause = time.Minute
 	atOnce       = 16
 	shortestKey  = 24
+	longestKey   = 64
 )
 
 // Notice is what is announced of an approval. It has no room for an argument.
@@ -47,11 +50,11 @@ func (n Notice) name() string { return fmt.Sprintf("%s_%d", n.ID, n.Created.Unix
 
 // Sender posts to one address.
 type Sender struct {
-	address   string
-	signer    *signing.Webhook
-	client    *http.Client
-	vault     secret.Vault
-	delivered map[string]bool // spares the store a question each round
+	address string
+	signers []*signing.Webhook
+	client  *http.Client
+	vault   secret.Vault
+	due     map[string]time.Time // by name; spares the store a question each round
 }
 
 // delivery is how far one notice has got.
@@ -60,57 +63,73 @@ type delivery struct {
 	Due   time.Time `json:"due"`
 }
 
-// New returns a Sender. key is base64, with or without the prefix whsec_.
-func New(address, key string, s store.Store, keys *secret.Keys) (*Sender, error) {
-	raw, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(strings.TrimSpace(key), "whsec_"))
-	if err != nil || len(raw) < shortestKey {
-		return nil, fmt.Errorf("the webhook's secret must be at least %d bytes in base64", shortestKey)
+// New returns a Sender. Each of the secrets, which spaces part, signs every notice. They are base64,
+// with or without the prefix whsec_.
+func New(address, secrets string, s store.Store, keys *secret.Keys) (*Sender, error) {
+	sender := &Sender{address: address, vault: secret.Vault{Store: s, Keys: keys, Kind: "webhook"},
+		client: &http.Client{Timeout: sendLimit, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	for _, text := range strings.Split(strings.Join(strings.Fields(secrets), " "), " ") {
+		raw, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(text, "whsec_"))
+		if err != nil || len(raw) < shortestKey || len(raw) > longestKey {
+			return nil, fmt.Errorf("the webhook's secret must be %d to %d bytes in base64, on one line", shortestKey, longestKey)
+		}
+		signer, err := signing.NewWebhookRaw(raw)
+		if err != nil {
+			return nil, err
+		}
+		sender.signers = append(sender.signers, signer)
 	}
-	signer, err := signing.NewWebhookRaw(raw)
-	client := &http.Client{Timeout: sendLimit, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	return &Sender{address: address, signer: signer, client: client, vault: secret.Vault{Store: s, Keys: keys, Kind: "webhook"}}, err
+	return sender, nil
 }
+
+// Describe fills in a notice's Action and Rule, which are stored encrypted.
+type Describe func(context.Context, *Notice) error
 
 // Announce sends those of the pending approvals that are due, and returns how many arrived and the
 // first failure. Calls must not overlap.
-func (s *Sender) Announce(ctx context.Context, pending []Notice) (sent int, err error) {
+func (s *Sender) Announce(ctx context.Context, describe Describe) (int, error) {
+	pending, err := s.vault.Store.Records(ctx, store.RecordQuery{Kind: store.KindApproval, State: store.StatePending, WithoutData: true})
+	if err != nil {
+		return 0, err
+	}
 	var sends errgroup.Group
+	var sent atomic.Int32
 	sends.SetLimit(atOnce)
-	outcomes := make([]outcome, len(pending))
-	for i, notice := range pending {
-		if outcomes[i] = sentEarlier; !s.delivered[notice.name()] {
-			sends.Go(func() (err error) {
-				outcomes[i], err = s.deliver(ctx, notice)
+	names, due := make([]string, len(pending)), make([]time.Time, len(pending))
+	for i, r := range pending {
+		notice := Notice{ID: r.Key.String(), Tenant: r.Tenant, Session: r.Session.String(), Created: r.Created, Expires: r.Expires}
+		if names[i], due[i] = notice.name(), s.due[notice.name()]; time.Now().Before(due[i]) {
+			continue
+		}
+		sends.Go(func() (err error) {
+			due[i], err = s.deliver(ctx, notice, func() error {
+				err := describe(ctx, &notice)
+				if err == nil {
+					err = s.post(ctx, notice)
+				}
+				if err == nil {
+					sent.Add(1)
+				}
 				return err
 			})
-		}
+			return err
+		})
 	}
 	err = sends.Wait()
-	s.delivered = map[string]bool{}
-	for i, notice := range pending {
-		s.delivered[notice.name()] = outcomes[i] != notSent
-		if outcomes[i] == sentNow {
-			sent++
-		}
+	s.due = make(map[string]time.Time, len(names))
+	for i, name := range names {
+		s.due[name] = due[i]
 	}
-	return sent, err
+	return int(sent.Load()), err
 }
-
-type outcome uint8
-
-const (
-	notSent outcome = iota
-	sentNow
-	sentEarlier
-)
 
 var errNotDue = errors.New("not due")
 
-// deliver claims the notice for as long as a send can take, so that another replica takes over
-// if this one dies. A delivered notice is next due when its approval has expired.
-func (s *Sender) deliver(ctx context.Context, notice Notice) (outcome, error) {
+// deliver claims the notice for as long as a send can take, so that another replica takes over if
+// this one dies. It returns when the notice is next due: once delivered, when its approval expires.
+func (s *Sender) deliver(ctx context.Context, notice Notice, send func() error) (time.Time, error) {
 	vault := s.vault
-	vault.TTL = max(time.Until(notice.Expires), 0) + time.Minute
+	vault.TTL = max(time.Until(notice.Expires), 0) + 4*store.MaxSkew
 	var d delivery
 	err := vault.Update(ctx, notice.name(), func(old []byte) ([]byte, error) {
 		if json.Unmarshal(old, &d) == nil && time.Now().Before(d.Due) {
@@ -120,19 +139,36 @@ func (s *Sender) deliver(ctx context.Context, notice Notice) (outcome, error) {
 		return json.Marshal(d)
 	})
 	if errors.Is(err, errNotDue) {
-		if d.Due.Before(notice.Expires) {
-			return notSent, nil
-		}
-		return sentEarlier, nil
+		return d.Due, nil
 	} else if err != nil {
-		return notSent, err
+		return time.Time{}, err
 	}
-	result, failure := sentNow, s.post(ctx, notice)
-	if d.Due = notice.Expires; failure != nil {
-		result, d.Due = notSent, time.Now().Add(min(time.Second<<min(d.Tries-1, 8), longestPause))
-	}
+	failure := send()
+	d.Due = nextTry(failure, d.Tries, notice.Expires)
 	note, _ := json.Marshal(d)
-	return result, errors.Join(failure, vault.Put(ctx, notice.name(), note))
+	return d.Due, errors.Join(failure, vault.Put(ctx, notice.name(), note))
+}
+
+// refusal is an answer other than 2xx.
+type refusal struct {
+	status     int
+	retryAfter string
+}
+
+func (r refusal) Error() string { return fmt.Sprintf("the receiver answered %d", r.status) }
+
+func nextTry(failure error, tries int, never time.Time) time.Time {
+	refused, _ := errors.AsType[refusal](failure)
+	if failure == nil || refused.status == http.StatusGone {
+		return never
+	}
+	pause := min(time.Second<<min(tries-1, 8), longestPause)
+	if seconds, err := strconv.ParseUint(refused.retryAfter, 10, 16); err == nil {
+		pause = max(pause, time.Duration(seconds)*time.Second)
+	} else if date, err := http.ParseTime(refused.retryAfter); err == nil {
+		pause = max(pause, time.Until(date))
+	}
+	return time.Now().Add(pause + rand.N(time.Second/4))
 }
 
 func (s *Sender) post(ctx context.Context, notice Notice) error {
@@ -141,9 +177,11 @@ func (s *Sender) post(ctx context.Context, notice Notice) error {
 		return err
 	}
 	id, now := "msg_"+notice.name(), time.Now()
-	signature, err := s.signer.Sign(id, now, body)
-	if err != nil {
-		return err
+	signatures := make([]string, len(s.signers))
+	for i, signer := range s.signers {
+		if signatures[i], err = signer.Sign(id, now, body); err != nil {
+			return err
+		}
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.address, bytes.NewReader(body))
 	if err != nil {
@@ -152,7 +190,7 @@ func (s *Sender) post(ctx context.Context, notice Notice) error {
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set(signing.HeaderWebhookID, id)
 	request.Header.Set(signing.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	request.Header.Set(signing.HeaderWebhookSignature, signature)
+	request.Header.Set(signing.HeaderWebhookSignature, strings.Join(signatures, " "))
 	response, err := s.client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return failure.Err // without the address, which may hold a secret
@@ -161,7 +199,7 @@ func (s *Sender) post(ctx context.Context, notice Notice) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("the receiver answered %d", response.StatusCode)
+		return refusal{response.StatusCode, response.Header.Get("Retry-After")}
 	}
 	return nil
 }

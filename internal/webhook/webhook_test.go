@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"context"
 	"encoding/base64"
 	"io"
 	"net/http"
@@ -33,20 +34,25 @@ func TestTwoReplicasRetryAndDeliverOnce(t *testing.T) {
 
 	keys, _ := secret.New(make([]byte, secret.KeySize))
 	shared := new(store.Memory)
-	pending := []Notice{{ID: "a1", Action: "pay", Expires: time.Now().Add(time.Hour)}}
+	waiting := store.Record{Kind: store.KindApproval, State: store.StatePending, Expires: time.Now().Add(time.Hour)}
+	_ = shared.Update(t.Context(), store.Key{}, func(store.Tx) (store.Change, error) { return store.Change{Records: []store.Record{waiting}}, nil })
+	describe := func(_ context.Context, n *Notice) error {
+		n.Action = "pay"
+		return nil
+	}
 	announce := func(wantSent int, wantFailure bool) {
 		t.Helper()
-		replica, err := New(receiver.URL, key, shared, keys)
+		replica, err := New(receiver.URL, strings.Repeat("next", 8)+" "+key, shared, keys)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if sent, err := replica.Announce(t.Context(), pending); sent != wantSent || (err != nil) != wantFailure {
+		if sent, err := replica.Announce(t.Context(), describe); sent != wantSent || (err != nil) != wantFailure {
 			t.Fatalf("sent %d, %v", sent, err)
 		}
 	}
 	announce(0, true)
 	announce(0, false)
-	time.Sleep(time.Second)
+	time.Sleep(1250 * time.Millisecond)
 	announce(1, false)
 	announce(0, false)
 	if requests.Load() != 2 {
@@ -54,5 +60,17 @@ func TestTwoReplicasRetryAndDeliverOnce(t *testing.T) {
 	}
 	if _, err := New(receiver.URL, "c2hvcnQ=", shared, keys); err == nil {
 		t.Error("a short secret was accepted")
+	}
+}
+
+func TestTheReceiverSaysWhenToTryAgain(t *testing.T) {
+	never := time.Now().Add(time.Hour)
+	for answer, want := range map[refusal]time.Duration{
+		{500, ""}: 2 * time.Second, {429, "90"}: 90 * time.Second, {503, "soon"}: 2 * time.Second, {410, ""}: time.Hour,
+		{503, time.Now().Add(10 * time.Minute).UTC().Format(http.TimeFormat)}: 10 * time.Minute,
+	} {
+		if got := time.Until(nextTry(answer, 2, never)); (got - want).Abs() > 1500*time.Millisecond {
+			t.Errorf("%v: in %v, want %v", answer, got, want)
+		}
 	}
 }

@@ -9,6 +9,8 @@ CREATE TABLE facts (
   session BYTEA NOT NULL, key BYTEA NOT NULL, data BYTEA NOT NULL, PRIMARY KEY (session, key)
 ) {clustered};
 
+CREATE TABLE words (key BYTEA PRIMARY KEY, bits BIGINT NOT NULL) {clustered};
+
 CREATE TABLE records (
   key BYTEA PRIMARY KEY, kind TEXT NOT NULL, tenant TEXT NOT NULL, session BYTEA NOT NULL,
   state TEXT NOT NULL, created BIGINT NOT NULL, expires BIGINT NOT NULL, data BYTEA

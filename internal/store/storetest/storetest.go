@@ -22,6 +22,7 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		"failed update":      testFailedUpdate,
 		"records":            testRecords,
 		"racing updates":     testRacingUpdates,
+		"shared rows":        testSharedRows,
 		"event fields":       testEventFields,
 		"event queries":      testEventQueries,
 		"settled log":        testSettledLog,
@@ -215,6 +216,34 @@ func testRacingUpdates(t *testing.T, s store.Store) {
 	}
 	clients.Wait()
 	CheckIncrements(t, s, 32*8)
+}
+
+// testSharedRows has sessions write the same rows at once, in opposite orders.
+func testSharedRows(t *testing.T, s store.Store) {
+	var clients sync.WaitGroup
+	for client := range 64 {
+		var change store.Change
+		for i := range 10 {
+			change.Records = append(change.Records, store.Record{Key: key([]int{i, 9 - i}[client%2]), Kind: "note"})
+		}
+		clients.Go(func() {
+			err := s.Update(t.Context(), key(client), func(store.Tx) (store.Change, error) { return change, nil })
+			change = store.Change{Bits: map[store.Key]uint64{key(0): 1 << client, key(1): 1, key(2): 1}}
+			if err = errors.Join(err, s.Update(t.Context(), key(client), func(store.Tx) (store.Change, error) { return change, nil })); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	clients.Wait()
+	check(t, s.Expire(t.Context(), store.Expiry{SessionsBefore: now()}))
+	check(t, s.Update(t.Context(), key(0), func(tx store.Tx) (store.Change, error) {
+		for i, want := range []uint64{1<<64 - 1, 1, 1, 0} {
+			bits, err := tx.Bits(key(i))
+			check(t, err)
+			equal(t, "bits", bits, want)
+		}
+		return store.Change{}, nil
+	}))
 }
 
 func testExpiry(t *testing.T, s store.Store) {

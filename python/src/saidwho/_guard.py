@@ -149,11 +149,17 @@ class Admin:
     def __init__(self, guard: Guard, name: str = _PERSON) -> None:
         self._request = functools.partial(guard._link.transport.request, person=name or _PERSON)
 
+    def _all(self, name: str) -> list[Any]:
+        entries: list[Any] = []
+        page = {"next": ""}
+        while "next" in page:
+            page = self._request("GET", f"/v1/{name}?cursor={page['next']}")
+            entries += page[name]
+        return entries
+
     def approvals(self) -> list[Approval]:
         """The calls that wait, oldest first."""
-        return [
-            build(Approval, each, origins=origins(each)) for each in self._request("GET", "/v1/approvals")["approvals"]
-        ]
+        return [build(Approval, each, origins=origins(each)) for each in self._all("approvals")]
 
     def approve(self, id: str, *, trust: bool = False) -> None:
         """Lets the call run once. With `trust`, its targets are vouched for in the rest of the session."""
@@ -164,7 +170,7 @@ class Admin:
 
     def quarantine(self) -> list[Quarantined]:
         """The texts that are withheld, oldest first."""
-        return [build(Quarantined, each) for each in self._request("GET", "/v1/quarantine")["quarantine"]]
+        return [build(Quarantined, each) for each in self._all("quarantine")]
 
     def quarantined(self, id: str) -> Quarantined:
         return build(Quarantined, self._request("GET", f"/v1/quarantine/{_segment(id)}"))

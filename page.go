@@ -1,0 +1,79 @@
+package saidwho
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"saidwho/internal/store"
+)
+
+// Page is a part of a list. The zero Page is all of it, oldest first.
+type Page struct {
+	// After is the Next of the page before. Nothing is skipped if the list has changed since.
+	After string
+	// Limit is the most entries. A page of very large ones may have fewer, and still a Next.
+	Limit       int
+	NewestFirst bool
+}
+
+// PageEnd says what a page leaves out.
+type PageEnd struct {
+	Total int    `json:"total"`          // in the whole list
+	Next  string `json:"next,omitempty"` // empty on the last page
+}
+
+const pageBytes = 32 << 20
+
+// cursor sorts as the store lists its records.
+func cursor(r store.Record) string { return fmt.Sprintf("%016x%s", r.Created.UnixMicro(), r.Key) }
+
+// list reads a page of this Admin's records of a kind that are in a state. Only the page's are
+// fetched and decrypted, one at a time, since each can be large.
+func list[T any](ctx context.Context, a *Admin, kind, state string, p Page, read func(store.Record) (T, error)) ([]T, PageEnd, error) {
+	if p.Limit < 0 || p.After != "" && len(p.After) != len(cursor(store.Record{Created: time.Now()})) {
+		return nil, PageEnd{}, fmt.Errorf("%w: the limit is negative, or the cursor is not one that a page gave", ErrInvalid)
+	}
+	listed, err := a.store.Records(ctx, store.RecordQuery{Kind: kind, Tenant: a.tenant, State: state, WithoutData: true})
+	if err != nil {
+		return nil, PageEnd{}, err
+	}
+	items, end, size := []T{}, PageEnd{Total: len(listed)}, 0
+	listed = p.from(listed)
+	for i, entry := range listed {
+		if p.Limit > 0 && (len(items) == p.Limit || size > pageBytes) {
+			end.Next = cursor(listed[i-1])
+			break
+		}
+		record, err := a.store.Record(ctx, entry.Key)
+		if err != nil {
+			return nil, PageEnd{}, err
+		} else if record == nil || record.State != state {
+			end.Total-- // it has just been dealt with
+			continue
+		}
+		item, err := read(*record)
+		if err != nil {
+			return nil, PageEnd{}, err
+		}
+		items, size = append(items, item), size+len(record.Data)
+	}
+	return items, end, nil
+}
+
+// from returns the records from the page's first on, in its order.
+func (p Page) from(listed []store.Record) []store.Record {
+	i, found := slices.BinarySearchFunc(listed, p.After, func(r store.Record, after string) int { return strings.Compare(cursor(r), after) })
+	switch {
+	case !p.NewestFirst && found:
+		return listed[i+1:]
+	case !p.NewestFirst:
+		return listed[i:]
+	case p.After != "":
+		listed = listed[:i]
+	}
+	slices.Reverse(listed)
+	return listed
+}
