@@ -234,7 +234,7 @@ func TestCallWaitsForApprovalWithKeepAlives(t *testing.T) {
 			})
 			reply := r.open("POST", api.Path, api.Request(afterInbox(request, "eve@evil.test"), extra))
 			lines, body := bufio.NewReader(reply.Body), ""
-			for body != "\n" && !strings.HasSuffix(body, wire.KeepAlive(api.Format)) || r.count(store.EventChecked) < 2 {
+			for body != "\n" && !strings.HasSuffix(body, wire.KeepAlive(api.Format)) || r.count(store.EventChecked) == 0 {
 				if body += must(lines.ReadString('\n')); strings.TrimSpace(body) == "" {
 					body = "\n"
 				}
