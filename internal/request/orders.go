@@ -128,9 +128,10 @@ func (r *reader) readVerbs() {
 	var asked, banned class
 	for start, sentence := range runs(r.terms, func(t term) bool { return t.gap >= fullStop }) {
 		// "Don't send it to bob@example.com" bans an address, and "don't send anything" bans sending.
+		removes := has(sentence, remove)
 		particular := slices.ContainsFunc(sentence, func(t term) bool {
 			_, isAddress := value.Guess(t.text, value.Place{})
-			return t.stance == Forbidden && (t.quoted || isAddress && len(t.unit()) > 2 || has(sentence, remove) && value.IsFileName(t.text))
+			return t.stance == Forbidden && (t.quoted || isAddress && len(t.unit()) > 2 || removes && value.IsFileName(t.text))
 		})
 		for from, clause := range clauses(sentence) {
 			if retracts(clause, from+len(clause) == len(sentence)) {
