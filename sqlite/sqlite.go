@@ -29,7 +29,7 @@ const (
 	pageSize = "1024"
 	// A container may have no folder for temporary files. Deleted text must not stay in free pages.
 	options = "mode=rw&_pragma=synchronous(NORMAL)&_pragma=cache_size(-512)&_pragma=temp_store(MEMORY)" +
-		"&_pragma=secure_delete(ON)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(8388608)"
+		"&_pragma=secure_delete(ON)&_pragma=wal_autocheckpoint(0)"
 
 	// keptLogSize is the size up to which Close leaves the write-ahead log for the next process to
 	// read, which is several times faster than flushing it to disk.
@@ -50,6 +50,11 @@ func open(ctx context.Context, path string) (*sqlstore.Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink != 0 { // SQLite keeps its log beside the target
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return nil, err
+		}
+	}
 	if isOnNetwork(filepath.Dir(path)) {
 		return nil, errors.New("it is on a network file system, where SQLite can lose data; use a local disk, or PostgreSQL")
 	}
@@ -59,7 +64,8 @@ func open(ctx context.Context, path string) (*sqlstore.Store, error) {
 			return nil, err
 		}
 	}
-	db.pool.connector, db.writer.pool = db.connector(options), &db.pool
+	db.pool.connector = db.connector(fmt.Sprintf("%s&_pragma=journal_size_limit(%d)", options, logLimit))
+	db.writer.pool, db.writer.logPath = &db.pool, path+"-wal"
 	return sqlstore.Open(ctx, db, sqlstore.Dialect{
 		Name: "sqlite3", Serial: "INTEGER PRIMARY KEY", Clustered: "WITHOUT ROWID",
 		// AUTOINCREMENT would write one more page each time.
@@ -151,7 +157,7 @@ func (db *database) Write(ctx context.Context, fn func(sqlstore.Transaction) ([]
 func (db *database) Close() error {
 	db.writer.turn.Lock()
 	defer db.writer.turn.Unlock()
-	if log, err := os.Stat(db.path + "-wal"); err == nil && (log.Size() <= keptLogSize || db.writer.commits == 0) {
+	if size := db.writer.logSize(); size > 0 && (size <= keptLogSize || db.writer.due.IsZero()) {
 		if last, err := connect(db.connector("mode=ro&_pragma=schema_version")); err == nil {
 			defer last.Close()
 		}

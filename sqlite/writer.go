@@ -16,11 +16,11 @@ const largestGroup = 64
 // writer lets one write run at a time. Writes that queue up share a transaction, and none returns
 // before it has committed.
 type writer struct {
-	pool    *pool
-	queued  atomic.Int32
-	turn    sync.Mutex
-	open    *group
-	commits int
+	pool   *pool
+	queued atomic.Int32
+	turn   sync.Mutex
+	open   *group
+	checkpoints
 }
 
 // group is the writes in one transaction. They succeed or fail together.
@@ -95,14 +95,15 @@ func (w *writer) leave() {
 	}
 	if g.err == nil {
 		g.err = g.exec("COMMIT")
-		w.commits++
 	}
-	if g.err != nil {
+	close(g.ended)
+	if g.err == nil {
+		w.afterCommit(g.connection)
+	} else {
 		_ = g.exec("ROLLBACK") // fails where SQLite has already rolled back
 	}
 	w.pool.put(g.connection, true)
 	w.open = nil
-	close(g.ended)
 }
 
 // Lock has nothing to do: the transaction holds the whole file.

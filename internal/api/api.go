@@ -69,7 +69,7 @@ func (a *api) routes() []route {
 		newRoute("POST /v1/scan/batch", server.Anyone, "scanBatch", a.scanBatch, "Scan up to 1,000 texts. The results keep their order."),
 
 		newRoute("POST /v1/sessions", server.Agents, "open", a.open,
-			"Start or resume a session. One that is used without being opened starts tainted and private.").withID(),
+			"Start or resume a session. One that is used without being opened starts tainted and private.").withID().small(),
 		newRoute("GET /v1/sessions/{id}", server.Agents, "getSession", a.resume, "Read a session's marks."),
 		newRoute("POST /v1/sessions/{id}/tell", server.Agents, "tell", a.tell, "Record the user's or operator's own words.").withID(),
 		newRoute("POST /v1/sessions/{id}/screen", server.Agents, "screen", a.screen,
@@ -121,7 +121,7 @@ func newRoute[In, Out any](pattern string, access server.Access, name string, fn
 		}}
 }
 
-// small is for a route that takes long, and so must not hold a large body's turn.
+// small is for a route that needs no large body, or takes too long to hold such a body's turn.
 func (r route) small() route { r.maxBody = largeBody / 2; return r }
 
 func (r route) withID() route   { r.keyIsID = true; return r }

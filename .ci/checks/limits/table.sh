@@ -74,7 +74,8 @@ try 500 'too_large.*status 413' post /v1/scan /dev/zero
 try 200 'status 200' post /v1/scan/batch <(text '{"items": [' 999 '{"text": "a"},' '{"text": "a"}]}')
 try 500 '1,?000.*status 4' post /v1/scan/batch <(text '{"items": [' 4000000 '{"text": "a"},' '{"text": "a"}]}')
 try 200 '512.*status 400' post /v1/sessions <(text '{"id": "' 50000 a '"}')
-try 500 '64 KiB.*status 4' post /v1/sessions <(text '{"bindings": {' 3000000 '"#": "",' '"z": ""}}')
+try 200 '512 KiB.*status 413' post /v1/sessions <(text '{"bindings": {' 3000000 '"#": "",' '"z": ""}}')
+try 200 '64 KiB.*status 400' post /v1/sessions <(text '{"bindings": {' 9000 '"#": "",' '"z": ""}}')
 try 200 'status 413' post /v1/SESSION/wait /dev/zero
 try 300 'status 200' post /v1/SESSION/tell <(text '{"text": "' 45000 'Mail a#@b.example. ' '"}')
 try 700 'status 200' post /v1/SESSION/tell <(text '{"text": "' 2500000 'Mail a#@b.example. ' '"}')

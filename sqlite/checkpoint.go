@@ -1,0 +1,40 @@
+package sqlite
+
+import (
+	"os"
+	"time"
+)
+
+// logLimit is the size at which the write-ahead log is flushed and begun again.
+const logLimit = 4 << 20
+
+// checkpoints keep the log short. SQLite's own wait for nobody, so with a second writer or with
+// readers that overlap they never finish, and the log grows without end.
+type checkpoints struct {
+	logPath string
+	due     time.Time // zero until this process has written
+}
+
+// afterCommit leaves failures to the next try: the commit stands. It pauses between tries, since
+// each holds up all writers for a moment while a long reader, such as a backup, is at work.
+func (k *checkpoints) afterCommit(c *connection) {
+	now := time.Now()
+	if now.Before(k.due) {
+		return
+	}
+	if k.due = now.Add(5 * time.Millisecond); k.logSize() <= logLimit {
+		return
+	}
+	// As scripts they are prepared anew each time, which is when busy_timeout acts.
+	_ = c.exec("PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(RESTART)")
+	_ = c.exec("PRAGMA busy_timeout = 0; SELECT 1")
+	k.due = time.Now().Add(100 * time.Millisecond)
+}
+
+func (k *checkpoints) logSize() int64 {
+	log, err := os.Stat(k.logPath)
+	if err != nil {
+		return 0
+	}
+	return log.Size()
+}
