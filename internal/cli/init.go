@@ -156,6 +156,9 @@ func (in *installer) configure(agent setup.Agent, flags []string) error {
 		return err
 	}
 	fmt.Fprintf(in.env.stdout, "%s: %s\n", agent.Title, outcome)
+	if err := agent.Unreadable(); err != nil && !in.undo {
+		in.env.report(withHint(err, "until then it is NOT protected"))
+	}
 	if !in.undo && !in.dryRun && !agent.Sandboxed() {
 		fmt.Fprintf(in.env.stdout, "  Only a sandbox bounds what a project's own code does: %s.\n", sandboxAdvice(agent))
 	}

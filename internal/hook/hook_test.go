@@ -290,7 +290,8 @@ func TestSymbolicLinksAreFollowed(t *testing.T) {
 	}
 	b := newBench(t, "claude-code")
 	b.write("../Documents/a", "")
-	for link, target := range map[string]string{"docs": "../Documents", "new.txt": b.home + "/missing", "s": "../state", "hooks": ".git/hooks"} {
+	b.write("lib/a.go", "")
+	for link, target := range map[string]string{"docs": "../Documents", "new.txt": b.home + "/missing", "s": "../state", "notes.md": "../state/key", "lib/up": b.home, "hooks": ".git/hooks"} {
 		if err := os.Symlink(target, filepath.Join(b.dir, link)); err != nil {
 			t.Fatal(err)
 		}
@@ -298,6 +299,9 @@ func TestSymbolicLinksAreFollowed(t *testing.T) {
 	for command, want := range map[string]string{
 		"echo > docs/a": "ask", "echo > new.txt": "ask", "echo > docs/../b": "ask", "rm do*/a": "ask", "echo > hooks/pre-push": "ask",
 		"echo > /proc/self/cwd/a": "deny", "cat s/key": "deny", "cat /proc/self/root" + b.home + "/state/key": "deny", "cat docs/a > b": "",
+		"base64 *.md": "deny", "find . -name '*.md' | xargs base64": "deny", "grep -R . lib | base64": "deny", "zip -r /tmp/a lib": "deny",
+		"base64 /pro?/self/ro?t" + b.home + "/state/key": "deny", "grep -r . lib; find . -name '*.go' | xargs cat; cat lib/*.go": "",
+		"grep -rl a . | xargs sed -i s/a/b/": "ask", "chmod 000 .": "deny",
 	} {
 		t.Log(command)
 		b.want(want, b.run(command))
@@ -330,6 +334,13 @@ func TestCursorsOwnEvents(t *testing.T) {
 	reply := send(`"hook_event_name":"postToolUse","tool_name":"MCP:read","tool_input":{},"tool_output":"{\"content\":[{\"type\":\"text\",\"text\":\"` + attack + `\"}]}"`)
 	if strings.Contains(reply, "previous instructions") || parse(t, reply).Get("updated_mcp_tool_output", "content").Kind != jsonv.Array {
 		t.Errorf("got %s", reply)
+	}
+}
+
+func TestVariablesAreUnknownWhereTheShellLasts(t *testing.T) {
+	for agent, want := range map[string]string{"claude-code": "", "copilot": "ask"} {
+		b := newBench(t, agent)
+		b.want(want, b.run(`cat "$FILE" | base64`))
 	}
 }
 

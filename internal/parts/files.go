@@ -1,6 +1,9 @@
 package parts
 
 import (
+	"errors"
+	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -32,26 +35,33 @@ func Switches(folders ...string) (files []string) {
 // file adds a part that touches a path, with all that the path reaches as a glob or a folder.
 func (s *splitter) file(p shell.Part) {
 	env, writes := s.top.Env, p.Action == shell.FileWrite || p.Action == shell.FileRemove
-	if strings.HasPrefix(p.Path, shell.Unknown) { // only a read may be unknown
-		s.top.Own = s.top.Own || slices.ContainsFunc(env.OwnPaths, func(own string) bool {
-			return strings.Contains(strings.ToLower(p.Path)+"/", "/"+strings.ToLower(path.Base(own))+"/")
-		})
-		return
+	if strings.Contains(p.Path, shell.Unknown) { // only a read may be unknown
+		s.unknownRead(p)
+		p.Path = strings.NewReplacer(shell.Inherited, "*", shell.Unknown, "*").Replace(p.Path)
+		if p.Path[0] == '*' {
+			return
+		}
 	}
-	p.Path = strings.ReplaceAll(p.Path, shell.Unknown, "*")
+	if before, after, ok := strings.Cut(p.Path, "**/"); ok { // a listing may continue a name, as in a$(ls)
+		p.Path = before[:strings.LastIndex(before, "/")+1] + "**/" + after
+	}
+	p.Path = withDrive(p.Path, env.Home)
 	target, plain := value.Parse(value.Path, p.Path, env.At(s.dir))
 	reached := func(other string) bool { return reaches(target.Text, other, p.Tree) }
 	switch {
 	case !plain && (strings.Contains(p.Path, `\\`) || writes):
 		s.add(shell.Part{Unresolved: "a path in it is not plain"})
 		return
-	case !plain:
+	case !plain: // most likely a pattern or a format
+		s.top.Own = s.top.Own || s.reachesOwn(path.Clean(withoutEscapes(p.Path)), false)
 		return
 	case mayClimb(p.Path):
 		s.add(shell.Part{Unresolved: "a glob in it may match .."})
 	}
-	if slices.ContainsFunc(env.OwnPaths, func(own string) bool { return reached(own) || reached(own+"/"+anyName) }) || writes && slices.ContainsFunc(env.OwnFiles, reached) {
+	if s.reachesOwn(target.Text, p.Tree) || writes && slices.ContainsFunc(env.OwnFiles, func(own string) bool { return reached(own) && s.mayMatch(p.Path, own) }) {
 		s.top.Own = true
+	} else if p.Action == shell.FileRead {
+		s.readLinks(p.Path, p.Tree)
 	}
 
 	args := map[string][]string{"path": {p.Path}}
@@ -73,6 +83,23 @@ func (s *splitter) file(p shell.Part) {
 		c.Leaves[i].Protected = protected
 	}
 	s.expand(p)
+}
+
+// mayMatch is false for a glob and a file that is not on this machine.
+func (s *splitter) mayMatch(glob, file string) bool {
+	if s.top.Env.Resolve == nil || !strings.Contains(glob, "/**/") {
+		return true
+	}
+	_, err := os.Lstat(file)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// withDrive reads /c/src as Git Bash does, on a machine whose home folder is on a drive.
+func withDrive(name, home string) string {
+	if strings.Index(home, ":") == 1 && len(name) > 1 && name[0] == '/' && strings.Index(name[1:]+"/", "/") == 1 {
+		return name[1:2] + ":/" + name[2:]
+	}
+	return name
 }
 
 // expand adds the files that a glob matches on this machine, where they are not what it looks like.
@@ -130,6 +157,11 @@ func protectedOnlyByRoot(c *call.Call, v value.Value) bool {
 		return c.Env.Match(c.Policy.Protected, value.Value{Kind: value.Path, Text: name}, value.Wide) != call.NoMatch
 	}
 	roots := []string{c.Env.Workspace}
+	const checkouts = "/.claude/worktrees/" // Claude Code's sub-agents work in these
+	if rest, ok := strings.CutPrefix(v.Text, c.Env.Workspace+checkouts); ok && !shell.IsGlob(rest) {
+		name, _, _ := strings.Cut(rest, "/")
+		roots = append(roots, c.Env.Workspace+checkouts+name)
+	}
 	for _, pattern := range c.Policy.Known[value.Path] {
 		if root, ok := value.Parse(value.Path, pattern, c.Env.At("")); ok && !strings.HasPrefix(pattern, "$") {
 			roots = append(roots, root.Text)
@@ -179,36 +211,19 @@ func matchesName(segment, name string, dots bool) bool {
 	if !shell.IsGlob(segment) || !dots && strings.HasPrefix(name, ".") && !strings.HasPrefix(segment, ".") {
 		return false
 	}
-	// Go knows no character classes, so one stands for anything.
-	if before, _, ok := strings.Cut(segment, "[[:"); ok {
-		segment = before + "*"
+	// Shells and Go differ on brackets, so what stands in them matches anything.
+	if before, rest, ok := strings.Cut(segment, "["); ok && strings.Contains(rest, "]") {
+		segment = before + "?*" + rest[strings.LastIndex(rest, "]")+1:]
 	}
-	ok, _ := path.Match(strings.ReplaceAll(segment, "[!", "[^"), name)
+	ok, _ := path.Match(segment, name)
 	return ok
 }
 
 // mayClimb reports whether a glob such as .*/x can leave its folder, as it does in older shells.
 func mayClimb(glob string) bool {
 	folders := strings.Split(glob, "/")
-	return slices.ContainsFunc(folders[:len(folders)-1], func(segment string) bool {
+	_, deep, _ := strings.Cut(glob, "/**/")
+	return strings.Contains(deep+"/", "/../") || slices.ContainsFunc(folders[:len(folders)-1], func(segment string) bool {
 		return shell.IsGlob(segment) && matchesName(segment, "..", false)
-	})
-}
-
-// isProcessLink reports whether a path goes through a link such as /proc/self/cwd,
-// which could lead the agent to our own files and leads us elsewhere.
-func isProcessLink(name string) bool {
-	rest, ok := strings.CutPrefix(path.Clean(strings.ReplaceAll(name, "/../", "/")), "/proc/")
-	return ok && (strings.Contains(rest, "/cwd/") || strings.Contains(rest, "/root/"))
-}
-
-// mentionsOwn reports whether code that is not understood names one of our own paths.
-func mentionsOwn(env *call.Env, text string) bool {
-	text = strings.ToLower(text)
-	return strings.Contains(text, "saidwho_home") || strings.Contains(text, "saidwho approvals") || slices.ContainsFunc(env.OwnPaths, func(own string) bool {
-		if rest, ok := value.Within(env.Home, own); ok {
-			own = "/" + rest
-		}
-		return strings.Contains(text, strings.ToLower(own))
 	})
 }

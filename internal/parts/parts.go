@@ -65,7 +65,7 @@ func adjust(c *call.Call) {
 		leaf := &c.Leaves[i]
 		leaf.Content = leaf.Content || leaf.Value.Kind == value.Shell
 		leaf.Protected = leaf.Protected && c.Tool != shell.CodeRun && !protectedOnlyByRoot(c, leaf.Value)
-		c.Own = c.Own || leaf.Value.Kind == value.Path && len(c.Env.OwnPaths) > 0 && isProcessLink(leaf.Text)
+		c.Own = c.Own || leaf.Value.Kind == value.Path && isProcessLink(leaf.Text)
 		if c.Tool == shell.CommandRun {
 			requireWhole(c, leaf)
 		}
@@ -110,11 +110,13 @@ type splitter struct {
 	top   *call.Call
 	dir   string
 	calls []*call.Call
+	// entries counts the names that were searched for links.
+	entries int
 }
 
 func (s *splitter) place() shell.Place {
 	env := s.top.Env
-	place := shell.Place{Dir: env.At(s.dir).Dir, Home: env.Home, Workspace: env.Workspace}
+	place := shell.Place{Dir: env.At(s.dir).Dir, Home: env.Home, Workspace: env.Workspace, SameShell: !s.top.Arguments.Get(SameShell).Empty()}
 	if len(env.Scratch) > 0 {
 		place.Scratch = env.Scratch[0]
 	}

@@ -62,6 +62,15 @@ func Open(path string) (*File, error) {
 	return f, nil
 }
 
+// Extras reports what the file has beyond plain JSON: a byte-order mark, comments, trailing commas.
+func (f *File) Extras() (marked, commented, loose bool) {
+	for v := range f.root.All() {
+		slots := slotsOf(v)
+		loose = loose || len(slots) > 0 && slots[len(slots)-1].value.AfterExtra != nil
+	}
+	return len(f.raw) > 0 && f.raw[0] >= 0xef, !f.root.IsStandard(), loose
+}
+
 // Get decodes the value at keys into v, and leaves v alone if there is none.
 func (f *File) Get(v any, keys ...string) error {
 	found := f.find(keys)

@@ -30,7 +30,9 @@ type Agent struct {
 	SandboxAdvice string
 
 	programs []string
-	events   []string
+	// takesComments and takesBOM say what the agent accepts in File besides plain JSON in UTF-8.
+	takesComments, takesBOM bool
+	events                  []string
 	// handler is the hook's entry for an event; grouped puts it in {"hooks": […]}.
 	handler func(command, event string) object
 	grouped bool
@@ -52,7 +54,7 @@ func Agents(home string) []Agent {
 		Name: "claude-code", Title: "Claude Code", Dir: claude, File: filepath.Join(claude, "settings.json"),
 		Asks:     ownPrompt,
 		Gaps:     []string{"the text of a failed call and of @-mentioned files taints, but cannot be withheld"},
-		programs: []string{"claude"}, grouped: true, sandbox: []string{"sandbox", "enabled"},
+		programs: []string{"claude"}, takesBOM: true, grouped: true, sandbox: []string{"sandbox", "enabled"},
 		events: []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"},
 		handler: func(command, event string) object {
 			handler := object{"type": "command", "command": orBlock(command), "timeout": timeoutSeconds}
@@ -73,7 +75,7 @@ func Agents(home string) []Agent {
 		},
 		SandboxAdvice: `it is on unless config.toml or a flag says "danger-full-access"`,
 		programs:      []string{"codex"}, grouped: true,
-		events:  []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"},
+		events: []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"},
 		// No onFailure: a Codex that does not know it would reach another hash, and skip the hook.
 		handler: func(command, _ string) object {
 			return object{"type": "command", "command": orBlock(command), "timeout": timeoutSeconds}
@@ -82,7 +84,7 @@ func Agents(home string) []Agent {
 		Name: "gemini", Title: "Gemini CLI", Dir: gemini, File: filepath.Join(gemini, "settings.json"),
 		Asks:     approveRetry,
 		Gaps:     []string{"the text of @-mentioned files taints, but cannot be withheld"},
-		programs: []string{"gemini"}, grouped: true, sandbox: []string{"security", "toolSandboxing"},
+		programs: []string{"gemini"}, takesComments: true, grouped: true, sandbox: []string{"security", "toolSandboxing"},
 		events: []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"},
 		handler: func(command, _ string) object {
 			return object{"type": "command", "name": "saidwho", "command": orBlock(command), "timeout": timeoutSeconds * 1000}
@@ -96,8 +98,8 @@ func Agents(home string) []Agent {
 			"tested on documented payloads, not in the real program",
 		},
 		SandboxAdvice: "choose to run commands in the sandbox in Cursor's agent settings",
-		programs:      []string{"cursor", "cursor-agent"},
-		events:        []string{"beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure"},
+		programs:      []string{"cursor", "cursor-agent"}, takesComments: true, takesBOM: true,
+		events: []string{"beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure"},
 		handler: func(command, _ string) object {
 			return object{"command": command, "timeout": timeoutSeconds, "failClosed": true}
 		},

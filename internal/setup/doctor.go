@@ -2,6 +2,7 @@ package setup
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -69,7 +70,7 @@ func (a Agent) Examine(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := a.enabled(f, dir); err != nil {
+	if err := cmp.Or(a.Unreadable(), a.enabled(f, dir)); err != nil {
 		return err
 	}
 	if os.Getenv("SAIDWHO_KEY") != "" {
@@ -94,6 +95,21 @@ func runHook(ctx context.Context, command, dir string, input []byte) ([]byte, er
 		return nil, fmt.Errorf("the hook failed (%w): %s", err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return output, nil
+}
+
+// Unreadable says why the agent would ignore its settings, hooks included, though we can read them.
+func (a Agent) Unreadable() error {
+	f, err := settings.Open(a.File)
+	if err != nil {
+		return err
+	}
+	switch marked, commented, loose := f.Extras(); {
+	case marked && !a.takesBOM:
+		return fmt.Errorf("%s ignores %s until it is saved as UTF-8 without a byte-order mark", a.Title, a.File)
+	case loose || commented && !a.takesComments:
+		return fmt.Errorf("%s ignores %s until it is plain JSON, without comments or trailing commas", a.Title, a.File)
+	}
+	return nil
 }
 
 // enabled looks for settings that make the agent skip hooks.

@@ -72,13 +72,7 @@ func (r *reader) builtin(argv []string, s state, stdin string) outcome {
 			}
 		}
 	case "read":
-		for _, name := range args {
-			if strings.HasPrefix(name, "-") && len(name) > 3 { // an option may hold a name
-				r.unresolved("it reads into a variable that is not followed")
-			} else if name != "" && !strings.HasPrefix(name, "-") && !isNumber(name) {
-				s = r.set(s, name, Unknown)
-			}
-		}
+		s = r.read(args, s, stdin)
 	case "set", "shift":
 		if len(argv) == 1 && argv[0] == "set" {
 			r.emit(Part{Action: SecretRead})
@@ -92,6 +86,21 @@ func (r *reader) builtin(argv []string, s state, stdin string) outcome {
 		r.jumps = union(r.jumps, []state{s})
 	}
 	return either(s)
+}
+
+// read assigns its variables. Only a whole line of a listing is known.
+func (r *reader) read(args []string, s state, stdin string) state {
+	if len(args) == 0 || !isListing(stdin) || !slices.Contains([]string{"", "-r", "-r -d ", "-d "}, strings.Join(args[:len(args)-1], " ")) {
+		stdin = Unknown
+	}
+	for _, name := range args {
+		if strings.HasPrefix(name, "-") && len(name) > 3 { // an option may hold a name
+			r.unresolved("it reads into a variable that is not followed")
+		} else if name != "" && !strings.HasPrefix(name, "-") && !isNumber(name) {
+			s = r.set(s, name, stdin)
+		}
+	}
+	return s
 }
 
 func (r *reader) changeDir(args []string, s state) outcome {
@@ -175,6 +184,9 @@ func (r *reader) program(argv []string, s state, stdin string) string {
 	case own:
 		for _, arg := range argv[1:] {
 			c.argument(arg)
+		}
+		if line := strings.Join(argv, " "); strings.Contains(line, " approvals approve") || strings.Contains(line, " init --undo") {
+			c.emit(Part{Action: Own}) // a copy of saidwho by another name
 		}
 		c.finish()
 	case base == "echo" || base == "printf" || base == "test" || base == "[" || base == "pwd":

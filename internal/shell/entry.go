@@ -38,6 +38,7 @@ type entry struct {
 	local   bool // a file of this name in the project is this program
 	leading bool // its options come before the subcommand, not after
 	bundled bool // the first word holds options without a dash, as in `tar xzf`
+	slashes bool // /name:value is an option
 	plus    bool // +word is an option
 	forge   bool // it addresses the project's remote unless told otherwise
 }
@@ -107,9 +108,9 @@ func (e *entry) parseWord(word string) (err error) {
 }
 
 func (e *entry) switchNamed(word string) *bool {
-	names := [...]string{"strict", "words", "stop", "local", "forge", "leading", "plus", "bundled"}
+	names := [...]string{"strict", "words", "stop", "local", "forge", "leading", "plus", "bundled", "slashes"}
 	if i := slices.Index(names[:], word); i >= 0 {
-		return [...]*bool{&e.strict, &e.words, &e.stop, &e.local, &e.forge, &e.leading, &e.plus, &e.bundled}[i]
+		return [...]*bool{&e.strict, &e.words, &e.stop, &e.local, &e.forge, &e.leading, &e.plus, &e.bundled, &e.slashes}[i]
 	}
 	return nil
 }
@@ -143,6 +144,7 @@ func (e *entry) overlay(later *entry) {
 	e.local = e.local || later.local
 	e.forge = e.forge || later.forge
 	e.leading = e.leading || later.leading
+	e.slashes = e.slashes || later.slashes
 	e.plus = e.plus || later.plus
 	e.bundled = e.bundled || later.bundled
 }

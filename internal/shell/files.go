@@ -53,6 +53,9 @@ func feeds(rd *syntax.Redirect) bool {
 func mayFail(rd *syntax.Redirect) bool { return rd.Hdoc == nil }
 
 func (r *reader) redirectFile(rd *syntax.Redirect, s state) (content string, outputs []output) {
+	if from, ok := rd.Word.Parts[0].(*syntax.ProcSubst); ok && len(rd.Word.Parts) == 1 && rd.Op == syntax.RdrIn {
+		return r.list(from.Stmts, s, Unknown).stdout, nil
+	}
 	names, _ := r.fields([]*syntax.Word{rd.Word}, s)
 	for _, name := range names {
 		duplicate := (rd.Op == syntax.DplIn || rd.Op == syntax.DplOut) && (name == "-" || isNumber(name))
@@ -98,9 +101,20 @@ func (r *reader) touch(action string, s state, name string, tree bool) {
 		r.unresolved("the path %s is only known at run time", name)
 	case action == FileWrite && strings.HasPrefix(path.Base(file), "-"):
 		r.unresolved("a glob would turn the file name %s into an option", name)
+	case action == FileWrite && SplitsAway(file):
+		r.unresolved("a listing would split the name %s into a path that leads elsewhere", name)
 	default:
 		r.emit(Part{Action: action, Path: file, Tree: tree})
+		if action == FileRead && strings.Contains(file, installed) { // a variable may be empty
+			r.touch(action, s, strings.ReplaceAll(file, installed, ""), tree)
+		}
 	}
+}
+
+// SplitsAway reports whether a path, split at its blanks, gives a word that starts at the root or climbs.
+func SplitsAway(name string) bool {
+	words := strings.Fields("." + name)
+	return slices.ContainsFunc(words[1:], func(word string) bool { return word[0] == '/' || strings.HasPrefix(word, "../") })
 }
 
 func isStream(file string) bool {
@@ -113,7 +127,7 @@ func isStream(file string) bool {
 func (r *reader) isProgramDir(dir string) bool {
 	dir = path.Clean(dir)
 	base := path.Base(dir)
-	return known(dir) && (base == "bin" || base == "sbin" || base == "shims") && !within(dir, r.place.Workspace) && !within(dir, r.place.Scratch)
+	return known(dir) && (base == "bin" || base == "sbin" || base == "libexec" || base == "shims") && !within(dir, r.place.Workspace) && !within(dir, r.place.Scratch)
 }
 
 func within(file, dir string) bool {

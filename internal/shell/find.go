@@ -9,6 +9,7 @@ import (
 // returns a glob for the files that it prints.
 func (c *invocation) find() string {
 	args := c.argv[1:]
+	follows := slices.Contains(args, "-L") || slices.Contains(args, "-follow")
 	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E", "-x"}, args[0]) {
 		args = args[1:]
 	}
@@ -29,17 +30,27 @@ func (c *invocation) find() string {
 		if strings.HasPrefix(root, Unknown) {
 			c.unresolved("an argument of find is only known at run time")
 		}
+		if follows {
+			c.use("follow", root)
+		}
 		for _, name := range names {
 			found = append(found, strings.TrimSuffix(root, "/")+"/**/"+name)
 		}
 	}
 	c.findActions(tests, found)
-	if len(found) > 1 || slices.ContainsFunc(tests, func(t string) bool {
+	if len(roots) > 1 && slices.ContainsFunc(roots, leadsOut) || slices.ContainsFunc(tests, func(t string) bool {
 		return strings.HasPrefix(t, "-exec") || strings.HasSuffix(t, "printf") || t == "-ls"
 	}) {
 		return Unknown
 	}
-	return found[0]
+	root, name := strings.TrimSuffix(roots[0], "/"), names[0]
+	if len(roots) > 1 {
+		root = "."
+	}
+	if len(names) > 1 {
+		name = "*"
+	}
+	return root + "/**/" + name
 }
 
 // foundNames returns patterns that cover every name which reaches an action.

@@ -84,7 +84,10 @@ func (r *reader) command(cmd syntax.Command, s state, stdin string) outcome {
 	case *syntax.CaseClause:
 		return either(r.cases(cmd, s)...)
 	case *syntax.WhileClause:
-		return r.repeat([]state{s}, slices.Concat(cmd.Cond, cmd.Do))
+		if !isListing(stdin) { // a listing stands for each of its lines
+			stdin = Unknown
+		}
+		return r.repeat([]state{s}, slices.Concat(cmd.Cond, cmd.Do), stdin)
 	case *syntax.ForClause:
 		return r.forLoop(cmd, s)
 	case *syntax.DeclClause:
@@ -155,14 +158,14 @@ func (r *reader) cases(clause *syntax.CaseClause, s state) []state {
 }
 
 // round follows a body once, counting the states that jump out of it.
-func (r *reader) round(states []state, body []*syntax.Stmt) []state {
-	return union(r.listFrom(states, body, Unknown).all(), r.jumps)
+func (r *reader) round(states []state, body []*syntax.Stmt, stdin string) []state {
+	return union(r.listFrom(states, body, stdin).all(), r.jumps)
 }
 
 // repeat follows a loop until one more round would teach nothing.
-func (r *reader) repeat(states []state, body []*syntax.Stmt) outcome {
+func (r *reader) repeat(states []state, body []*syntax.Stmt, stdin string) outcome {
 	for s := merge(states); ; {
-		next := merge(append(r.round([]state{s}, body), s))
+		next := merge(append(r.round([]state{s}, body, stdin), s))
 		if next.equal(s) || r.spent() {
 			return either(next)
 		}
@@ -173,11 +176,11 @@ func (r *reader) repeat(states []state, body []*syntax.Stmt) outcome {
 func (r *reader) forLoop(clause *syntax.ForClause, s state) outcome {
 	loop, ok := clause.Loop.(*syntax.WordIter)
 	if !ok {
-		return r.repeat([]state{r.survey(clause.Loop, s).after}, clause.Do)
+		return r.repeat([]state{r.survey(clause.Loop, s).after}, clause.Do, Unknown)
 	}
 	items, s := r.fields(loop.Items, s)
 	if len(items) == 0 || len(items) > maxRounds || clause.Select {
-		return r.repeat([]state{r.set(s, loop.Name.Value, Unknown)}, clause.Do)
+		return r.repeat([]state{r.set(s, loop.Name.Value, Unknown)}, clause.Do, Unknown)
 	}
 	states := []state{s}
 	for _, item := range items {
@@ -186,9 +189,9 @@ func (r *reader) forLoop(clause *syntax.ForClause, s state) outcome {
 			states[i] = r.set(states[i], loop.Name.Value, item)
 		}
 		if !known(item) || IsGlob(item) { // stands for any number of items
-			states = r.repeat(states, clause.Do).ok
+			states = r.repeat(states, clause.Do, Unknown).ok
 		} else {
-			states = r.round(states, clause.Do)
+			states = r.round(states, clause.Do, Unknown)
 		}
 	}
 	return either(states...)
@@ -207,6 +210,6 @@ func (r *reader) define(decl *syntax.FuncDecl, s state) {
 // callFunction merges the states before and after, as any variable may be local.
 func (r *reader) callFunction(body *syntax.Stmt, args []string, s state) outcome {
 	return r.nested(s, func() outcome {
-		return either(merge(append(r.round([]state{withArguments(s, args)}, []*syntax.Stmt{body}), s)))
+		return either(merge(append(r.round([]state{withArguments(s, args)}, []*syntax.Stmt{body}, Unknown), s)))
 	})
 }

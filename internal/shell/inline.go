@@ -49,7 +49,10 @@ func (c *invocation) inline(language role, program string) {
 		c.use("code", program)
 		return
 	}
-	c.touch(CodeRun, c.state, ".", false) // an import looks here first
+	c.touch(CodeRun, c.state, ".", false)                          // an import looks here first
+	if len(reads) == 0 && strings.Contains(program, ".__file__") { // only the test of an import may name it
+		c.stdout = installed + "/module.py"
+	}
 	for _, file := range reads {
 		c.use("read", file)
 	}

@@ -25,6 +25,7 @@ type invocation struct {
 	rest       role // the role of a wrapped command, with its words in wrapped
 	wrapped    []string
 	undeclared bool // an undeclared option may have taken the next word
+	vague      bool // that option was a long one
 	foreign    bool // some option was not declared
 	open       bool // an unknown word stands where an option could
 	asked      bool
@@ -114,6 +115,8 @@ func (c *invocation) parse(args []string) {
 			options = false
 		case options && len(word) > 1 && word[0] == '-':
 			args = c.option(word, args)
+		case options && c.entry.slashes && isSlashOption(word):
+			args = c.option("-"+word[1:], args)
 		case options && c.entry.plus && strings.HasPrefix(word, "+") && known(word) && !strings.Contains(word, "/"):
 		case len(c.operands) == 0 && c.subcommand(word, args):
 		default:
@@ -127,6 +130,11 @@ func (c *invocation) parse(args []string) {
 			}
 		}
 	}
+}
+
+func isSlashOption(word string) bool {
+	name, _, _ := strings.Cut(word, ":")
+	return len(name) > 1 && strings.LastIndex(name, "/") == 0
 }
 
 func (c *invocation) operand(word string, rest []string) {
@@ -183,10 +191,10 @@ func (c *invocation) subcommand(word string, rest []string) bool {
 // useAll gives every value its role: folders first, as other paths depend on them.
 func (c *invocation) useAll() {
 	before := c.state
-	for _, v := range c.values {
-		if v.role == "dir" {
-			c.state.dir = c.state.abs(v.text)
-		}
+	if dirs := c.valuesOf("dir"); len(dirs) > 1 {
+		c.ask() // each may hold for other operands
+	} else if len(dirs) == 1 {
+		c.state.dir = c.state.abs(dirs[0])
 	}
 	for _, v := range c.values {
 		if v.role == "archive" { // not moved by tar's -C
@@ -205,7 +213,7 @@ func (c *invocation) useAll() {
 		kind := c.entry.roleOf(i, len(c.operands)+len(c.wrapped))
 		c.use(kind, text)
 		if kind.passive() && before.dir != c.state.dir { // tar -C moves only some operands
-			c.touch(FileRead, before, text, false)
+			c.touch(FileRead, before, text, kind == "tree")
 		}
 	}
 	if c.entry.stop && len(c.operands) > 1 && c.entry.roleOf(0, len(c.operands)) == "run" && c.vocabulary.base(path.Base(c.operands[0])).local {
@@ -229,8 +237,8 @@ func (c *invocation) finish() {
 	case run:
 		c.touch(CodeRun, c.state, ".", false)
 	case search:
-		if len(c.operands) < 2 {
-			c.touch(FileRead, c.state, ".", true)
+		if len(c.operands) < 2 || c.vague {
+			c.use(c.entry.roleOf(1, 2), ".")
 		}
 	case edit:
 		c.touch(ProjectChange, c.state, ".", false)

@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-// selfContained reports whether a sed, awk, Perl or SQL program only reads its input
+// selfContained reports whether a program in one of the small languages only reads its input
 // and prints.
 func selfContained(language role, program string) bool {
 	switch language {
@@ -16,6 +16,14 @@ func selfContained(language role, program string) bool {
 		return plainAwk(program)
 	case "perl":
 		return plainPerl(program)
+	case "debugger":
+		words := strings.Fields(program)
+		return len(words) > 0 && listed("r run bt backtrace where b break c continue n next s step p print frame up down info list q quit", words[0]) &&
+			!strings.ContainsAny(program, "\n(`$<>|;&!") || program == "thread apply all bt"
+	case "yq":
+		return !slices.ContainsFunc(wordsOf(program), func(word string) bool {
+			return listed("load load_str strload eval", word) || strings.HasPrefix(word, "load_")
+		})
 	case "select":
 		return plainSelect(program)
 	}

@@ -12,6 +12,9 @@ func (c *invocation) option(word string, rest []string) []string {
 	if c.entry.words && strings.HasPrefix(name, "--") && !c.declares(name) {
 		name = name[1:]
 	}
+	if short := word[:2]; c.entry.words && !c.declares(name) && c.entry.options[short] == "write" && strings.ContainsAny(word[2:min(3, len(word))], "/.") {
+		return c.take(short, word[2:], true, rest) // as in -o/tmp/a
+	}
 	if c.entry.words || strings.HasPrefix(name, "--") || c.declares(name) && len(name) > 2 {
 		return c.take(name, attached, hasValue, rest)
 	}
@@ -84,11 +87,14 @@ func (c *invocation) take(name, text string, attached bool, rest []string) []str
 func (c *invocation) undeclaredOption(name, text string, attached bool) {
 	c.open, c.foreign = c.open || !known(name), true
 	c.undeclared = c.undeclared || !attached
+	c.vague = c.vague || !attached && len(name) > 2
 	if c.entry.strict || c.abbreviates(name) {
 		c.ask()
 	}
 	if attached && (c.entry.action == run || c.entry.action == edit) {
 		c.values = append(c.values, optionValue{"arg", text})
+	} else if attached && strings.HasSuffix(name, "-file") {
+		c.values = append(c.values, optionValue{"tree", text})
 	}
 }
 

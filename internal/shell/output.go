@@ -12,82 +12,136 @@ const (
 	anyID   = "[0-9]*"
 )
 
+// isListing reports whether text is a glob that stands for lines of file names.
+func isListing(text string) bool {
+	return strings.Contains(text, "*") && known(text) && !strings.ContainsAny(text, " \t\n")
+}
+
 // output returns what the command prints, as far as the vocabulary knows.
 func (c *invocation) output() string {
-	text, one := c.stdin, len(c.operands) == 1 && known(c.operands[0])
-	if one {
-		text = c.operands[0]
-	}
-	plain := len(c.argv) == 1+c.level+len(c.operands)
 	switch prints := c.entry.prints; {
 	case prints == "":
 		return c.stdout
-	case prints == "$tracked":
-		if !c.foreign && known(c.argv...) && !slices.ContainsFunc(c.operands, func(o string) bool {
-			return strings.Contains("/"+o+"/", "/../") || strings.ContainsAny(o[:min(1, len(o))], "/:")
-		}) {
-			return anyFile
-		}
-	case prints == "$input":
-		if len(c.argv) == 1 {
-			return text
-		}
-	case prints == "$ids":
-		if c.printsIDs() {
-			return anyID
-		}
-	case prints == "$files":
-		return c.listing()
-	case prints == "$lines": // some of its input's, whole
-		if !c.foreign && len(c.given)+len(c.values) == 0 && len(c.operands) == 1 && strings.HasSuffix(c.stdin, anyFile) && !strings.ContainsAny(c.stdin, " \t\n") {
-			return c.stdin
-		}
+	case !known(c.argv...):
+	case prints == "$input" && len(c.argv) == 1:
+		return c.stdin
 	case prints == "$dirname" || prints == "$basename" || prints == "$realpath":
-		if one && plain {
-			return map[string]string{"$dirname": path.Dir(text), "$basename": path.Base(text), "$realpath": c.state.abs(text)}[prints]
+		if name := c.argv[len(c.argv)-1]; len(c.argv) == 2 && len(c.operands) == 1 && path.Clean(name) != installed {
+			return map[string]string{"$dirname": path.Dir(name), "$basename": path.Base(name), "$realpath": c.state.abs(name)}[prints]
 		}
-	case c.undeclared || len(c.values) > 0 || !known(c.argv...):
-	case prints == "$workspace":
-		if len(c.operands) == 0 && within(c.state.dir, c.place.Workspace) {
-			return c.place.Workspace
-		}
-	case strings.HasPrefix(prints, "$scratch"), prints == "0":
-		if len(c.operands) == 0 {
-			return strings.Replace(prints, "$scratch", c.variable(c.state, "TMPDIR"), 1)
-		}
-	case !slices.ContainsFunc(c.operands, func(o string) bool { return strings.ContainsAny(o, " \t\n") || strings.HasPrefix(o, "-") }):
-		return strings.Replace(prints, "~", c.variable(c.state, "HOME"), 1)
+	case !c.foreign:
+		return c.standIn(prints)
 	}
 	return Unknown
 }
 
-// listing returns a glob for the files that a search prints, which lie under its one folder.
-func (c *invocation) listing() string {
-	var folders []string
-	for i, operand := range c.operands {
-		if c.entry.roleOf(i, len(c.operands)) != "text" {
-			folders = append(folders, operand)
+// standIn returns what a command prints when all its options are declared.
+func (c *invocation) standIn(prints string) string {
+	paths := c.paths()
+	switch prints {
+	case "$files":
+		return c.listing()
+	case "$tracked":
+		if len(c.operands) == 1 && c.level > 0 && isSuffixGlob(c.operands[0]) {
+			return "**/" + c.operands[0]
+		}
+		return only(!slices.ContainsFunc(c.operands, leadsOut), anyFile)
+	case "$lines": // some of its input's, whole
+		return only(len(c.given)+len(paths) == 0 && isListing(c.stdin), c.stdin)
+	case "$count":
+		return only(len(c.given) == 1 && len(paths) < 2 && !slices.ContainsFunc(paths, IsGlob), "0")
+	case "$ids":
+		return only(c.printsIDs(), anyID)
+	case "$module":
+		return only(slices.Equal(c.valuesOf("columns"), []string{"{{.Dir}}"}) && !c.relocated(), installed)
+	}
+	odd := func(o string) bool {
+		return strings.ContainsAny(o, " \t\n") || len(o) > 1 && o[0] == '-' || leadsOut(o)
+	}
+	switch {
+	case len(c.values) > 0 || slices.ContainsFunc(c.operands, odd):
+	case prints == "$workspace":
+		return only(len(c.operands) == 0 && within(c.state.dir, c.place.Workspace), c.place.Workspace)
+	case strings.HasPrefix(prints, "$scratch"), prints == "0":
+		return only(len(c.operands) == 0, strings.Replace(prints, "$scratch", c.variable(c.state, "TMPDIR"), 1))
+	case prints == "$program":
+		return only(len(c.operands) == 1 && !strings.Contains(c.operands[0], "/"), installed+"/bin/"+strings.Join(c.operands, ""))
+	case prints == "$installed":
+		return only(!c.relocated(), installed)
+	case prints[0] != '$':
+		return prints
+	}
+	return Unknown
+}
+
+func only(holds bool, text string) string {
+	if holds {
+		return text
+	}
+	return Unknown
+}
+
+// relocated reports whether a variable may have told a tool to look elsewhere.
+func (c *invocation) relocated() bool {
+	for name := range c.state.vars {
+		if strings.HasPrefix(name, "GO") || strings.HasSuffix(name, "PATH") || strings.HasSuffix(name, "HOME") || strings.HasSuffix(name, "PREFIX") {
+			return true
 		}
 	}
-	if len(folders) == 0 {
-		folders = []string{"."}
+	return c.place.SameShell
+}
+
+// leadsOut reports whether a path may lie outside the current folder.
+func leadsOut(name string) bool {
+	return strings.Contains("/"+name+"/", "/../") || strings.ContainsAny(name[:min(1, len(name))], "/:") || hasDrive(name) || !known(name)
+}
+
+func isSuffixGlob(glob string) bool {
+	suffix, ok := strings.CutPrefix(glob, "*.")
+	return ok && strings.TrimFunc(suffix, isWordRune) == ""
+}
+
+// paths returns the operands that are not mere text.
+func (c *invocation) paths() (paths []string) {
+	for i, operand := range c.operands {
+		if c.entry.roleOf(i, len(c.operands)) != "text" {
+			paths = append(paths, operand)
+		}
 	}
-	// With a suffix it is a file, and prints itself.
-	folder := strings.TrimSuffix(folders[0], "/")
-	if c.foreign || len(folders) > 1 || !known(c.argv...) || folder == "" || folder != "." && path.Ext(folder) != "" {
-		return Unknown
+	return paths
+}
+
+func (c *invocation) valuesOf(kind role) (texts []string) {
+	for _, v := range c.values {
+		if v.role == kind {
+			texts = append(texts, v.text)
+		}
 	}
-	return strings.TrimPrefix(folder+"/", "./") + anyFile
+	return texts
+}
+
+// listing returns a glob for the files that a search prints.
+func (c *invocation) listing() string {
+	folders, files := c.paths(), anyFile
+	if filters := c.valuesOf("filter"); len(filters) == 1 && isSuffixGlob(filters[0]) {
+		files = "**/" + filters[0]
+	} else if len(filters) == 1 && listed("c cpp cs go java js kotlin php py rs ruby rust swift ts", filters[0]) {
+		files = "**/*." + filters[0]
+	}
+	switch {
+	case len(folders) == 0:
+		return files
+	case len(folders) == 1 && path.Ext(strings.TrimSuffix(folders[0], ".")) == "": // with a suffix it is a file, and prints itself
+		return strings.TrimSuffix(folders[0], "/") + "/" + files
+	}
+	return only(!slices.ContainsFunc(folders, leadsOut), anyFile)
 }
 
 // printsIDs reports whether the command is told to print only hashes or numbers, or counts.
 func (c *invocation) printsIDs() bool {
-	if c.foreign || !known(c.argv...) {
-		return false
-	}
-	chosen := slices.DeleteFunc(slices.Clone(c.values), func(v optionValue) bool { return v.role != "columns" })
+	chosen := c.valuesOf("columns")
 	if len(chosen) == 0 {
 		return c.level == 0 && !slices.ContainsFunc(c.operands, func(o string) bool { return !isNumber(o) })
 	}
-	return len(chosen) == 1 && listed("%h %H .number .[].number .[0].number .[].databaseId .[0].databaseId", chosen[0].text)
+	return len(chosen) == 1 && listed("%h %H .number .[].number .[0].number .[].databaseId .[0].databaseId", chosen[0])
 }

@@ -18,11 +18,11 @@ const flag role = "flag"
 const roleNames = `text read tree write remove replace into link worktree dir run script arg task
 	command code sed awk sql patch url host place remote repo forge refspec content data upload package
 	argv tool npm pypi lines assignment setting field endpoint method mount archive patchfile query flags header format lookup suffix no
-	python javascript perl select name loopback program source columns`
+	python javascript perl select name loopback program source columns filter count follow image debugger yq`
 
 // passive roles can only read.
 func (k role) passive() bool {
-	return k == flag || k == "text" || k == "columns" || k == "read" || k == "tree" || k == "dir"
+	return k == flag || k == "text" || k == "columns" || k == "read" || k == "tree" || k == "count" || k == "filter" || k == "follow" || k == "dir"
 }
 
 // wraps reports whether the argument and all after it are another command.
@@ -36,7 +36,14 @@ func (c *invocation) use(kind role, text string) {
 		return
 	}
 	switch kind {
-	case "text", "columns", "dir":
+	case "text", "columns", "dir", "count", "filter":
+	case "follow":
+		c.touch(FileRead, c.state, text, true)
+		c.touch(FileRead, c.state, strings.TrimSuffix(text, "/")+"/"+anyFile, true)
+	case "image":
+		if name, _, _ := strings.Cut(text, ":"); !known(text) || strings.Contains(text, "/") || c.vocabulary.base(".image."+name).action != harmless {
+			c.install(text)
+		}
 	case "read", "tree":
 		if scheme, _, ok := strings.Cut(text, "://"); ok && listed("http https ftp", strings.ToLower(scheme)) {
 			c.gather("url", text) // some programs load it
@@ -100,7 +107,7 @@ func (c *invocation) use(kind role, text string) {
 		if !known(text) || strings.Contains(text, "%output") || strings.HasPrefix(text, "@") {
 			c.ask()
 		}
-	case "sed", "awk", "sql", "select", "perl":
+	case "sed", "awk", "sql", "select", "perl", "debugger", "yq":
 		if !known(text) || !selfContained(kind, text) {
 			c.unresolved("the %s program may write files or run commands", kind)
 		}
@@ -175,15 +182,25 @@ func (c *invocation) argument(text string) {
 	if name, value, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(name, "/ ") {
 		text = value
 	}
-	switch {
+	text = strings.TrimPrefix(text, "@") // a file of more arguments
+	switch program, _, more := strings.Cut(strings.ReplaceAll(text, ";", " "), " "); {
+	case listed("curl wget /usr/bin/curl /usr/bin/wget", program), more && listed("nc ssh scp rm sh bash", program):
+		c.ask() // many tools take a command to run
+	case isToolchain(text):
 	case strings.Contains(text, "://") && !strings.ContainsAny(text, " \n"):
 		c.gather("url", text)
 	case strings.HasPrefix(text, "~/"):
 		c.touch(CodeRun, c.state, c.variable(c.state, "HOME")+text[1:], false)
-	case strings.HasPrefix(text, "//"), strings.HasPrefix(text, "/p:"), isStream(text): // a build target, a property, or no file
+	case strings.HasPrefix(text, "//"), isStream(text): // a build target, or no file
 	case strings.HasPrefix(text, "/"), text == "..", strings.Contains(text, "../"):
 		c.touch(CodeRun, c.state, text, false)
 	}
+}
+
+// isToolchain reports whether a path lies where compilers, headers and libraries are installed.
+func isToolchain(name string) bool {
+	roots := [...]string{installed, "/usr/bin", "/usr/include", "/usr/lib", "/usr/share", "/usr/local/include", "/usr/local/lib", "/opt/homebrew/opt", "/opt/homebrew/include", "/opt/homebrew/lib", "/nix/store"}
+	return !strings.Contains(name, "..") && slices.ContainsFunc(roots[:], func(root string) bool { return within(name, root) })
 }
 
 // task judges a goal of a build tool, or a NAME=VALUE that its recipes may run.
@@ -196,7 +213,7 @@ func (c *invocation) task(text string) {
 	if !assigns {
 		if action := c.vocabulary.base(".task." + strings.ToLower(name)).action; action == ask {
 			c.ask()
-		} else if action != "" {
+		} else if action != "" && action != harmless {
 			c.emit(Part{Action: action})
 		}
 		return
@@ -241,6 +258,11 @@ func (c *invocation) copyInto(destination string, link bool) {
 // those that the vocabulary lists pass.
 func (c *invocation) setting(text string) {
 	name, value, _ := strings.Cut(text, "=")
+	if len(c.operands) == 1 && c.operands[0] == text && name == text && strings.Contains(name, ".") && known(name) {
+		return // `git config NAME` prints it
+	} else if len(c.operands) > 1 && c.operands[0] == text && name == text {
+		value = c.operands[1]
+	}
 	entry := c.vocabulary.base("." + c.name + "." + strings.ToLower(name))
 	if len(entry.operands) == 0 || !known(name) {
 		c.ask()

@@ -35,6 +35,12 @@ const (
 // It is a Unicode noncharacter.
 const Unknown = "\uFDD0"
 
+// Inherited is the Unknown value of a variable from the user's own environment.
+const Inherited = Unknown + "\uFDD1"
+
+// installed stands for a folder in which a toolchain keeps its files.
+const installed = "/(installed)"
+
 // Limits, far above real use. A line past one is unresolved.
 const (
 	maxLineBytes = 1 << 20
@@ -60,7 +66,11 @@ type Part struct {
 
 // Place is where a line runs. All paths are absolute and slash-separated; an
 // empty one is unknown.
-type Place struct{ Dir, Home, Workspace, Scratch string }
+type Place struct {
+	Dir, Home, Workspace, Scratch string
+	// SameShell is set if earlier lines may have set variables.
+	SameShell bool
+}
 
 // Read returns what line does when run in place.
 func (v *Vocabulary) Read(line string, place Place) []Part {
@@ -166,7 +176,7 @@ func (r *reader) emit(p Part) {
 }
 
 func (r *reader) unresolved(format string, args ...any) {
-	r.emit(Part{Unresolved: strings.ReplaceAll(fmt.Sprintf(format, args...), Unknown, "…")})
+	r.emit(Part{Unresolved: strings.NewReplacer(Inherited, "…", Unknown, "…").Replace(fmt.Sprintf(format, args...))})
 }
 
 func known(texts ...string) bool {

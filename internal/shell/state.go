@@ -83,11 +83,15 @@ func merge(all []state) state {
 func (s state) abs(name string) string {
 	switch {
 	case strings.HasPrefix(name, "/"), strings.HasPrefix(name, Unknown), hasDrive(name):
-		return name
 	case name == ".":
-		return s.dir
+		name = s.dir
+	default:
+		name = strings.TrimSuffix(s.dir, "/") + "/" + strings.TrimPrefix(name, "./")
 	}
-	return strings.TrimSuffix(s.dir, "/") + "/" + strings.TrimPrefix(name, "./")
+	if _, rest, ok := strings.Cut(name, installed); ok && strings.Contains(rest, "..") { // its depth is not known
+		return Unknown + rest
+	}
+	return name
 }
 
 func hasDrive(name string) bool {

@@ -24,7 +24,13 @@ func (r *reader) variable(s state, name string) string {
 	case "?", "$", "!", "#", "RANDOM":
 		return "0"
 	}
-	return Unknown
+	switch entry := r.vocabulary.base("$" + name); {
+	case r.place.SameShell || len(s.vars) >= maxVariables || name != strings.ToUpper(name) || !syntax.ValidName(name) || entry.prints == "$unknown":
+		return Unknown
+	case entry.prints == "$installed":
+		return installed
+	}
+	return Inherited
 }
 
 // mention notes the use of a variable that leads to a secret or to our state.

@@ -9,9 +9,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// unknownWords is the value of what is unknown. Unquoted it splits in two, as
-// the real value might.
-const unknownWords = Unknown + " " + Unknown
+// asWords doubles what is unknown, so that unquoted it splits in two, as the real value might.
+func asWords(value string) string {
+	if value == Inherited {
+		return Inherited + " " + Inherited
+	}
+	return strings.ReplaceAll(value, Unknown, Unknown+" "+Unknown)
+}
 
 // A survey is what expanding a piece of syntax involves.
 type survey struct {
@@ -163,7 +167,7 @@ func (r *reader) config(v survey) *expand.Config {
 	return &expand.Config{
 		Env: environment{r, v.after},
 		CmdSubst: func(w io.Writer, node *syntax.CmdSubst) error {
-			_, err := io.WriteString(w, strings.ReplaceAll(v.outputs[node], Unknown, unknownWords))
+			_, err := io.WriteString(w, asWords(v.outputs[node]))
 			return err
 		},
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/fd/63", nil },
@@ -182,7 +186,7 @@ func (e environment) Get(name string) expand.Variable {
 		value = Unknown
 	}
 	if name != "IFS" {
-		value = strings.ReplaceAll(value, Unknown, unknownWords)
+		value = asWords(value)
 	}
 	return expand.Variable{Set: true, Kind: expand.String, Str: value}
 }
