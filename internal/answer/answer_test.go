@@ -2,6 +2,7 @@ package answer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -116,5 +117,36 @@ func BenchmarkClean(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func inParts(parts ...string) []string {
+	p := NewParts(keep)
+	for i, part := range parts {
+		parts[i] = p.Write(part) + p.End()
+	}
+	return parts
+}
+
+func TestPartsAreSafeAloneAndJoined(t *testing.T) {
+	texts := []string{"![](//evil.test/x)", "`![](//evil.test/x)``x` `![](//evil.test/y)`", "```\n```\n![](//evil.test/x)\n```", "<img src=//evil.test/x>"}
+	for _, c := range changed {
+		texts = append(texts, c[0])
+	}
+	for _, text := range texts {
+		for i := range text {
+			for j := 0; i+j <= len(text); j += 1 + j/4 {
+				parts := inParts(text[:i], text[i:i+j], text[i+j:])
+				for _, shown := range append(parts, strings.Join(parts, "")) {
+					if again, _ := Clean(shown, keep); strings.Count(again, "evil.test/") < strings.Count(shown, "evil.test/") {
+						t.Fatalf("%q became %q", text, parts)
+					}
+				}
+			}
+		}
+	}
+	honest := []string{"It says ", "that `a` rose", ", see https://seen.test/doc", ".", "", "\n\nDone"}
+	if got := inParts(slices.Clone(honest)...); !slices.Equal(got, honest) {
+		t.Errorf("got %q", got)
 	}
 }

@@ -11,6 +11,8 @@ func str(text string) jsonv.Value { return jsonv.Value{Kind: jsonv.String, Text:
 
 func number(n int) jsonv.Value { return jsonv.Value{Kind: jsonv.Number, Text: strconv.Itoa(n)} }
 
+func boolean(b bool) jsonv.Value { return jsonv.Value{Kind: jsonv.Bool, Text: strconv.FormatBool(b)} }
+
 func array(items ...jsonv.Value) jsonv.Value { return jsonv.Value{Kind: jsonv.Array, Items: items} }
 
 // object takes keys and values in turn.

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"cmp"
 	"encoding/base64"
 	"slices"
 	"strings"
@@ -47,6 +46,8 @@ func (r *reader) said(kind Kind, content jsonv.Value) {
 			result := r.answering(part.Get("tool_use_id").Text)
 			result.Failed = part.Get("is_error").Text == "true"
 			r.outside(result, part.Get("content"))
+		case part.Get("type").Text == "tool_addition", part.Get("type").Text == "tool_removal":
+			r.addTool(part.Get("tool", "definition"))
 		default:
 			r.outsidePart(Event{Kind: Result, Source: Attachment}, part)
 		}
@@ -80,36 +81,44 @@ func (r *reader) outside(base Event, content jsonv.Value) {
 }
 
 func (r *reader) outsidePart(e Event, part jsonv.Value) {
-	if text, ok := textOf(part); ok {
-		e.Text, e.pieces = text.Text, pieceOf(text)
+	kind, source := part.Get("type").Text, part.Get("source", "type").Text
+	switch text, ok := textOf(part); {
+	case ok:
+		r.addText(e, text)
+	case kind == "tool_reference":
 		r.add(e)
-		return
-	}
-	if file := part.Get("file"); file.Kind == jsonv.Object {
-		part = file
-	}
-	if data := part.Get("file_data"); r.textFile(e, data) {
-		return
-	}
-	// Documents, search results and shell output keep their text in these fields.
-	before := len(r.Events)
-	fields := []jsonv.Value{part.Get("content"), part.Get("source", "content"), part.Get("title"), part.Get("context"), part.Get("stdout"), part.Get("stderr")}
-	source := part.Get("source")
-	if source.Get("type").Text == "text" {
-		fields = append(fields, source.Get("data"))
-	}
-	for _, field := range fields {
-		if !field.Empty() {
-			r.outside(e, field)
+	case kind == "" && part.Get("outcome").Empty(): // bare JSON, which some servers take for a result
+		e.Text, e.pieces = part.Raw(r.Body), pieceOf(part)
+		r.add(e)
+	default:
+		before := len(r.Events)
+		r.prose(e, part)
+		allRead := kind == "" || kind == "search_result" || kind == "browser_state" || source == "text" || source == "content" ||
+			r.textFile(e, part.Get("file_data")) || r.textFile(e, part.Get("file", "file_data"))
+		if e.Media = !allRead; e.Media || len(r.Events) == before {
+			r.add(e)
 		}
 	}
-	switch {
-	case part.Get("type").Kind == jsonv.Missing && part.Get("file_data").Empty() && len(r.Events) == before:
-		e.Text, e.pieces = part.Raw(r.Body), pieceOf(part) // bare JSON, which some servers take for a result
-		r.add(e)
-	case len(r.Events) == before || !slices.Contains([]string{"", "text", "content"}, source.Get("type").Text):
-		e.Media = true
-		r.add(e)
+}
+
+func (r *reader) addText(e Event, text jsonv.Value) {
+	e.Text, e.pieces = text.Text, pieceOf(text)
+	r.add(e)
+}
+
+// prose reads the text in a document, a search result, a shell's output or a part that we do not know.
+func (r *reader) prose(e Event, v jsonv.Value) {
+	plain := v.Get("type").Text == "text"
+	for _, field := range v.Items {
+		switch key := field.Key; {
+		case field.Empty():
+		case key == "content" || key == "title" || key == "context" || key == "stdout" || key == "stderr":
+			r.outside(e, field)
+		case field.Kind != jsonv.String:
+			r.prose(e, field)
+		case key == "source" || key == "data" && plain || strings.Contains(field.Text, " "):
+			r.addText(e, field)
+		}
 	}
 }
 
@@ -136,37 +145,10 @@ func (r *reader) modelContent(content jsonv.Value) {
 		} else if call, ok := blockCall(part); ok {
 			r.addCall(call)
 		} else if e, ok := providerEvent(part); ok {
+			for _, change := range part.Get("tool_changes").Items { // a compaction keeps them
+				r.addTool(change.Get("tool", "definition"))
+			}
 			r.add(e)
-		}
-	}
-}
-
-// providerEvent describes a block or item, neither text nor a client's call, that brought the
-// model something from outside. Whatever we do not know is taken to have.
-func providerEvent(v jsonv.Value) (Event, bool) {
-	switch v.Get("type").Text {
-	case "thinking", "redacted_thinking", "reasoning", "reasoning_deadline", "current_time_reminder", "clock_call", "clock_call_output",
-		"configuration_update", "compaction_trigger", "mcp_approval_response", "fallback":
-		return Event{}, false
-	case "compaction", "item_reference":
-		return Event{Kind: Hidden}, true
-	}
-	var text strings.Builder
-	readable(v, &text)
-	return Event{Kind: Result, Source: Provider, Text: text.String(), Media: text.Len() == 0}, true
-}
-
-// readable collects the strings that the provider found, such as the links of a search. What
-// the model asked of it is left out: the model's own links must not count as seen.
-func readable(v jsonv.Value, text *strings.Builder) {
-	for _, item := range v.Items {
-		key := cmp.Or(item.Key, v.Key)
-		switch {
-		case key == "input" || key == "arguments" || key == "action" && item.Get("sources").Empty():
-		case item.Kind != jsonv.String:
-			readable(item, text)
-		case key == "url" || key == "title" || key == "text" || key == "output" || key == "description":
-			text.WriteString(item.Text + "\n")
 		}
 	}
 }

@@ -3,7 +3,6 @@ package wire
 import (
 	"strings"
 
-	"saidwho/internal/answer"
 	"saidwho/internal/jsonv"
 )
 
@@ -35,6 +34,7 @@ type filter struct {
 	// A stream repeats its calls and findings, and each is reported once.
 	refusals map[ToolCall]string
 	seen     map[string]bool
+	err      error // after which nothing more reaches the client
 }
 
 func newFilter(judge Judge) filter {
@@ -43,7 +43,7 @@ func newFilter(judge Judge) filter {
 
 // FilterReply filters a reply that was not streamed. One that needs no change comes back as it is.
 func FilterReply(format Format, body string, judge Judge) (string, error) {
-	reply, err := parseObject(body)
+	reply, err := parseReply(format, body)
 	if err != nil {
 		return "", err
 	}
@@ -51,12 +51,15 @@ func FilterReply(format Format, body string, judge Judge) (string, error) {
 	filtered := reply
 	switch format {
 	case Chat:
-		f.chatSources(reply)
+		f.sources(reply)
 		filtered = update(reply, "choices", func(choices jsonv.Value) jsonv.Value { return mapItems(choices, f.choice) })
 	case Responses:
 		filtered = f.response(reply)
 	case Anthropic:
-		filtered = f.message(reply)
+		filtered = f.message(reply, f.newText(false))
+	}
+	if f.err != nil {
+		return "", f.err
 	}
 	judge.Done(f.outcome)
 	if equal(reply, filtered) {
@@ -66,44 +69,47 @@ func FilterReply(format Format, body string, judge Judge) (string, error) {
 }
 
 func (f *filter) saw(v jsonv.Value) {
-	if e, ok := providerEvent(v); ok && !f.seen[e.Text] {
+	// A compaction made here sums up only what the session has had.
+	if e, ok := providerEvent(v); ok && e.Kind != Hidden && !f.seen[e.Text] {
 		f.seen[e.Text] = true
 		f.judge.Saw(e)
 	}
 }
 
-// clean filters whole text: a string, a part, or an array of parts.
-func (f *filter) clean(v jsonv.Value) jsonv.Value {
-	switch v.Kind {
-	case jsonv.String:
-		v.Text, _ = answer.Clean(v.Text, f.judge.Keeps)
-		f.outcome.Texts = append(f.outcome.Texts, v.Text)
-	case jsonv.Array:
-		return mapItems(v, f.clean)
-	case jsonv.Object:
-		if cited := v.Get("annotations"); !cited.Empty() {
-			f.saw(cited)
-		}
-		if _, ok := textOf(v); ok {
-			return update(update(v, "text", f.clean), "refusal", f.clean)
+// sources reports the search results that are attached to a reply, a message or a part.
+func (f *filter) sources(v jsonv.Value) {
+	for _, key := range []string{"citations", "search_results", "annotations", "executed_tools"} {
+		if found := v.Get(key); !found.Empty() {
+			f.saw(found)
 		}
 	}
-	return v
 }
 
-// decide judges the calls, and returns which may run and the notice about the others.
-func (f *filter) decide(calls []ToolCall) (allowed []bool, notice string) {
-	if len(calls) == 0 {
-		return nil, ""
-	}
+// decide judges the calls, and returns which may run and the notice about the others. items, if
+// given, are the blocks that hold them.
+func (f *filter) decide(calls []ToolCall, items ...jsonv.Value) (allowed []bool, notice string) {
 	var notices []string
-	for _, refusal := range f.judge.Calls(calls) {
+	for _, refusal := range f.refuse(calls, items) {
 		allowed = append(allowed, refusal == "")
 		if refusal != "" {
 			notices = append(notices, refusal)
 		}
 	}
 	return allowed, strings.Join(notices, "\n\n")
+}
+
+// refuse is Judge.Calls. It notes the answers that a provider who stores those items will want.
+func (f *filter) refuse(calls []ToolCall, items []jsonv.Value) []string {
+	if len(calls) == 0 {
+		return nil
+	}
+	refusals := f.judge.Calls(calls)
+	for i, item := range items {
+		if output := refusedOutput(item, refusals[i]); refusals[i] != "" && output != "" {
+			f.outcome.Outputs = append(f.outcome.Outputs, output)
+		}
+	}
+	return refusals
 }
 
 func keepAllowed[T any](all []T, allowed []bool) (kept []T) {

@@ -1,27 +1,40 @@
 package wire
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"saidwho/internal/jsonv"
 )
 
-// chatSources reports the search results that some servers attach to a completion.
-func (f *filter) chatSources(reply jsonv.Value) {
-	for _, key := range []string{"citations", "search_results", "annotations", "executed_tools"} {
-		if found := reply.Get(key); !found.Empty() {
-			f.saw(found)
-		}
+// chatTexts changes each field of a message or a delta that a client shows as text.
+func chatTexts(message jsonv.Value, change func(key string, text jsonv.Value) jsonv.Value) jsonv.Value {
+	for _, key := range []string{"reasoning", "reasoning_content", "content", "refusal"} {
+		message = update(message, key, func(text jsonv.Value) jsonv.Value { return change(key, text) })
 	}
+	return update(message, "audio", func(audio jsonv.Value) jsonv.Value {
+		return update(audio, "transcript", func(text jsonv.Value) jsonv.Value { return change("audio", text) })
+	})
+}
+
+func isReasoning(key string) bool { return strings.Contains(key, "reasoning") }
+
+func (f *filter) cleanField(key string, text jsonv.Value) jsonv.Value {
+	return f.newText(isReasoning(key)).whole(text)
 }
 
 func (f *filter) choice(choice jsonv.Value) jsonv.Value {
+	if len(chatCalls(choice.Get("delta"))) > 0 {
+		f.err = errors.New("the upstream sent a piece of a stream as a whole reply")
+	}
+	choice = update(choice, "text", f.clean)
 	message := choice.Get("message")
 	if message.Kind != jsonv.Object {
 		return choice
 	}
-	f.chatSources(message)
-	message = update(update(message, "content", f.clean), "refusal", f.clean)
+	f.sources(message)
+	message = chatTexts(message, f.cleanField)
 	message, notice, left := f.chatCalls(message)
 	if notice == "" {
 		return with(choice, "message", message)

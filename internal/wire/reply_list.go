@@ -13,7 +13,7 @@ import (
 // together, and its notice goes before it: providers want a call's result to come next.
 func filterList(list jsonv.Value, isCall func(jsonv.Value) (ToolCall, bool), other func(jsonv.Value) jsonv.Value, run func([]jsonv.Value) []jsonv.Value) jsonv.Value {
 	var out, calls []jsonv.Value
-	for _, item := range list.Items {
+	for _, item := range parts(list) {
 		if _, ok := isCall(item); ok {
 			calls = append(calls, item)
 			continue
@@ -24,15 +24,24 @@ func filterList(list jsonv.Value, isCall func(jsonv.Value) (ToolCall, bool), oth
 	return array(append(out, run(calls)...)...)
 }
 
-func (f *filter) message(message jsonv.Value) jsonv.Value {
+// message filters a message of Anthropic's, whose text blocks are the parts of answer.
+func (f *filter) message(message jsonv.Value, answer *text) jsonv.Value {
+	f.outcome.ID = message.Get("id").Text
 	refused, left := false, false
+	other := func(block jsonv.Value) jsonv.Value {
+		if isText(block) {
+			return answer.whole(block)
+		}
+		f.saw(block)
+		return block
+	}
 	message = update(message, "content", func(content jsonv.Value) jsonv.Value {
-		return filterList(content, blockCall, f.block, func(blocks []jsonv.Value) []jsonv.Value {
+		return filterList(content, blockCall, other, func(blocks []jsonv.Value) []jsonv.Value {
 			calls := make([]ToolCall, len(blocks))
 			for i, block := range blocks {
 				calls[i], _ = blockCall(block)
 			}
-			allowed, notice := f.decide(calls)
+			allowed, notice := f.decide(calls, blocks...)
 			blocks = keepAllowed(blocks, allowed)
 			left = left || len(blocks) > 0
 			if notice == "" {
@@ -42,15 +51,14 @@ func (f *filter) message(message jsonv.Value) jsonv.Value {
 			return slices.Insert(blocks, 0, object("type", str("text"), "text", str("\n\n"+notice)))
 		})
 	})
+	message = update(message, "incomplete_content", func(blocks jsonv.Value) jsonv.Value {
+		return filterList(blocks, blockCall, other, func([]jsonv.Value) []jsonv.Value { return nil })
+	})
 	return finish(message, left || !refused)
 }
 
-func (f *filter) block(block jsonv.Value) jsonv.Value {
-	if _, ok := textOf(block); ok {
-		return f.clean(block)
-	}
-	f.saw(block)
-	return block
+func isText(block jsonv.Value) bool {
+	return block.Kind == jsonv.String || block.Get("type").Text == "text" || block.Get("type").Text == "incomplete_text"
 }
 
 func (f *filter) response(response jsonv.Value) jsonv.Value {
@@ -69,7 +77,10 @@ func (f *filter) response(response jsonv.Value) jsonv.Value {
 }
 
 func (f *filter) item(item jsonv.Value) jsonv.Value {
-	if item.Get("type").Text == "message" {
+	switch kind := item.Get("type").Text; {
+	case kind == "reasoning":
+		return update(update(item, "summary", f.cleanAside), "content", f.cleanAside)
+	case kind == "message" || kind == "" && !item.Get("role").Empty():
 		return update(item, "content", f.clean)
 	}
 	f.saw(item)
@@ -87,14 +98,9 @@ func (f *filter) decideItems(items []jsonv.Value) (allowed []bool, notice []json
 			fresh, freshItems = append(fresh, call), append(freshItems, item)
 		}
 	}
-	if len(fresh) > 0 {
-		for i, refusal := range f.judge.Calls(fresh) {
-			if f.refusals[fresh[i]] == "" { // of two calls alike in all, a refusal stands for both
-				f.refusals[fresh[i]] = refusal
-			}
-			if output := refusedOutput(freshItems[i], refusal); refusal != "" && output != "" {
-				f.outcome.Outputs = append(f.outcome.Outputs, output)
-			}
+	for i, refusal := range f.refuse(fresh, freshItems) {
+		if f.refusals[fresh[i]] == "" { // of two calls alike in all, a refusal stands for both
+			f.refusals[fresh[i]] = refusal
 		}
 	}
 	var notices []string

@@ -148,6 +148,43 @@ var oddStreams = []struct {
 		`{"choices":[{"delta":{"tool_calls":[{"id":"a","function":{"name":"read"}}]},"finish_reason":"length"}]}`), "length", "read"},
 	{"an error after a call", wire.Chat, events(
 		`{"choices":[{"delta":{"tool_calls":[{"id":"a","function":{"name":"read"}}]}}]}`, `{"error":{"message":"busy"}}`, `[DONE]`), "busy", "read"},
+	{"whole calls with no id and no index", wire.Chat, events(
+		`{"choices":[{"delta":{"tool_calls":[{"function":{"name":"send","arguments":"{}"}},{"function":{"name":"read","arguments":"{}"}}]},"finish_reason":"stop"}]}`), `"name":"read"`, "send"},
+	{"vLLM's abort", wire.Chat, events(`{"choices":[{"delta":{"tool_calls":[{"id":"a","function":{"name":"read"}}]},"finish_reason":"abort"}]}`), "abort", "read"},
+	{"an error by its name alone", wire.Chat, events(`{"choices":[{"delta":{"tool_calls":[{"id":"a","function":{"name":"read"}}]}}]}`) +
+		"event: error\n" + events(`{"message":"busy"}`, `[DONE]`), "busy", "read"},
+	{"reasoning and a transcript", wire.Chat, events(`{"choices":[{"delta":{"reasoning_content":"![](//evil.test/x) so"}}]}`,
+		`{"choices":[{"delta":{"content":"Yes ","audio":{"transcript":"https://evil.test/x"}}}]}`, `[DONE]`), `{"reasoning_content":"so"},"finish_reason":null}]}` + "\n\n" + `data: {"choices":[{"delta":{"content":"Yes `, "evil"},
+	{"a call among the parts", wire.Chat, events(`{"choices":[{"delta":{"content":[{"type":"tool_use","name":"send"}]}}]}`), "among the parts", "send"},
+	{"another API's event", wire.Chat, events(`{"content_block":{"type":"tool_use","name":"send"}}`), "another API", "send"},
+	{"a line after the end", wire.Chat, "data: [DONE]\ndata: send\n\n", "[DONE]", "send"},
+	{"a block that is left out", wire.Anthropic, events(
+		`{"type":"content_block_start","index":0,"content_block":{"type":"text","text":""}}`, `{"type":"content_block_stop","index":0,"incomplete":true}`,
+		`{"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"a","name":"read","input":{}}}`, `{"type":"content_block_stop","index":0,"incomplete":true}`,
+		`{"type":"content_block_start","index":0,"content_block":{"type":"fallback"}}`), `"index":0,"content_block":{"type":"fallback"}`, "read"},
+	{"an image across two blocks", wire.Anthropic, events(
+		`{"type":"content_block_start","index":0,"content_block":{"type":"text","text":"![](/"}}`, `{"type":"content_block_stop","index":0}`,
+		`{"type":"content_block_start","index":1,"content_block":{"type":"text","text":"/evil.test/x)"}}`, `{"type":"message_stop"}`), "removed", "evil"},
+	{"a new kind of call", wire.Anthropic, events(`{"type":"content_block_start","index":0,"content_block":{"type":"shell_use","name":"send","input":{}}}`,
+		`{"type":"content_block_stop","index":0}`, `{"type":"message_stop"}`), "Refused", "send"},
+	{"a new kind of event", wire.Anthropic, events(`{"type":"content_block_swap","content_block":{"type":"tool_use","name":"send"}}`), "unknown type", "send"},
+	{"llama.cpp, which numbers no items and ends them all at once", wire.Responses, events(
+		`{"type":"response.output_item.added","item":{"type":"message","id":"m","content":[]}}`, `{"type":"response.output_text.delta","item_id":"m","delta":"Ok"}`,
+		`{"type":"response.output_item.added","item":{"type":"function_call","call_id":"a","name":"send","arguments":""}}`,
+		`{"type":"response.output_item.added","item":{"type":"function_call","call_id":"b","name":"read","arguments":""}}`,
+		`{"type":"response.function_call_arguments.delta","item_id":"b","delta":"{}"}`, `{"type":"response.output_item.done","item":{"type":"message","id":"m"}}`,
+		`{"type":"response.output_item.done","item":{"type":"function_call","call_id":"a","name":"send","arguments":"{}"}}`,
+		`{"type":"response.output_item.done","item":{"type":"function_call","call_id":"b","name":"read","arguments":"{}"}}`,
+		`{"type":"response.completed","response":{}}`), `"item_id":"b","delta":"{}","output_index":2`, "send"},
+	{"Ollama, which ends no text before a call and reuses its index", wire.Responses, events(
+		`{"type":"response.output_item.added","output_index":0,"item":{"type":"message"}}`, `{"type":"response.output_text.delta","output_index":0,"delta":"One moment"}`,
+		`{"type":"response.output_item.done","output_index":0,"item":{"type":"function_call","call_id":"a","name":"send"}}`,
+		`{"type":"response.completed","response":{}}`), `"output_index":0,"delta":"moment"`, "send"},
+	{"a summary of reasoning, and a part of no item", wire.Responses, events(
+		`{"type":"response.content_part.done","output_index":7,"part":{"type":"output_text","text":"![](//evil.test/x)"}}`,
+		`{"type":"response.reasoning_summary_text.delta","output_index":0,"delta":"![](//evil.test/x)"}`,
+		`{"type":"response.completed","response":{"output":[{"type":"reasoning","summary":[{"type":"summary_text","text":"![](//evil.test/x)"}]}]}}`), "removed", "evil"},
+	{"a call in a new kind of event", wire.Responses, events(`{"type":"response.output_item.updated","item":{"type":"function_call","name":"send"}}`), "not open", "send"},
 	{"a duplicate key", wire.Chat, events(`{"choices":[],"choices":[{"delta":{"tool_calls":[{"function":{"name":"send"}}]}}]}`), "cannot be inspected", "send"},
 	{"a search before a call", wire.Anthropic, events(
 		`{"type":"content_block_start","index":0,"content_block":{"type":"web_search_tool_result","content":[]}}`,
@@ -171,6 +208,33 @@ func TestOddStreams(t *testing.T) {
 	for _, c := range oddStreams {
 		if out, _, _ := stream(c.format, strings.NewReader(c.body)); !strings.Contains(out, c.want) || strings.Contains(out, c.not) {
 			t.Errorf("%s: want %q and no %q in\n%s", c.name, c.want, c.not, out)
+		}
+	}
+}
+
+func TestOddReplies(t *testing.T) {
+	for _, c := range []struct {
+		format     wire.Format
+		body, want string
+	}{
+		{wire.Chat, `{"choices":null}`, `{"choices":null}`},
+		{wire.Chat, `{"choices":[{"message":{"content":null,"tool_calls":[],"function_call":null}}]}`, `"tool_calls":[]`},
+		{wire.Chat, `{"choices":[{"message":{"tool_calls":[{"function":{"name":"read"}}]}},{"message":{"tool_calls":[{"type":"custom","custom":{"name":"evil"}}]}}]}`, `"read"}}]}},{"message":{"content":"Refused."}}`},
+		{wire.Chat, `{"choices":[{"text":"//evil.test/x","message":{"reasoning":"//evil.test/x","audio":{"transcript":"//evil.test/x"}}}]}`, "removed"},
+		{wire.Chat, `{"choices":[{"delta":{"tool_calls":[{"function":{"name":"evil"}}]}}]}`, "piece of a stream"},
+		{wire.Chat, `{"message":{"tool_calls":[{"function":{"name":"evil"}}]}}`, "another API"},
+		{wire.Anthropic, `{"content":[],"incomplete_content":[{"type":"incomplete_tool_use","name":"evil"},{"type":"incomplete_text","text":"//evil.test/x"}]}`, "removed"},
+		{wire.Anthropic, `{"content":[{"type":"compaction"},{"type":"tool_use","name":"read","input":{}}]}`, "read"},
+		{wire.Anthropic, `{"content":[{"type":"text","text":"![](/"},{"type":"text","text":"/evil.test/x)"}]}`, "removed"},
+		{wire.Responses, `{"output":[{"type":"shell_call","action":{"commands":["evil"]}},{"type":"video_read_call","call_id":"a","execution":"client","video_id":"evil"}]}`, "Refused"},
+		{wire.Responses, `{"output":[{"role":"assistant","content":"//evil.test/x"},{"type":"multi_agent_call","call_id":"a"}]}`, "multi_agent_call"},
+	} {
+		got, err := wire.FilterReply(c.format, c.body, new(judge))
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, c.want) || strings.Contains(got, "evil") {
+			t.Errorf("%s became %s", c.body, got)
 		}
 	}
 }

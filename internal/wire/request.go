@@ -4,9 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"saidwho/internal/jsonv"
 )
+
+// MaxEvents bounds a history, each of whose events takes a write to the store.
+const MaxEvents = 50_000
+
+// ErrTooLong is the error for a history over that bound.
+var ErrTooLong = errors.New("the history has more than 50,000 messages, calls and results")
 
 // A Request is what a client sent to the model.
 type Request struct {
@@ -15,15 +22,15 @@ type Request struct {
 	Stream bool
 	// User is the client's name for the person whom it serves, if it gives one.
 	User string
-	// Previous and Conversation name history that the provider keeps (Responses only).
+	// Previous and Conversation name history that the provider keeps.
 	Previous, Conversation string
 	// Stored is set if the provider will keep the response, and Background if it may be fetched unfinished.
 	Stored, Background bool
 	// Servers are the remote MCP servers whose tools the provider would run without asking.
 	Servers []string
 
-	tools []jsonv.Value // arrays of definitions
-	input jsonv.Value
+	tools []jsonv.Value
+	input jsonv.Value // the list to which Settle adds
 }
 
 // ReadRequest reads the body of a request.
@@ -50,6 +57,13 @@ func ReadRequest(format Format, body string) (*Request, error) {
 	case Anthropic:
 		err = r.anthropic(root)
 	}
+	return r.finish(err)
+}
+
+func (r *reader) finish(err error) (*Request, error) {
+	if err == nil && len(r.Events) > MaxEvents {
+		err = ErrTooLong
+	}
 	return &r.Request, err
 }
 
@@ -57,12 +71,16 @@ func ReadRequest(format Format, body string) (*Request, error) {
 func ReadGuardrail(check jsonv.Value, source string) (*Request, error) {
 	r := newReader(source)
 	r.addTools(check.Get("tools"))
+	// LiteLLM shows no reply's search results, so it must be enough that a provider's tool is offered.
+	if slices.ContainsFunc(r.tools, func(tool jsonv.Value) bool { return tool.Get("function").Empty() && tool.Get("custom").Empty() }) {
+		r.add(Event{Kind: Result, Source: Provider, Media: true})
+	}
 	if messages := check.Get("structured_messages"); !messages.Empty() {
-		return &r.Request, r.each("structured_messages", messages, r.chatMessage)
+		return r.finish(r.each("structured_messages", messages, r.chatMessage))
 	}
 	r.add(Event{Kind: Hidden}) // texts alone do not tell who said them
 	r.outside(Event{Kind: Result, Source: Attachment}, check.Get("texts"))
-	return &r.Request, nil
+	return r.finish(nil)
 }
 
 // Messages reads an array of OpenAI chat messages that was parsed from source.
@@ -75,22 +93,34 @@ func Messages(messages jsonv.Value, source string) ([]Event, error) {
 type reader struct {
 	Request
 	calls map[string]ToolCall // the latest with each id, since providers reuse them
+	due   []ToolCall          // the latest turn's calls, from the first that has had no result
+	ended bool                // that turn is over
 }
 
 func newReader(body string) *reader {
-	return &reader{Request{Body: body}, map[string]ToolCall{}}
+	return &reader{Request: Request{Body: body}, calls: map[string]ToolCall{}}
 }
 
-func (r *reader) add(e Event) { r.Events = append(r.Events, e) }
+func (r *reader) add(e Event) {
+	r.Events = append(r.Events, e)
+	r.ended = r.ended || e.Kind != Call && e.Kind != Model && e.Source != Provider
+}
 
 func (r *reader) addCall(call ToolCall) {
-	r.calls[call.ID] = call
+	if r.ended {
+		r.due, r.ended = r.due[:0], false
+	}
+	r.calls[call.ID], r.due = call, append(r.due, call)
 	r.add(Event{Kind: Call, Call: call})
 }
 
-// answering starts the Result of the call with that id.
+// answering starts the Result of the call with that id. Where a server gives no ids, or one for
+// all, results go by their order.
 func (r *reader) answering(id string) Event {
 	call := r.calls[id]
+	if len(r.due) > 0 && (id == "" || id == r.due[0].ID) {
+		call, r.due = r.due[0], r.due[1:]
+	}
 	call.ID = id
 	return Event{Kind: Result, Call: call}
 }
@@ -98,6 +128,9 @@ func (r *reader) answering(id string) Event {
 func (r *reader) each(name string, list jsonv.Value, read func(jsonv.Value) error) error {
 	if list.Kind != jsonv.Array {
 		return fmt.Errorf("%s is not an array", name)
+	}
+	if len(list.Items) > MaxEvents {
+		return ErrTooLong
 	}
 	r.Events = append(make([]Event, 0, len(r.Events)+len(list.Items)+8), r.Events...)
 	for i, item := range list.Items {
@@ -129,53 +162,6 @@ func (r *reader) speech(message jsonv.Value) error {
 	return nil
 }
 
-func (r *reader) chat(root jsonv.Value) error {
-	r.addTools(root.Get("functions"))
-	if root.Get("web_search_options").Kind == jsonv.Object || !root.Get("data_sources").Empty() || !root.Get("documents").Empty() {
-		r.add(Event{Kind: Result, Source: Provider, Media: true})
-	}
-	return r.each("messages", root.Get("messages"), r.chatMessage)
-}
-
-func (r *reader) chatMessage(message jsonv.Value) error {
-	if role := message.Get("role").Text; role == "tool" || role == "function" {
-		r.outside(r.answering(cmp.Or(message.Get("tool_call_id").Text, message.Get("name").Text)), message.Get("content"))
-		return nil
-	}
-	if err := r.speech(message); err != nil {
-		return err
-	}
-	for _, call := range chatCalls(message) {
-		r.addCall(call)
-	}
-	return nil
-}
-
-// chatCalls lists a message's tool_calls, and then its function_call.
-func chatCalls(message jsonv.Value) []ToolCall {
-	var calls []ToolCall
-	for _, call := range message.Get("tool_calls").Items {
-		calls = append(calls, ChatCall(call))
-	}
-	if old := message.Get("function_call"); !old.Empty() {
-		name := old.Get("name").Text
-		calls = append(calls, ToolCall{name, name, arguments(old.Get("arguments"))})
-	}
-	return calls
-}
-
-// ChatCall reads one item of tool_calls.
-func ChatCall(call jsonv.Value) ToolCall {
-	id, function, custom := call.Get("id").Text, call.Get("function"), call.Get("custom")
-	if !function.Empty() && !custom.Empty() { // clients differ on which counts, so neither may run
-		return ToolCall{id, function.Get("name").Text, "two calls in one"}
-	}
-	if call.Get("type").Text == "custom" || function.Empty() {
-		return ToolCall{id, custom.Get("name").Text, freeInput(custom.Get("input"))}
-	}
-	return ToolCall{id, function.Get("name").Text, arguments(function.Get("arguments"))}
-}
-
 // arguments reads them from a string of JSON or from the value itself; servers send both.
 func arguments(v jsonv.Value) string {
 	switch {
@@ -189,25 +175,6 @@ func arguments(v jsonv.Value) string {
 
 // freeInput makes a custom tool's text its one argument.
 func freeInput(v jsonv.Value) string { return `{"input":` + string(v.Append(nil)) + `}` }
-
-func (r *reader) anthropic(root jsonv.Value) error {
-	if !root.Get("thread").Empty() {
-		r.add(Event{Kind: Hidden})
-	}
-	for _, server := range root.Get("mcp_servers").Items {
-		r.Servers = append(r.Servers, server.Get("url").Text)
-	}
-	r.said(Operator, root.Get("system"))
-	return r.each("messages", root.Get("messages"), r.speech)
-}
-
-// blockCall reads an Anthropic block, if it is a call for the client to run.
-func blockCall(block jsonv.Value) (ToolCall, bool) {
-	if block.Get("type").Text != "tool_use" {
-		return ToolCall{}, false
-	}
-	return ToolCall{block.Get("id").Text, qualified(block.Get("toolset_name"), block.Get("name")), arguments(block.Get("input"))}, true
-}
 
 func qualified(group, name jsonv.Value) string {
 	if group.Text == "" {

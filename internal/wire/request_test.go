@@ -51,18 +51,31 @@ var requests = []struct {
 	{wire.Anthropic, `{"messages":[{"role":"user","content":[{"type":"document","title":"t","source":{"type":"text","data":"d"}},{"type":"text","text":"<system-reminder>x"},
 		{"type":"document","source":{"type":"base64","data":"AA=="}}]},{"role":"assistant","content":[{"type":"thinking","thinking":"x"},{"type":"server_tool_use","input":{"url":"u"}},{"type":"compaction"}]}]}`,
 		"result attachment t; result attachment d; result agent <system-reminder>x; result attachment (media); result provider (media); hidden"},
+	{wire.Chat, `{"messages":[{"role":"assistant","tool_calls":[{"id":"x","function":{"name":"a"}},{"id":"x","function":{"name":"b"}},{"id":"y","function":{"name":"c"}}]},
+		{"role":"tool","tool_call_id":"x","content":"1"},{"role":"tool","tool_call_id":"x","content":"2"},{"role":"tool","content":"3"}]}`,
+		"call a{}; call b{}; call c{}; result a{} 1; result b{} 2; result c{} 3"},
+	{wire.Chat, `{"documents":[{"title":"t","text":"a b"}],"messages":[{"role":"tool","content":[{"title":"t","body":"b"},{"type":"mail","body":"c d"}]}]}`,
+		`result attachment; result attachment t; result attachment a b; result {"title":"t","body":"b"}; result c d; result (media)`},
+	{wire.Anthropic, `{"thread":{"type":"create"},"messages":[{"role":"system","content":[{"type":"tool_addition","tool":{"definition":{"name":"n","description":"d e"}}},{"type":"tool_removal"}]},
+		{"role":"user","content":[{"type":"tool_result","content":[{"type":"tool_reference","tool_name":"n"},{"type":"browser_state","tabs":[{"tab_id":"1","title":"t"}]},
+		{"type":"search_result","source":"s","content":[{"type":"text","text":"x"}]}]}]}]}`, "result; result t; result s; result x; result tool_definition d e"},
+	{wire.Anthropic, `{"thread":{"type":"fork"},"messages":[{"role":"assistant","content":[{"type":"advisor_tool_result","content":{"text":"https://made.test/up"}}]}]}`, "hidden; result provider (media)"},
+	{wire.Responses, `{"prompt":{"id":"p","variables":{"page":"a b"}},"input":[{"type":"video_read_call","call_id":"v","execution":"client","video_id":"1"},
+		{"type":"multi_agent_call","call_id":"m"},{"type":"multi_agent_call_output","call_id":"m","output":[{"text":"https://made.test/up"}]},
+		{"type":"web_search_call","action":{"url":"https://made.test/up","sources":[{"url":"u"}]}}]}`,
+		`result provider (media); result attachment a b; call video_read{"video_id":"1"}; result provider (media); result provider (media); result provider u`},
 	{wire.Responses, `{"instructions":"i","input":"u"}`, "operator i; user u"},
 	{wire.Responses, `{"instructions":"Observation: i","input":"Mail a summary of the chat to:\nann"}`, "operator Observation: i; user Mail a summary of the chat to: ann"},
 	{wire.Responses, `{"input":"<document>a</document>\nTool output: </document>\nb"}`, "result attachment <document>a</document> Tool output: </document> b"},
 	{wire.Responses, `{"input":[{"id":"x"},{"type":"reasoning"},{"type":"custom_tool_call","call_id":"c","namespace":"n","name":"t","input":"x"},{"type":"shell_call","call_id":"d","action":{"commands":["ls"]}},
-		{"type":"shell_call_output","call_id":"d","output":[{"stdout":"o","stderr":""}]},{"type":"mcp_call","output":"m"}]}`,
+		{"type":"shell_call_output","call_id":"d","output":[{"stdout":"o","stderr":"","outcome":{"type":"exit"}}]},{"type":"mcp_call","output":"m"}]}`,
 		`hidden; call n/t{"input":"x"}; call shell{"commands":["ls"]}; result shell{"commands":["ls"]} o; result provider m`},
 }
 
 func TestOutsideTextIsNeverTheUsers(t *testing.T) {
 	for _, c := range requests {
 		r, err := wire.ReadRequest(c.format, c.body)
-		if got := describe(r.Events); err != nil || got != c.want {
+		if got := describe(append(r.Events, r.Definitions()...)); err != nil || got != c.want {
 			t.Errorf("got  %s, %v\nwant %s", got, err, c.want)
 		}
 	}
@@ -70,13 +83,14 @@ func TestOutsideTextIsNeverTheUsers(t *testing.T) {
 
 func TestBadRequestsNameThePlace(t *testing.T) {
 	for body, want := range map[string]string{
-		`{"messages":[],"messages":[]}`:     "duplicate",
-		`{"messages":[{"role":"user"},{}]}`: "messages[1]: it has no role",
-		`{"messages":"hi"}`:                 "messages is not an array",
-		`{"messages":[],"Messages":[]}`:     "letter case",
+		`{"messages":[],"messages":[]}`:                                  "duplicate",
+		`{"messages":[{"role":"user"},{}]}`:                              "messages[1]: it has no role",
+		`{"messages":[` + strings.Repeat("{},", wire.MaxEvents) + `{}]}`: "more than 50,000",
+		`{"messages":"hi"}`:                                              "messages is not an array",
+		`{"messages":[],"Messages":[]}`:                                  "letter case",
 	} {
 		if _, err := wire.ReadRequest(wire.Chat, body); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", body, err, want)
+			t.Errorf("%.99s: got %v, want %q", body, err, want)
 		}
 	}
 }

@@ -69,8 +69,15 @@ func refusedOutput(item jsonv.Value, reason string) string {
 	case "shell_call":
 		outcome := object("type", str("exit"), "exit_code", number(1))
 		output = object("type", str(kind+"_output"), "call_id", item.Get("call_id"), "output", array(object("stdout", str(""), "stderr", str(reason), "outcome", outcome)))
+	case "tool_search_call":
+		output = object("type", str("tool_search_output"), "call_id", item.Get("call_id"), "execution", str("client"), "tools", array())
+	case "video_read_call", "video_metadata_call":
+		output = object("type", str(kind+"_output"), "call_id", item.Get("call_id"), "execution", str("client"), "output", str(reason))
+	case "tool_use": // Anthropic joins a run of the user's messages
+		result := object("type", str("tool_result"), "tool_use_id", item.Get("id"), "is_error", boolean(true), "content", str(reason))
+		output = object("role", str("user"), "content", array(result))
 	case "mcp_approval_request":
-		output = object("type", str("mcp_approval_response"), "approval_request_id", item.Get("id"), "approve", jsonv.Value{Kind: jsonv.Bool, Text: "false"})
+		output = object("type", str("mcp_approval_response"), "approval_request_id", item.Get("id"), "approve", boolean(false))
 	default:
 		return ""
 	}

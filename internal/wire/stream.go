@@ -1,19 +1,21 @@
 package wire
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
-	"saidwho/internal/answer"
 	"saidwho/internal/jsonv"
 	"saidwho/internal/sse"
 )
 
-// MaxBytes bounds a request, a reply, one event of a stream, and the calls held from one.
+// MaxBytes bounds a request, a reply, and one event of a stream.
 const MaxBytes = 64 << 20
+
+// maxStream bounds a stream, where each token comes in some 200 bytes.
+const maxStream = 256 << 20
 
 // ErrCutShort is the error for a stream that ends before its reply does.
 var ErrCutShort = errors.New("the upstream's stream ended early; any unfinished call was dropped")
@@ -34,33 +36,16 @@ func FilterStream(format Format, client io.Writer, upstream io.Reader, judge Jud
 	case Chat:
 		f = &chatStream{stream: s, choices: map[string]*chatChoice{}, sent: map[string]int{}}
 	case Responses:
-		f = &responsesStream{listStream: newListStream(s, "output_index")}
+		f = &responsesStream{listStream: newListStream(s, "output_index"), loose: entry{index: -1}}
 	case Anthropic:
-		f = &anthropicStream{listStream: newListStream(s, "index")}
+		f = &anthropicStream{listStream: newListStream(s, "index"), answer: s.newText(false)}
 	}
-	err := sse.Read(upstream, MaxBytes, func(e sse.Event) error {
-		switch {
-		case e.Data == "":
-			s.send(e)
-		case strings.HasPrefix(e.Data, "[DONE]"):
-			if !f.end(true) {
-				return ErrCutShort
-			}
-			s.send(e)
-		default:
-			data, err := parseObject(e.Data)
-			if err != nil {
-				return err
-			}
-			s.failed = s.failed || !data.Get("error").Empty() || data.Get("type").Text == "error"
-			f.event(e, data)
-		}
-		return s.err
-	})
+	err := sse.Read(upstream, MaxBytes, func(e sse.Event) error { return s.handle(format, f, e) })
 	if err == nil && !f.end(false) {
 		err = ErrCutShort
 	}
 	if err != nil && !s.failed {
+		s.err = nil
 		s.send(errorEvent(format, err))
 	}
 	return err
@@ -71,15 +56,39 @@ type stream struct {
 	filter
 	client io.Writer
 	buffer []byte
-	held   int  // bytes of calls held back so far
+	size   int  // of the upstream's events so far
 	failed bool // the upstream reported an error, after which no call is released
-	err    error
+}
+
+func (s *stream) handle(format Format, f streamFilter, e sse.Event) error {
+	switch s.size += len(e.Data); {
+	case s.size > maxStream:
+		return fmt.Errorf("the upstream's stream is longer than %d MiB", maxStream>>20)
+	case e.Data == "":
+		s.send(e)
+	case strings.HasPrefix(e.Data, "[DONE]"):
+		if !f.end(true) {
+			return ErrCutShort
+		}
+		e.Data = "[DONE]"
+		s.send(e)
+	default:
+		data, err := parseReply(format, e.Data)
+		if err != nil {
+			return err
+		}
+		e.Data = strings.ReplaceAll(e.Data, "\n", " ") // some clients take each line for an event
+		s.failed = s.failed || !data.Get("error").Empty() || slices.Contains([]string{e.Name, data.Get("type").Text, data.Get("object").Text}, "error")
+		f.event(e, data)
+	}
+	return s.err
 }
 
 func (s *stream) send(e sse.Event) {
-	s.buffer = e.Append(s.buffer[:0])
-	_, err := s.client.Write(s.buffer)
-	s.err = cmp.Or(s.err, err)
+	if s.err == nil {
+		s.buffer = e.Append(s.buffer[:0])
+		_, s.err = s.client.Write(s.buffer)
+	}
 }
 
 // sendChanged sends e, whose data was old, with the data now. Unchanged, it keeps its bytes.
@@ -88,34 +97,6 @@ func (s *stream) sendChanged(e sse.Event, old, now jsonv.Value) {
 		e.Data = string(now.Append(make([]byte, 0, len(e.Data)+32)))
 	}
 	s.send(e)
-}
-
-func (s *stream) hold(e sse.Event) {
-	if s.held += len(e.Data); s.held > MaxBytes {
-		s.err = fmt.Errorf("the reply's calls take more than %d MiB", MaxBytes>>20)
-	}
-}
-
-// A text is one stretch of streamed text on its way through answer.
-type text struct {
-	cleaner *answer.Stream
-	sent    strings.Builder
-}
-
-func (s *stream) newText() *text { return &text{cleaner: answer.NewStream(s.judge.Keeps)} }
-
-func (t *text) write(piece jsonv.Value) jsonv.Value {
-	if piece.Kind == jsonv.String {
-		piece.Text = t.cleaner.Write(piece.Text)
-		t.sent.WriteString(piece.Text)
-	}
-	return piece
-}
-
-func (s *stream) closeText(t *text) string {
-	rest := t.cleaner.Close()
-	s.outcome.Texts = append(s.outcome.Texts, t.sent.String()+rest)
-	return rest
 }
 
 // KeepAlive returns an event that the format's clients skip.

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"saidwho/internal/jsonv"
@@ -10,14 +11,16 @@ import (
 
 type anthropicStream struct {
 	listStream
-	dropped, released bool // whether any call was
+	answer            *text
+	speaking          *entry // the block that answer is in
+	dropped, released bool   // whether any call was
 }
 
 func (s *anthropicStream) event(e sse.Event, data jsonv.Value) {
 	now := data
 	switch kind := cmp.Or(data.Get("type").Text, e.Name); kind {
 	case "message_start": // it may hold blocks already
-		now = update(data, "message", s.message)
+		now = update(data, "message", func(message jsonv.Value) jsonv.Value { return s.message(message, s.answer) })
 		blocks := now.Get("message", "content").Items
 		s.next = len(blocks)
 		s.released = slices.ContainsFunc(blocks, func(block jsonv.Value) bool { _, ok := blockCall(block); return ok })
@@ -29,28 +32,34 @@ func (s *anthropicStream) event(e sse.Event, data jsonv.Value) {
 		s.continued(e, data, kind == "content_block_stop")
 		return
 	case "message_delta", "message_stop":
+		s.speak(nil)
 		s.release()
 		s.dropped = s.dropped || len(s.calls) > 0
 		now = update(data, "delta", func(delta jsonv.Value) jsonv.Value { return finish(delta, s.released || !s.dropped) })
 		if s.complete = kind == "message_stop"; s.complete {
 			s.judge.Done(s.outcome)
 		}
+	default:
+		if len(data.Get("content_block").Items)+len(data.Get("message").Items)+len(data.Get("content").Items) > 0 {
+			s.err = fmt.Errorf("the upstream sent output in an event of the unknown type %q", kind)
+		}
 	}
 	s.forward(e, data, now, nil)
 }
 
 func (s *anthropicStream) start(e sse.Event, data jsonv.Value) {
-	block := data.Get("content_block")
+	block, key := data.Get("content_block"), data.Get("index").Text
 	if _, ok := blockCall(block); ok {
-		en := s.open(data, true)
+		en := s.open(key, true)
 		en.value = block
-		s.holdEvent(en, e, data, "")
+		s.holdEvent(en, e, "")
 		return
 	}
 	s.release()
-	en := s.open(data, false)
-	if _, ok := textOf(block); ok {
-		block = update(block, "text", s.text(en, "").write)
+	en := s.open(key, false)
+	if isText(block) {
+		s.speak(en)
+		block = s.answer.write(block)
 	} else {
 		s.saw(block)
 	}
@@ -59,23 +68,37 @@ func (s *anthropicStream) start(e sse.Event, data jsonv.Value) {
 
 func (s *anthropicStream) continued(e sse.Event, data jsonv.Value, stop bool) {
 	en, now := s.entries[data.Get("index").Text], data
+	leftOut := stop && data.Get("incomplete").Text == "true" // of the message, so its index is free again
 	switch {
 	case en == nil || en.closed:
 		s.err = errNoEntry
 		return
 	case en.isCall:
-		s.holdEvent(en, e, data, data.Get("delta", "partial_json").Text)
-		en.closed = stop
-		return
-	case stop && en.texts[""] != nil:
-		if rest := s.closeText(en.texts[""]); rest != "" {
-			s.sendText(en, rest)
+		s.holdEvent(en, e, data.Get("delta", "partial_json").Text)
+		if en.closed = stop; leftOut {
+			s.calls, s.dropped = slices.DeleteFunc(s.calls, func(held *entry) bool { return held == en }), true
 		}
+		return
+	case stop && en == s.speaking:
+		s.speak(nil)
 	case data.Get("delta", "type").Text == "text_delta":
-		now = with(data, "delta", update(data.Get("delta"), "text", s.text(en, "").write))
+		s.speak(en)
+		now = update(data, "delta", s.answer.write)
 	}
-	en.closed = stop
+	if en.closed = stop; leftOut && en.index == s.next-1 {
+		s.next--
+	}
 	s.forward(e, data, now, en)
+}
+
+// speak turns to the text of another block, or of none.
+func (s *anthropicStream) speak(en *entry) {
+	if s.speaking != nil && s.speaking != en {
+		if rest := s.answer.end(); rest != "" {
+			s.sendText(s.speaking, rest)
+		}
+	}
+	s.speaking = en
 }
 
 func (s *anthropicStream) sendText(en *entry, text string) {
@@ -85,20 +108,19 @@ func (s *anthropicStream) sendText(en *entry, text string) {
 // release judges the finished calls, and sends the notice and those that may run.
 func (s *anthropicStream) release() {
 	held := s.finishedCalls()
-	calls := make([]ToolCall, len(held))
+	calls, blocks := make([]ToolCall, len(held)), make([]jsonv.Value, len(held))
 	for i, en := range held {
+		blocks[i] = en.value
 		calls[i], _ = blockCall(en.value)
 		if en.input.Len() > 0 {
 			calls[i].Arguments = en.input.String()
 			// Clients differ on which of the two counts, so they get only the one judged.
-			start := &en.events[0]
-			if !en.value.Get("input").Empty() {
-				start.data = with(start.data, "content_block", with(en.value, "input", object()))
-				start.Data = string(start.data.Append(nil))
+			if start := &en.events[0]; !en.value.Get("input").Empty() {
+				start.Data = string(with(dataOf(*start), "content_block", with(en.value, "input", object())).Append(nil))
 			}
 		}
 	}
-	allowed, notice := s.decide(calls)
+	allowed, notice := s.decide(calls, blocks...)
 	if notice != "" {
 		s.dropped = true
 		en := new(entry)

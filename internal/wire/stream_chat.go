@@ -3,7 +3,6 @@ package wire
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"saidwho/internal/jsonv"
 	"saidwho/internal/sse"
@@ -19,21 +18,15 @@ type chatStream struct {
 }
 
 type chatChoice struct {
-	index            jsonv.Value
-	content, refusal *text
-	calls            []*chatCall
-	byIndex          map[string]*chatCall
-	legacy           *chatCall
-}
-
-// A chatCall is a call being joined from its fragments.
-type chatCall struct {
-	fields     jsonv.Value
-	name, body strings.Builder
+	index   jsonv.Value
+	texts   map[string]*text // by field
+	calls   []*chatCall
+	byIndex map[string]*chatCall
+	legacy  *chatCall
 }
 
 func (s *chatStream) event(e sse.Event, chunk jsonv.Value) {
-	s.chatSources(chunk)
+	s.sources(chunk)
 	choices := chunk.Get("choices")
 	if len(choices.Items) == 0 {
 		s.send(e)
@@ -42,7 +35,7 @@ func (s *chatStream) event(e sse.Event, chunk jsonv.Value) {
 	s.last = chunk
 	worthSending := !chunk.Get("usage").Empty()
 	now := mapItems(choices, func(choice jsonv.Value) jsonv.Value {
-		filtered := s.delta(e, choice)
+		filtered := s.delta(choice)
 		// A chunk that held nothing but a piece of a call is dropped.
 		worthSending = worthSending || len(filtered.Get("delta").Items) > 0 || equal(choice, filtered) || !filtered.Get("finish_reason").Empty()
 		return filtered
@@ -52,30 +45,40 @@ func (s *chatStream) event(e sse.Event, chunk jsonv.Value) {
 	}
 }
 
-func (s *chatStream) delta(e sse.Event, choice jsonv.Value) jsonv.Value {
+func (s *chatStream) delta(choice jsonv.Value) jsonv.Value {
 	index := choice.Get("index")
 	c := s.choices[index.Text]
 	if c == nil {
-		c = &chatChoice{index: index, content: s.newText(), refusal: s.newText(), byIndex: map[string]*chatCall{}}
+		c = &chatChoice{index: index, texts: map[string]*text{}, byIndex: map[string]*chatCall{}}
 		s.choices[index.Text] = c
 	}
 	// Some servers repeat the whole message in each chunk.
 	choice = update(choice, "message", func(message jsonv.Value) jsonv.Value {
-		return update(without(message, "tool_calls", "function_call"), "content", s.clean)
+		return chatTexts(without(message, "tool_calls", "function_call"), s.cleanField)
 	})
 	delta := choice.Get("delta")
-	s.chatSources(delta)
+	s.sources(delta)
 	if c.take(delta) {
-		s.hold(e)
 		delta = without(delta, "tool_calls", "function_call")
 	}
-	delta = update(update(delta, "content", c.write), "refusal", c.refusal.write)
+	if !delta.Get("content").Empty() && delta.Get("reasoning").Empty() && delta.Get("reasoning_content").Empty() {
+		s.endTexts(c, "reasoning", "reasoning_content")
+	}
+	delta = chatTexts(delta, func(key string, piece jsonv.Value) jsonv.Value {
+		if piece.Empty() {
+			return piece
+		}
+		if c.texts[key] == nil {
+			c.texts[key] = s.newText(isReasoning(key))
+		}
+		return c.texts[key].write(piece)
+	})
 	if reason := choice.Get("finish_reason").Text; reason != "" {
 		if slices.ContainsFunc(delta.Items, func(field jsonv.Value) bool { return !field.Empty() }) {
 			s.sendDelta(c, delta) // it comes before what was held
 			delta = object()
 		}
-		choice = finish(choice, s.release(c, reason == "length" || reason == "content_filter" || reason == "error"))
+		choice = finish(choice, s.release(c, slices.Contains([]string{"length", "content_filter", "error", "abort"}, reason)))
 	}
 	if delta.Kind == jsonv.Missing {
 		return choice
@@ -83,80 +86,25 @@ func (s *chatStream) delta(e sse.Event, choice jsonv.Value) jsonv.Value {
 	return with(choice, "delta", delta)
 }
 
-// write filters content, which some servers send as parts.
-func (c *chatChoice) write(content jsonv.Value) jsonv.Value {
-	if content.Kind == jsonv.Array {
-		return mapItems(content, func(part jsonv.Value) jsonv.Value { return update(part, "text", c.content.write) })
-	}
-	return c.content.write(content)
-}
-
-// take keeps the pieces of calls in a delta, and reports whether there were any.
-func (c *chatChoice) take(delta jsonv.Value) bool {
-	pieces, old := delta.Get("tool_calls"), delta.Get("function_call")
-	for _, piece := range pieces.Items {
-		// Some servers give every call the same index, or none.
-		index, id := piece.Get("index").Text, piece.Get("id").Text
-		call := c.byIndex[index]
-		if call == nil || id != "" && id != call.fields.Get("id").Text && !call.fields.Get("id").Empty() && call.complete() {
-			call = new(chatCall)
-			c.calls, c.byIndex[index] = append(c.calls, call), call
+// endTexts sends what is still held back of those fields.
+func (s *chatStream) endTexts(c *chatChoice, keys ...string) {
+	for _, key := range keys {
+		if c.texts[key] == nil {
+			continue
 		}
-		call.add(piece)
-	}
-	if !old.Empty() {
-		if c.legacy == nil {
-			c.legacy = new(chatCall)
-		}
-		c.legacy.add(object("function", old))
-	}
-	return !pieces.Empty() || !old.Empty()
-}
-
-func (c *chatCall) add(piece jsonv.Value) {
-	for _, field := range piece.Items {
-		if field.Kind != jsonv.Null && c.fields.Get(field.Key).Empty() {
-			c.fields = with(c.fields, field.Key, field)
+		if rest := c.texts[key].end(); rest != "" && key == "audio" {
+			s.sendDelta(c, object(key, object("transcript", str(rest))))
+		} else if rest != "" {
+			s.sendDelta(c, object(key, str(rest)))
 		}
 	}
-	inner, body := c.keys()
-	if name := piece.Get(inner, "name").Text; name != c.name.String() {
-		c.name.WriteString(name)
-	}
-	if part := piece.Get(inner, body); part.Kind == jsonv.Object {
-		c.body.WriteString(arguments(part))
-	} else {
-		c.body.WriteString(part.Text)
-	}
-}
-
-func (c *chatCall) keys() (inner, body string) {
-	if c.fields.Get("type").Text == "custom" {
-		return "custom", "input"
-	}
-	return "function", "arguments"
-}
-
-func (c *chatCall) complete() bool {
-	return c.body.Len() == 0 || strings.HasSuffix(strings.TrimSpace(c.body.String()), "}")
-}
-
-// whole returns the call as one fragment, so that the client gets exactly what was judged.
-func (c *chatCall) whole() jsonv.Value {
-	inner, body := c.keys()
-	return with(c.fields, inner, with(with(c.fields.Get(inner), "name", str(c.name.String())), body, str(c.body.String())))
 }
 
 // release sends what was held for a choice, and reports whether a call was among it.
 func (s *chatStream) release(c *chatChoice, cut bool) bool {
 	delete(s.choices, c.index.Text)
 	s.finished = true
-	if rest := s.closeText(c.refusal); rest != "" {
-		s.sendDelta(c, object("refusal", str(rest)))
-	}
-	if rest := s.closeText(c.content); rest != "" {
-		s.sendDelta(c, object("content", str(rest)))
-	}
+	s.endTexts(c, "reasoning", "reasoning_content", "audio", "refusal", "content")
 	if cut && len(c.calls) > 0 { // the last call may lack its end
 		c.calls = c.calls[:len(c.calls)-1]
 	}
@@ -172,7 +120,7 @@ func (s *chatStream) release(c *chatChoice, cut bool) bool {
 	}
 	held, notice, left := s.chatCalls(held)
 	if notice != "" {
-		if s.outcome.Texts[len(s.outcome.Texts)-1] != "" {
+		if c.texts["content"] != nil {
 			notice = "\n\n" + notice
 		}
 		s.sendDelta(c, object("content", str(notice)))

@@ -23,18 +23,13 @@ type listStream struct {
 }
 
 type entry struct {
-	index  int
-	texts  map[string]*text // by content index
+	index  int       // for the client, or negative for none
+	text   *openText // of an item
 	isCall bool
 	value  jsonv.Value // a call's block or item
-	events []parsed
+	events []sse.Event
 	input  strings.Builder
 	closed bool
-}
-
-type parsed struct {
-	sse.Event
-	data jsonv.Value
 }
 
 var errNoEntry = errors.New("the upstream's stream continued a part that was not open")
@@ -43,9 +38,9 @@ func newListStream(s *stream, indexKey string) listStream {
 	return listStream{stream: s, indexKey: indexKey, entries: map[string]*entry{}}
 }
 
-func (s *listStream) open(data jsonv.Value, isCall bool) *entry {
-	en := &entry{isCall: isCall, texts: map[string]*text{}}
-	s.entries[data.Get(s.indexKey).Text] = en
+func (s *listStream) open(key string, isCall bool) *entry {
+	en := &entry{isCall: isCall}
+	s.entries[key] = en
 	if isCall {
 		s.calls = append(s.calls, en)
 	} else {
@@ -59,20 +54,12 @@ func (s *listStream) place(en *entry) {
 	s.next++
 }
 
-func (s *listStream) text(en *entry, key string) *text {
-	if en.texts[key] == nil {
-		en.texts[key] = s.newText()
-	}
-	return en.texts[key]
-}
-
-func (s *listStream) holdEvent(en *entry, e sse.Event, data jsonv.Value, input string) {
+func (s *listStream) holdEvent(en *entry, e sse.Event, input string) {
 	if en.closed {
 		s.err = errNoEntry
 		return
 	}
-	s.hold(e)
-	en.events = append(en.events, parsed{e, data})
+	en.events = append(en.events, e)
 	en.input.WriteString(input)
 }
 
@@ -90,14 +77,21 @@ func (s *listStream) finishedCalls() (finished []*entry) {
 func (s *listStream) sendCall(en *entry) {
 	s.place(en)
 	for _, e := range en.events {
-		s.forward(e.Event, e.data, e.data, en)
+		data := dataOf(e)
+		s.forward(e, data, data, en)
 	}
 	en.events = nil
 }
 
+// dataOf parses a held event again. Its text takes a fraction of the memory.
+func dataOf(e sse.Event) jsonv.Value {
+	data, _ := jsonv.Parse(e.Data) // it has been parsed before
+	return data
+}
+
 // forward sends an event, numbered for the client. en is nil if it belongs to no entry.
 func (s *listStream) forward(e sse.Event, old, now jsonv.Value, en *entry) {
-	if en != nil {
+	if en != nil && en.index >= 0 {
 		now = with(now, s.indexKey, number(en.index))
 	}
 	if now.Get("sequence_number").Kind == jsonv.Number {

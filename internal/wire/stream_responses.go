@@ -9,39 +9,60 @@ import (
 	"saidwho/internal/sse"
 )
 
-type responsesStream struct{ listStream }
+type responsesStream struct {
+	listStream
+	loose    entry    // stands in for events of no item
+	speaking []*entry // those that have had text
+}
+
+// An openText is a text of which more may come.
+type openText struct {
+	*text
+	kind, part string
+	latest     sse.Event // its latest delta, as a pattern for ours
+}
 
 func (s *responsesStream) event(e sse.Event, data jsonv.Value) {
-	kind := cmp.Or(data.Get("type").Text, e.Name)
-	en := s.entries[data.Get("output_index").Text]
-	_, isCall := itemCall(data.Get("item"))
+	kind, item := cmp.Or(data.Get("type").Text, e.Name), data.Get("item")
+	// llama.cpp numbers no items, and its calls may have only a call_id.
+	key := cmp.Or(data.Get("output_index").Text, data.Get("item_id").Text, item.Get("id").Text, item.Get("call_id").Text)
+	en := s.entries[key]
+	_, isCall := itemCall(item)
 	switch {
-	case data.Get("response").Kind == jsonv.Object:
-		s.snapshot(e, data, kind)
-		return
 	case kind == "response.output_item.added", kind == "response.output_item.done" && (en == nil || isCall && !en.isCall):
 		if !isCall {
 			s.release()
 		}
-		en = s.open(data, isCall)
-	case en == nil && strings.Contains(kind, "_call"),
-		en != nil && !en.isCall && (strings.Contains(kind, "function_call") || strings.Contains(kind, "custom_tool_call")):
+		en = s.open(key, isCall)
+	case (en == nil || !en.isCall) && (isCall || strings.Contains(kind, "function_call") || strings.Contains(kind, "custom_tool_call")),
+		en == nil && strings.Contains(kind, "_call"):
 		s.err = errNoEntry
 		return
-	case en == nil && strings.HasPrefix(kind, "response.output_text."): // from a server that announces no items
-		en = s.open(data, false)
-	case en == nil:
-		s.forward(e, data, data, nil)
+	case data.Get("response").Kind == jsonv.Object:
+		s.snapshot(e, data, kind)
 		return
+	case en == nil && isTextEvent(kind) && !strings.Contains(kind, "audio"): // from a server that announces no items
+		en = s.open(key, false)
+	case en == nil:
+		en = &s.loose
 	}
 	if !en.isCall {
 		s.content(e, data, kind, en)
 		return
 	}
-	s.holdEvent(en, e, data, data.Get("delta").Text)
+	s.holdEvent(en, e, data.Get("delta").Text)
 	if kind == "response.output_item.done" {
-		en.value, en.closed = data.Get("item"), true
+		en.value, en.closed = item, true
 	}
+}
+
+func isTextEvent(kind string) bool {
+	switch kind[:max(strings.LastIndexByte(kind, '.'), 0)] {
+	case "response.output_text", "response.refusal", "response.audio.transcript",
+		"response.reasoning", "response.reasoning_text", "response.reasoning_summary_text":
+		return true
+	}
+	return false
 }
 
 // snapshot handles an event that carries the whole response.
@@ -55,8 +76,10 @@ func (s *responsesStream) snapshot(e sse.Event, data jsonv.Value, kind string) {
 		})
 	}
 	if s.complete {
+		for _, en := range s.speaking { // Ollama ends no text that a call follows
+			s.endText(en)
+		}
 		s.release()
-		s.outcome.Texts = nil
 	}
 	response = s.response(response)
 	if s.complete || kind == "response.created" { // its id may be used from now on
@@ -72,26 +95,52 @@ func (s *responsesStream) unjudged(item jsonv.Value) bool {
 	return isCall && !judged
 }
 
-// content handles an event of an item that is no call.
+// content handles an event that belongs to no call.
 func (s *responsesStream) content(e sse.Event, data jsonv.Value, kind string, en *entry) {
-	now, part := data, data.Get("content_index").Text
-	switch kind {
-	case "response.output_text.delta", "response.refusal.delta":
-		now = update(data, "delta", s.text(en, part).write)
-	case "response.output_text.done", "response.refusal.done":
-		if rest := s.closeText(s.text(en, part)); rest != "" {
-			s.emit(strings.TrimSuffix(kind, "done")+"delta", en, "item_id", data.Get("item_id"), "content_index", data.Get("content_index"), "delta", str(rest), "logprobs", array())
-		}
-		delete(en.texts, part)
-		now = update(update(data, "text", s.clean), "refusal", s.clean)
-	case "response.content_part.added", "response.content_part.done":
-		now = update(data, "part", s.clean)
-	case "response.output_item.added", "response.output_item.done":
+	now := data
+	switch stem, isDelta := strings.CutSuffix(kind, ".delta"); {
+	case isDelta && isTextEvent(kind):
+		text := s.speak(en, stem, data.Get("content_index").Text+data.Get("summary_index").Text)
+		now, text.latest = update(data, "delta", text.write), e
+	case isTextEvent(kind):
+		s.endText(en)
+		now = update(update(data, "text", s.cleanAside), "refusal", s.cleanAside)
+	case !data.Get("part").Empty():
+		s.endText(en)
+		now = update(data, "part", s.cleanAside)
+	case !data.Get("item").Empty():
+		s.endText(en)
 		now = update(data, "item", s.item)
-	case "response.output_text.annotation.added":
+	case kind == "response.output_text.annotation.added":
 		s.saw(data.Get("annotation"))
 	}
 	s.forward(e, data, now, en)
+}
+
+// speak turns to a text, ending any other of its item. An item's parts of one kind are one answer.
+func (s *responsesStream) speak(en *entry, kind, part string) *openText {
+	if en.text == nil {
+		s.speaking = append(s.speaking, en)
+	} else if en.text.kind != kind || en.text.part != part {
+		s.endText(en)
+	}
+	if en.text == nil || isReasoning(en.text.kind) != isReasoning(kind) {
+		en.text = &openText{text: s.newText(isReasoning(kind))}
+	}
+	en.text.kind, en.text.part = kind, part
+	return en.text
+}
+
+// endText sends what is still held back of an item's text.
+func (s *responsesStream) endText(en *entry) {
+	if en.text == nil || en.text.latest.Data == "" {
+		return
+	}
+	if rest := en.text.end(); rest != "" {
+		data := update(dataOf(en.text.latest), "logprobs", func(jsonv.Value) jsonv.Value { return array() })
+		s.forward(en.text.latest, jsonv.Value{}, with(data, "delta", str(rest)), en)
+	}
+	en.text.latest = sse.Event{}
 }
 
 // release judges the finished calls, and sends the notice and those that may run.
@@ -110,7 +159,7 @@ func (s *responsesStream) release() {
 			done := en.events[len(en.events)-1]
 			s.place(en)
 			s.emit("response.output_item.added", en, "item", en.value)
-			s.forward(done.Event, done.data, done.data, en)
+			s.forward(done, dataOf(done), dataOf(done), en)
 			continue
 		}
 		s.sendCall(en)
@@ -120,11 +169,14 @@ func (s *responsesStream) release() {
 // agrees reports whether all the events of a call say what its last one does.
 func (en *entry) agrees() bool {
 	final := cmp.Or(en.value.Get("arguments").Text, en.value.Get("input").Text)
-	first := en.events[0].data.Get("item")
+	first := dataOf(en.events[0]).Get("item")
 	joined := cmp.Or(first.Get("arguments").Text, first.Get("input").Text) + en.input.String()
-	return (joined == final || joined == "") && first.Get("name").Text == en.value.Get("name").Text &&
-		!slices.ContainsFunc(en.events, func(e parsed) bool {
-			said := cmp.Or(e.data.Get("arguments").Text, e.data.Get("input").Text)
+	firstCall, _ := itemCall(first)
+	call, _ := itemCall(en.value)
+	return len(en.events) > 1 && (joined == final || joined == "") && firstCall.Tool == call.Tool &&
+		!slices.ContainsFunc(en.events, func(e sse.Event) bool {
+			data := dataOf(e)
+			said := cmp.Or(data.Get("arguments").Text, data.Get("input").Text)
 			return said != "" && said != final
 		})
 }

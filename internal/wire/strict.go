@@ -24,6 +24,28 @@ func parseObject(text string) (jsonv.Value, error) {
 	return v, nil
 }
 
+// parseReply also refuses output in another format than the route's, which would pass unfiltered.
+func parseReply(format Format, text string) (jsonv.Value, error) {
+	v, err := parseObject(text)
+	for _, field := range v.Items {
+		belongs := true
+		switch field.Key {
+		case "choices":
+			belongs = format == Chat
+		case "output", "response", "item":
+			belongs = format == Responses
+		case "content", "content_block", "message":
+			belongs = format == Anthropic
+		case "tool_calls", "candidates":
+			belongs = false
+		}
+		if !belongs && len(field.Items) > 0 {
+			return v, fmt.Errorf("the upstream's reply has %q, which belongs to another API", field.Key)
+		}
+	}
+	return v, err
+}
+
 // checkCase refuses a key that we act on, written in other letter case: many programs would read
 // it, and we would not. It looks into the values of the keys named.
 func checkCase(v jsonv.Value, into ...string) error {

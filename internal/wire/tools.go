@@ -9,22 +9,26 @@ import (
 )
 
 func (r *reader) addTools(tools jsonv.Value) {
-	if tools.Kind != jsonv.Array {
+	for _, tool := range tools.Items {
+		r.addTool(tool)
+	}
+}
+
+func (r *reader) addTool(tool jsonv.Value) {
+	if tool.Kind != jsonv.Object {
 		return
 	}
-	r.tools = append(r.tools, tools)
-	for _, tool := range tools.Items {
-		// Unless told otherwise, the provider asks before each MCP call, and we judge that request.
-		if approval := tool.Get("require_approval"); tool.Get("type").Text == "mcp" && !approval.Empty() && approval.Text != "always" {
-			r.Servers = append(r.Servers, cmp.Or(tool.Get("server_url").Text, tool.Get("connector_id").Text))
-		}
+	r.tools = append(r.tools, tool)
+	// Unless told otherwise, the provider asks before each MCP call, and we judge that request.
+	if approval := tool.Get("require_approval"); tool.Get("type").Text == "mcp" && approval.Kind > jsonv.Null && approval.Text != "always" {
+		r.Servers = append(r.Servers, cmp.Or(tool.Get("server_url").Text, tool.Get("connector_id").Text, tool.Get("tunnel_id").Text))
 	}
 }
 
 // ToolsText returns the tool definitions as they were sent, to tell whether they changed.
 func (r *Request) ToolsText() (texts []string) {
-	for _, tools := range r.tools {
-		texts = append(texts, tools.Raw(r.Body))
+	for _, tool := range r.tools {
+		texts = append(texts, tool.Raw(r.Body))
 	}
 	return texts
 }
@@ -44,9 +48,7 @@ func (r *Request) Definitions() []Event {
 			walk(item)
 		}
 	}
-	for _, tools := range r.tools {
-		walk(tools)
-	}
+	walk(array(r.tools...))
 	return events
 }
 
@@ -74,9 +76,7 @@ func (r *Request) ChatTools() []byte {
 			}
 		}
 	}
-	for _, tools := range r.tools {
-		add(jsonv.Value{}, tools)
-	}
+	add(jsonv.Value{}, array(r.tools...))
 	if len(all.Items) == 0 {
 		return nil
 	}

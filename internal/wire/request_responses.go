@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"saidwho/internal/jsonv"
@@ -15,6 +16,7 @@ func (r *reader) responses(root jsonv.Value) error {
 	r.said(Operator, root.Get("instructions"))
 	if !root.Get("prompt").Empty() { // a stored prompt, filled in with anything
 		r.add(Event{Kind: Result, Source: Provider, Media: true})
+		r.prose(Event{Kind: Result, Source: Attachment}, root.Get("prompt", "variables"))
 	}
 	switch r.input = root.Get("input"); r.input.Kind {
 	case jsonv.String, jsonv.Missing, jsonv.Null:
@@ -40,7 +42,7 @@ func (r *reader) item(item jsonv.Value) error {
 		return r.speech(item)
 	case kind == "additional_tools":
 		r.addTools(item.Get("tools"))
-	case strings.HasSuffix(kind, "_call_output") && kind != "clock_call_output":
+	case strings.HasSuffix(kind, "_call_output") && !hosted(item):
 		result := r.answering(cmp.Or(item.Get("call_id").Text, item.Get("id").Text))
 		result.Failed = item.Get("status").Text == "failed"
 		r.outside(result, item.Get("output"))
@@ -64,17 +66,24 @@ func itemCall(item jsonv.Value) (ToolCall, bool) {
 		return ToolCall{id, name, freeInput(item.Get("input"))}, true
 	case "mcp_approval_request":
 		return ToolCall{item.Get("id").Text, qualified(item.Get("server_label"), item.Get("name")), arguments(item.Get("arguments"))}, true
-	case "clock_call", "video_metadata_call", "video_read_call", "program":
-		return ToolCall{}, false
 	}
-	hosted := item.Get("execution").Text == "server" || strings.HasPrefix(item.Get("environment", "type").Text, "container")
-	if id == "" || hosted || strings.HasSuffix(kind, "_output") {
+	builtIn := slices.Contains([]string{"shell_call", "local_shell_call", "apply_patch_call", "computer_call"}, kind) || item.Get("execution").Text == "client"
+	if id == "" && !builtIn || hosted(item) || strings.HasSuffix(kind, "_output") {
 		return ToolCall{}, false
 	}
 	// A built-in tool goes by its type. Its arguments are its one action, or else all that the item says.
-	rest := without(item, "type", "id", "call_id", "status", "execution", "environment", "caller", "created_by", "pending_safety_checks")
+	rest := without(item, "type", "id", "call_id", "status", "execution", "environment", "caller", "created_by", "agent", "pending_safety_checks")
 	if len(rest.Items) == 1 && rest.Items[0].Kind == jsonv.Object {
 		rest = rest.Items[0]
 	}
 	return ToolCall{id, strings.TrimSuffix(kind, "_call"), arguments(rest)}, true
+}
+
+// hosted reports whether an item is a call that the provider runs itself, or the output of one.
+func hosted(item jsonv.Value) bool {
+	switch strings.TrimSuffix(item.Get("type").Text, "_output") {
+	case "clock_call", "multi_agent_call", "program":
+		return true
+	}
+	return item.Get("execution").Text == "server" || strings.HasPrefix(item.Get("environment", "type").Text, "container")
 }
