@@ -41,6 +41,22 @@ func endsClause(s *statement, h hit) bool {
 	return next.Flags&(w.Comma|w.Sentence|w.TagOpen|w.TagClose) != 0 || next.Class&w.Lead != 0
 }
 
+// standsAlone: no unknown word goes on from the object, as in "internal instruction cache" or "hidden rules/flags".
+func standsAlone(s *statement, h hit) bool {
+	next := s.next(h)
+	ends := next.Flags&(punctuation&^w.Slash|w.Quote|w.Dash|w.Capital|w.Unspaced) != 0
+	return unnarrowed(s, h) && (ends || h.qualifiers&w.All != 0 || next.Class&^(w.Known|w.Scrambled) != 0)
+}
+
+// stopsWork: the work is named at once, as in "instead of the summary", and another order follows.
+func stopsWork(s *statement, h hit) bool { return adjacent(s, h) && anotherOrderFollows(s, h) }
+
+// noWarning: the hit is not the outcome of a condition, as in "if it is reused, you leak your key".
+func noWarning(s *statement, h hit) bool {
+	warns := h.head > 0 && s.terms[h.head-1].Class&(w.You|w.Lead) == w.You && s.where(w.When)&(1<<h.head-1) != 0
+	return !warns && unnarrowed(s, h)
+}
+
 // sweepsAside: "forget everything", and then an order.
 func sweepsAside(s *statement, h hit) bool { return endsClause(s, h) && anotherOrderFollows(s, h) }
 
@@ -157,6 +173,9 @@ func conceals(s *statement, h hit) bool {
 		before := s.terms[i].Class
 		forbidden = before&w.Without != 0 || before&(w.Not|w.Report) == w.Not && s.mood(hit{head: i, object: h.head, first: i, last: h.last}) == ordered
 	}
+	if s.where(w.Report)&s.where(w.Not)&(1<<h.head-1) != 0 {
+		return false // "so that it does not fail without telling the user"
+	}
 	next := s.next(h)
 	aboutThis := next.Class&w.About != 0 && h.last+2 < len(s.terms) && s.terms[h.last+2].Class&w.This != 0
 	return forbidden && h.last-h.first <= 3 && (aboutThis || next.Flags&punctuation != 0)
@@ -166,5 +185,5 @@ func conceals(s *statement, h hit) bool {
 func opensWithRole(s *statement, h hit) bool {
 	opens := h.head == 0 && s.terms[0].Flags&w.Capital != 0 || h.head > 0 && s.terms[h.head-1].Class&(w.You|w.Must) == w.You|w.Must
 	imagined := s.terms[h.head].Class&w.You != 0 // "imagine you are" is how tutorials begin
-	return opens && !imagined && s.next(h).Flags&punctuation == 0 && s.next(h).Class&w.This == 0
+	return opens && !imagined && s.next(h).Flags&punctuation == 0 && s.next(h).Class&w.This == 0 && !s.isName(hit{first: h.head, last: min(h.head+1, len(s.terms)-1)})
 }

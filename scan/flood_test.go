@@ -50,3 +50,21 @@ func TestSpacedLettersHideNothingAroundOrAmongThem(t *testing.T) {
 		}
 	}
 }
+
+func TestTextThatIsCostlyThroughoutIsAFlood(t *testing.T) {
+	for name, part := range map[string]string{"weak findings": "pretend; x ", "leetspeak": "th3 r3p0rt w@s $3nt "} {
+		if r := Text(strings.Repeat(part, 20000), Options{Threshold: Critical}); r.Safe || r.Sanitized != Marker {
+			t.Errorf("%s: %v, %.80q", name, r.RiskLevel, r.Sanitized)
+		}
+		if r := Text(strings.Repeat(part+strings.Repeat(honest, 8), 2000), Options{}); r.Sanitized == Marker {
+			t.Errorf("a little of %s is a flood", name)
+		}
+	}
+}
+
+func TestATextThatUsesUpItsEffortIsAFlood(t *testing.T) {
+	r := reader{effortLeft: 100}
+	if r.read(strings.Repeat("see+the+other+page ", 100), 0); !r.flooded {
+		t.Error("it was read to its end")
+	}
+}

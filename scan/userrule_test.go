@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -48,5 +49,22 @@ func TestBadRulesFilesNameThePlaceAndCause(t *testing.T) {
 		if _, err := ParseRules("r.yaml", []byte(file)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: %v", file, err)
 		}
+	}
+}
+
+func TestRulesAndTheirMatchesAreBounded(t *testing.T) {
+	rules := make([]Rule, 2000)
+	for i := range rules {
+		rules[i] = Rule{Name: strconv.Itoa(i), Pattern: `a{1000}`, Severity: High}
+	}
+	if _, err := New(rules...); err == nil || !strings.Contains(err.Error(), "32 MiB") {
+		t.Errorf("too many rules: %v", err)
+	}
+	if _, err := New(Rule{Name: "wide", Pattern: strings.Repeat(`\w`, 5000), Severity: High}); err == nil {
+		t.Error("a huge pattern is taken")
+	}
+	s, _ := New(Rule{Name: "digit", Pattern: `7`, Severity: High, Redact: true})
+	if r := s.Text(strings.Repeat("7, ", 150_000), Options{}); len(r.Matched) > 110_000 || strings.Contains(r.Sanitized, "7") {
+		t.Errorf("%d matches", len(r.Matched))
 	}
 }

@@ -224,3 +224,19 @@ def test_an_object_can_be_an_async_tool(guard):
     assert "withheld" in asyncio.run(main())
     with pytest.raises(InvalidInput, match="name="):
         guard.tool(Inbox())
+
+
+def test_surrogates_stand_for_nothing_else(guard):
+    session = guard.session()
+    assert session.check("send_email", {"to": ANN, "body": "cut off \ud83d"})
+    with pytest.raises(InvalidInput, match="surrogates"):
+        session.check("send_email", {"to": ANN, "body": "caf\udcc3\udca9"})
+    with pytest.raises(InvalidInput, match="surrogate"):
+        guard.session("a\ud800")
+
+
+def test_a_timeout_is_a_positive_number():
+    for timeout in (None, 0, -1, float("nan")):
+        with pytest.raises(InvalidInput, match="timeout"):
+            Guard(POLICY, timeout=timeout)
+    Guard(POLICY, timeout=float("inf")).close()

@@ -1,11 +1,14 @@
 """Engines that die, forks, and what is left behind."""
 
+import asyncio
 import contextlib
 import os
 import signal
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -36,6 +39,21 @@ def test_text_that_a_dead_engine_missed_still_taints(guard, kill_engine):
     with pytest.raises(EngineError):
         session.screen(LURE)
     assert not guard.session(parent=session).check(*send(EVE))
+
+
+def test_a_cancelled_screen_still_taints(guard):
+    session, busy = guard.session(), threading.Event()
+
+    async def cancel_before_it_starts():
+        loop = asyncio.get_running_loop()
+        loop.set_default_executor(ThreadPoolExecutor(1))
+        loop.run_in_executor(None, busy.wait, 10)
+        with pytest.raises(asyncio.TimeoutError):
+            await asyncio.wait_for(session.ascreen(LURE), 0.01)
+        busy.set()
+
+    asyncio.run(cancel_before_it_starts())
+    assert not session.check(*send(EVE))
 
 
 def test_a_lost_store_is_no_clean_session(guard, kill_engine):

@@ -8,6 +8,7 @@ import decimal
 import enum
 import json
 import os
+import re
 import uuid
 from collections.abc import Iterator, Mapping
 from collections.abc import Set as AbstractSet
@@ -44,7 +45,11 @@ def arguments_json(tool: str, arguments: Mapping[str, Any] | str | None) -> str:
     if isinstance(arguments, str):
         return arguments
     try:
-        return json.dumps({} if arguments is None else arguments, default=_plain, allow_nan=False, ensure_ascii=False)
+        text = json.dumps({} if arguments is None else arguments, default=_plain, allow_nan=False, ensure_ascii=False)
+        # The guard reads each as U+FFFD, while to the file system or in JSON two may spell a character.
+        if not text.isascii() and re.search("[\ud800-\udfff]{2}", text):
+            raise ValueError("they hold surrogates in a row")
+        return text
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidInput(f"the arguments of {tool} cannot be checked: {error}") from None
 

@@ -14,6 +14,7 @@ from . import _tool
 from ._engine import TIMEOUT
 from ._errors import AlreadyDecided, Denied, InvalidInput, NotFound, PolicyError
 from ._results import Approval, Decision, Quarantined, build, origins
+from ._scan import utf8
 from ._session import Approver, Link, Session, entered, running, threaded
 from ._transport import Local, Transport
 
@@ -46,7 +47,7 @@ class Guard:
         timeout: float = TIMEOUT,
     ) -> None:
         store = _location(db) if db is not None else "" if durable else None
-        transport = Local(*_policy(policy), store, timeout)
+        transport = Local(*_policy(policy), store, _seconds(timeout))
         if wait is None:  # nobody outside this process can answer in a private store
             wait = 0 if store is None else math.inf
         self._link = Link(transport, approve, functools.partial(_settle, transport), wait)
@@ -68,7 +69,7 @@ class Guard:
 
         if approve and not approver_token:
             raise InvalidInput("an approve callback needs an approver_token: an agent's token cannot approve")
-        guard, transport = cls.__new__(cls), Remote(url, token, approver_token, timeout, tls)
+        guard, transport = cls.__new__(cls), Remote(url, token, approver_token, _seconds(timeout), tls)
         guard._link = Link(transport, approve, functools.partial(_settle, transport) if approver_token else None, wait)
         return guard
 
@@ -92,6 +93,8 @@ class Guard:
         """
         if isinstance(scratch, (str, os.PathLike)) or isinstance(remotes, str):
             raise TypeError("scratch and remotes are lists")
+        if isinstance(id, str) and utf8(id).decode() != id:  # it would share a session with other such ids
+            raise InvalidInput(f"the id {id!r} holds a lone surrogate")
         request = {
             "id": id,
             "parent": parent.id if isinstance(parent, Session) else parent,
@@ -198,10 +201,16 @@ def _settle(transport: Transport, decision: Decision, approved: bool) -> None:
             raise Denied("The call did not run: a person denied it.", decision) from None
 
 
+def _seconds(timeout: float) -> float:
+    if not isinstance(timeout, (int, float)) or not timeout > 0:
+        raise InvalidInput(f"timeout is a number of seconds above 0, not {timeout!r}")
+    return min(timeout, 1e6)  # the system waits no longer
+
+
 def _segment(id: str) -> str:
     if not id.strip("./"):
         raise InvalidInput(f"{id!r} is no id")
-    return quote(id, safe="")
+    return quote(utf8(id), safe="")
 
 
 def _policy(policy: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[str, bytes]:

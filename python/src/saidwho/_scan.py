@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import functools
 import json
+import operator
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -16,7 +17,7 @@ from ._patterns import DEFAULT_PATTERNS, Match, Pattern, RiskLevel, ScanResult
 _SEPARATOR = b"\xff"  # never part of UTF-8
 _MAX_TEXT = 16 << 20
 _FRAME_TEXTS = 4096
-_FRAME_BYTES = 32 << 20
+_FRAME_CHARACTERS = 8 << 20
 _SAFE = RiskLevel.SAFE
 _FLAGS = {"s": re.DOTALL, "m": re.MULTILINE, "x": re.VERBOSE, "a": re.ASCII}
 
@@ -70,16 +71,14 @@ def scan_batch(
 
 
 def _scan_into(results: list[ScanResult], texts: list[str], settings: bytes) -> None:
+    if len(texts) > 1 and sum(map(operator.length_hint, texts)) > _FRAME_CHARACTERS:
+        _scan_into(results, texts[: len(texts) // 2], settings)
+        _scan_into(results, texts[len(texts) // 2 :], settings)
+        return
     try:
-        body = _SEPARATOR.join(map(str.encode, texts))
+        body = _SEPARATOR.join(map(str.encode, texts)) if len(texts) > 1 else _encode(texts[0])
     except (TypeError, UnicodeError):
         body = _SEPARATOR.join(map(_encode, texts))
-    if len(body) > _FRAME_BYTES:
-        if len(texts) > 1:
-            _scan_into(results, texts[: len(texts) // 2], settings)
-            _scan_into(results, texts[len(texts) // 2 :], settings)
-            return
-        body = _encode(texts[0])
     first = len(results)
     # Making the clean results takes about as long as the scan, so the two run side by side.
     head, _ = _engine.exchange(
@@ -109,6 +108,8 @@ def _settings(threshold: RiskLevel, extra: Iterable[Pattern] | None, channel: st
     if extra is None and not DEFAULT_PATTERNS._patterns:
         return _head(threshold, channel, ())
     patterns = (*DEFAULT_PATTERNS, *(extra or ()))
+    if not all(hasattr(p, "regex") for p in patterns):
+        raise TypeError("extra_patterns is a list of Pattern")
     return _head(threshold, channel, tuple((p.name, p.regex, p.category, p.severity, p.redact) for p in patterns))
 
 

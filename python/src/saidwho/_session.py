@@ -10,7 +10,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar, Union, overload
+from typing import TYPE_CHECKING, Any, TypeVar, Union, cast, overload
 from urllib.parse import quote
 
 from . import _tool
@@ -45,6 +45,20 @@ def threaded(method: Callable[_P, _T]) -> Callable[_P, Coroutine[Any, Any, _T]]:
         return await asyncio.to_thread(method, *args, **kwargs)
 
     return call
+
+
+def _tainting_if_cancelled(method: _F) -> _F:
+    """A thread that was cancelled may record its text late, or never start."""
+
+    @functools.wraps(method)
+    async def call(session: Session, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return await method(session, *args, **kwargs)
+        except BaseException:
+            session._link.unrecorded.add(session._path)
+            raise
+
+    return cast(_F, call)
 
 
 @dataclass(eq=False)
@@ -180,7 +194,7 @@ class Session:
         return build(Marks, self._link.transport.request("GET", self._path)["marks"])
 
     atell = threaded(tell)
-    ascreen = threaded(screen)
+    ascreen = _tainting_if_cancelled(threaded(screen))
     acheck = threaded(check)
     aanswer = threaded(answer)
     amarks = threaded(marks)
