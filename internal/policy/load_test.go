@@ -129,3 +129,17 @@ func TestEveryPackLoads(t *testing.T) {
 		}
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(`{version: 1, known: {path: ["a/**"]}, shell: {tool: read}, actions: {a: &a {effect: external_write, targets: {to: email},
+  constraints: {to: {allow: ["*@a.example"]}}, limits: {calls: 2, per: 7d}, result: {trusted_fields: {"$..a[?@.b>1]": id}},
+  arguments: {properties: {to: {$ref: "#"}}}}, "b*": {<<: *a}}}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		p, err := Parse("p.yaml", data)
+		if err == nil {
+			p.Lint()
+		} else if !strings.HasPrefix(err.Error(), "p.yaml:") {
+			t.Errorf("the error names no file: %v", err)
+		}
+	})
+}

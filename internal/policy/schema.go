@@ -25,6 +25,9 @@ func (s *Schema) UnmarshalYAML(node *yaml.Node) error {
 	var written any
 	err := node.Decode(&written)
 	if err == nil {
+		err = (&references{root: written}).check(written)
+	}
+	if err == nil {
 		s.source, err = json.Marshal(written)
 	}
 	if err == nil {

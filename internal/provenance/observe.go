@@ -82,7 +82,7 @@ func (l *Ledger) Ran(c *call.Call) {
 	var shared []bool // whether other sessions could read it back
 	note := func(v value.Value, isShared bool) {
 		if v.Text != "" && (writes || v.Kind == value.URL) {
-			chosen, shared = append(chosen, v), append(shared, writes && isShared && v.Kind != value.ID)
+			chosen, shared = append(chosen, v), append(shared, isShared && v.Kind != value.ID)
 		}
 	}
 	var evidence *Evidence
@@ -98,8 +98,9 @@ func (l *Ledger) Ran(c *call.Call) {
 			note(leaf.Value, true)
 			note(leaf.Guess, true)
 		}
+		comesBack := comesBack(c, leaf)
 		for _, v := range supplied(leaf.Text) {
-			note(v, !leaf.Content || comesBack(c, leaf, v))
+			note(v, writes && (!leaf.Content || comesBack(v)))
 		}
 	}
 	l.plant(c, chosen, shared)
@@ -107,13 +108,16 @@ func (l *Ledger) Ran(c *call.Call) {
 
 // comesBack reports whether a value in content could reach another session as a followed link, or
 // as a field, such as a contact's name. An address in a letter or a long file cannot.
-func comesBack(c *call.Call, leaf *call.Leaf, v value.Value) bool {
+func comesBack(c *call.Call, leaf *call.Leaf) func(value.Value) bool {
 	const longestField = 1024
-	if c.Action.Effect == policy.ExternalWrite && v.Kind == value.URL {
-		return true
+	external, isShort := c.Action.Effect == policy.ExternalWrite, len(strings.TrimSpace(leaf.Text)) < longestField
+	wholes := map[value.Kind]value.Value{} // all of the text, read once as each kind
+	return func(v value.Value) bool {
+		if _, read := wholes[v.Kind]; !read {
+			wholes[v.Kind], _ = value.Parse(v.Kind, leaf.Text, value.Place{})
+		}
+		return wholes[v.Kind] == v || external && v.Kind == value.URL || !external && isShort
 	}
-	whole, _ := value.Parse(v.Kind, leaf.Text, value.Place{})
-	return whole == v || c.Action.Effect != policy.ExternalWrite && len(strings.TrimSpace(leaf.Text)) < longestField
 }
 
 func (l *Ledger) plant(c *call.Call, chosen []value.Value, shared []bool) {

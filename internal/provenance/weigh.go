@@ -98,7 +98,7 @@ func (l *Ledger) weigh(c *call.Call, e *Evidence, get lookup) {
 // said is the fact on a value, with the mentions of a long phrase put together from its pieces.
 func (l *Ledger) said(v value.Value, get lookup) store.Fact {
 	fact := get(l.Salt.key(v))
-	if grams := request.Grams(v); len(grams) > 0 && len(grams) <= 64 {
+	if grams := request.Grams(v); len(grams) > 0 {
 		first := get(l.Salt.key(grams[0]))
 		whole := Mentions(first.Mentions)
 		for _, gram := range grams[1:] {

@@ -134,9 +134,10 @@ func isCapitalised(word string) bool {
 }
 
 // Grams returns the overlapping pieces of a long phrase. One message has said the phrase if it has
-// said them all. A short phrase has none: it is kept whole.
+// said them all. A short phrase has none, as it is kept whole, and nor has a very long one.
 func Grams(phrase value.Value) (grams []value.Value) {
-	if phrase.Kind != value.Text || strings.Count(phrase.Text, " ") < longestGram {
+	const longestPhrase = 66
+	if words := strings.Count(phrase.Text, " ") + 1; phrase.Kind != value.Text || words <= longestGram || words > longestPhrase {
 		return nil
 	}
 	all := strings.Split(phrase.Text, " ")

@@ -60,14 +60,14 @@ func parseText(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return isBreak(r) || isUnspaced(r) }) {
 		return Word(text)
 	}
-	var phrase []string
+	phrase, words := make([]byte, 0, len(text)+1), 0
 	for start, end := range Words(text) {
-		phrase = append(phrase, Word(text[start:end]))
+		phrase, words = append(append(phrase, Word(text[start:end])...), ' '), words+1
 	}
-	if len(phrase) < 2 {
+	if words < 2 {
 		return Lower(text)
 	}
-	return strings.Join(phrase, " ")
+	return string(phrase[:len(phrase)-1])
 }
 
 // nextWord returns the letters that follow offset i and at most one space, in lower case.

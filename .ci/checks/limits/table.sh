@@ -9,18 +9,19 @@ try 300 'larger than 16 MiB.*exit 1' saidwho scan huge /dev/zero - </dev/zero
 
 # Rules
 try 300 '0 flagged' saidwho scan --rules <(text 'rules:\n' 2000 '- {name: r#, pattern: "word#\\\\b"}\n') <(text 6000 "$prose")
-try 200 'larger than 8 MiB.*exit 2' saidwho scan --rules /dev/zero
+try 200 'larger than 2 MiB.*exit 2' saidwho scan --rules /dev/zero
 try 200 'repeat.*exit 2' saidwho scan --rules <(text 'rules: [{name: r, pattern: "((a{1000}){1000}){1000}"}]')
 try 300 'exit 2' saidwho scan --rules <(text 'rules: [{name: r, pattern: "' 1000000 '(' '"}]')
 try 600 'exit [02]' saidwho scan --rules <(text 'rules:\n' 100000 '- {name: r#, pattern: "\\\\w{1000}#"}\n') /dev/null
 
 # Policies
-try 600 '0 holes' lint 'actions:\n' 100000 '  read_#: {effect: read_only, targets: {id: id}}\n'
-try 200 'larger than 8 MiB.*exit 2' saidwho policy lint /dev/zero
-try 200 'larger than 8 MiB.*exit 2' lint 'extends: [huge]'
-try 200 'larger than 8 MiB.*exit 2' lint 'screening: {rules: [/dev/zero]}'
-try 600 'exit [02]' lint 'protected: [' 4000000 'a,' ']'
-try 200 'depth.*exit 2' lint 'protected: ' 4000000 '['
+try 200 '5000 keys.*exit 2' lint 'actions:\n' 30000 '  read_#: {}\n'
+try 200 '0 holes' lint 'actions:\n' 5000 '  read_#: {effect: read_only, targets: {id: id}}\n'
+try 200 'larger than 2 MiB.*exit 2' saidwho policy lint /dev/zero
+try 200 'larger than 2 MiB.*exit 2' lint 'extends: [huge]'
+try 200 'larger than 2 MiB.*exit 2' lint 'screening: {rules: [/dev/zero]}'
+try 400 'exit 0' lint 'protected: [' 1000000 'a,' ']'
+try 200 'depth.*exit 2' lint 'protected: ' 2000000 '['
 for i in {1..200}; do printf 'version: 1\nextends: [%s.yaml, %s.yaml]\n' $((i - 1)) $((i - 1)) >"$i.yaml"; done
 echo 'version: 1' >0.yaml
 try 200 '0 holes' lint 'extends: [62.yaml]'
@@ -28,8 +29,8 @@ try 200 '64 files.*exit 2' lint 'extends: [200.yaml]'
 laughs='[&a0 [x, x]'
 for i in {1..40}; do laughs+=", &a$i [*a$((i - 1)), *a$((i - 1))]"; done
 try 200 'alias.*exit 2' lint "actions: {a: {effect: read_only, arguments: {enum: $laughs]}}}"
-try 300 'alias.*exit 2' lint 'actions: {a: {effect: read_only, arguments: {enum: [&s ' 4000000 x 900 ', *s' ']}}}'
-try 300 'exit [02]' lint 'actions: {a: {effect: read_only, arguments: ' 4000 '{not: ' '{}' 4000 '}' '}}'
+try 300 'alias.*exit 2' lint 'actions: {a: {effect: read_only, arguments: {enum: [&s ' 2000000 x 900 ', *s' ']}}}'
+try 200 'depth.*exit 2' lint 'actions: {a: {effect: read_only, arguments: ' 4000 '{not: ' '{}' 4000 '}' '}}'
 schema='{$defs: {d0: {type: string}'
 for i in {1..40}; do schema+=", d$i: {anyOf: [{\$ref: '#/\$defs/d$((i - 1))'}, {\$ref: '#/\$defs/d$((i - 1))'}]}"; done
 step='cases:\n- steps:\n  - deny: a\n    args: '
@@ -40,9 +41,9 @@ done
 
 # policy test and policy draft
 try 400 '30,000 cases passed' saidwho policy test --cases <(text 'cases:\n' 30000 '- steps: [user: Hi, deny: a#]\n') "$policy"
-try 200 'larger than 8 MiB.*exit 2' saidwho policy test --cases /dev/zero "$policy"
+try 200 'larger than 2 MiB.*exit 2' saidwho policy test --cases /dev/zero "$policy"
 try 200 'alias.*exit 2' saidwho policy test --cases <(text "$step" "{a: $laughs]}") "$policy"
-try 300 'alias.*exit 2' saidwho policy test --cases <(text "$step" '{a: [&s ' 4000000 x 900 ', *s' ']}') "$policy"
+try 300 'alias.*exit 2' saidwho policy test --cases <(text "$step" '{a: [&s ' 2000000 x 900 ', *s' ']}') "$policy"
 try 400 'exit 0' saidwho policy draft --tools <(text '[' 15000 '{"name": "get_#", "description": "'"$(text 60 "$prose")"'"},' '{"name": "z"}]')
 try 600 'exit [02]' saidwho policy draft --tools <(text '[{"name": "a", "parameters": {"properties": {' 1000000 '"p#":{},' '"z":{}}}}]')
 try 200 'larger than 16 MiB.*exit 2' saidwho policy draft --tools - </dev/zero
@@ -78,11 +79,13 @@ try 200 '512 KiB.*status 413' post /v1/sessions <(text '{"bindings": {' 3000000 
 try 200 '64 KiB.*status 400' post /v1/sessions <(text '{"bindings": {' 9000 '"#": "",' '"z": ""}}')
 try 200 'status 413' post /v1/SESSION/wait /dev/zero
 try 300 'status 200' post /v1/SESSION/tell <(text '{"text": "' 45000 'Mail a#@b.example. ' '"}')
+try 400 'status 200' post /v1/SESSION/tell <(text '{"text": "' 250000 'not ' '"}')
 try 700 'status 200' post /v1/SESSION/tell <(text '{"text": "' 2500000 'Mail a#@b.example. ' '"}')
 try 700 'status 200' post /v1/SESSION/screen <(text '{"content": "' 700000 'a#@b.example ' '"}')
 try 700 'status 200' post /v1/SESSION/screen <(text '{"content": "[' 8000000 '0,' '0]"}')
 try 700 'status 200' post /v1/SESSION/answer <(text '{"text": "' 1000000 '[a](' '"}')
 mail='{"tool": "send_email", "arguments": {"body": '
+try 400 'status 200' post /v1/SESSION/screen <(text '{"content": "", "call": ' "$mail\"" 50000 'a#@b.example ' '"}}}')
 try 500 '"allow".*status 200' post /v1/SESSION/check <(text "$mail\"" 980000 "$prose" '"}}')
 try 600 '"deny"|too_large' post /v1/SESSION/check <(text "$mail\"" 3900000 "$prose" '"}}')
 try 200 '"allow".*status 200' post /v1/SESSION/check <(text "$mail" 126 '[' 126 ']' '}}')
