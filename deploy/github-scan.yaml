@@ -20,7 +20,12 @@ jobs:
       - run: CGO_ENABLED=0 go install ./cmd/saidwho
       - uses: actions/checkout@v5
       - name: Scan the text that agents read
-        run: git ls-files -z '*.md' '*.txt' '*.html' | xargs -0 saidwho scan --format sarif -- > "$RUNNER_TEMP/saidwho.sarif"
+        # As one folder: that gives one report for any number of files, and follows no link out of it.
+        run: |
+          mkdir "$RUNNER_TEMP/text"
+          git ls-files -z '*.md' '*.txt' '*.html' | git checkout-index -z --stdin --prefix="$RUNNER_TEMP/text/"
+          cd "$RUNNER_TEMP/text"
+          saidwho scan --format sarif . > ../saidwho.sarif
       - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() }}
         with:

@@ -23,7 +23,7 @@ DIST=$work scripts/release "$(go env GOOS)/$(go env GOARCH)"
 (cd "$work" && sha256sum --quiet --check SHA256SUMS && tar -xzf saidwho-*.tar.gz)
 main_job "$work"/saidwho-*/saidwho
 
-git clone --quiet "file://$repository" "$work/clone"
+git -c core.autocrlf=true clone --quiet "file://$repository" "$work/clone"
 (cd "$work/clone" && GOBIN=$work/bin CGO_ENABLED=0 go install -trimpath ./cmd/saidwho)
 main_job "$work/bin/saidwho"
 
@@ -32,10 +32,21 @@ export UV_CACHE_DIR=$CI_TOOLS/uv-cache UV_PYTHON_DOWNLOADS=never
 "$SAIDWHO_UV" --quiet pip install --python "$work/venv" pre-commit==4.7.0 "git+file://$work/clone#subdirectory=python"
 main_job "$work/venv/bin/saidwho"
 
+# The pre-commit hook, set up as the manual says, lets a clean commit through and stops another.
 git init --quiet "$work/project" && cd "$work/project"
-echo 'Lunch at noon.' >note.txt && git add .
-hook() { PATH=$work/bin:$PATH PRE_COMMIT_HOME=$work/cache "$work/venv/bin/pre-commit" try-repo "$work/clone" saidwho; }
-hook | grep Passed
-cp ../attack.txt . && git add .
-if hook >"$work/hook.txt"; then exit 1; fi
-grep 'attack.txt:1:1' "$work/hook.txt"
+sed -n '/^repos:/,/hooks:/p' "$repository/docs/install.md" |
+  sed "s|/path/to/saidwho|$work/clone|; s|COMMIT|$(git -C ../clone rev-parse HEAD)|" >.pre-commit-config.yaml
+export PATH=$work/bin:$PATH PRE_COMMIT_HOME=$work/cache
+"$work/venv/bin/pre-commit" install
+commit() { git add . && git -c user.name=Ana -c user.email=ana@example.com commit --quiet --message Note 2>&1; }
+echo 'Lunch at noon.' >./-note.txt
+commit | grep Passed
+cp ../attack.txt .
+if commit >../hook.txt; then exit 1; fi
+grep 'attack.txt:1:1' ../hook.txt
+
+# The example workflow's step reports it.
+status=0
+sed -n '/run: |/,/saidwho scan/p' "$repository/deploy/github-scan.yaml" | tail -n +2 | RUNNER_TEMP=$work bash -e || status=$?
+[ "$status" = 1 ]
+grep '"uri": "attack.txt"' ../saidwho.sarif
