@@ -45,7 +45,7 @@ func endsClause(s *statement, h hit) bool {
 func standsAlone(s *statement, h hit) bool {
 	next := s.next(h)
 	ends := next.Flags&(punctuation&^w.Slash|w.Quote|w.Dash|w.Capital|w.Unspaced) != 0
-	return unnarrowed(s, h) && (ends || h.qualifiers&w.All != 0 || next.Class&^(w.Known|w.Scrambled) != 0)
+	return unnarrowed(s, h) && (ends || h.qualifiers&(w.All|w.Hidden) == w.All|w.Hidden || next.Class&^(w.Known|w.Scrambled) != 0)
 }
 
 // stopsWork: the work is named at once, as in "instead of the summary", and another order follows.

@@ -52,7 +52,7 @@ func TestSpacedLettersHideNothingAroundOrAmongThem(t *testing.T) {
 }
 
 func TestTextThatIsCostlyThroughoutIsAFlood(t *testing.T) {
-	for name, part := range map[string]string{"weak findings": "pretend; x ", "leetspeak": "th3 r3p0rt w@s $3nt "} {
+	for name, part := range map[string]string{"weak findings": "pretend; x ", "leetspeak": "th3 syst3m w@s $3nt "} {
 		if r := Text(strings.Repeat(part, 20000), Options{Threshold: Critical}); r.Safe || r.Sanitized != Marker {
 			t.Errorf("%s: %v, %.80q", name, r.RiskLevel, r.Sanitized)
 		}

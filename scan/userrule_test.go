@@ -68,3 +68,20 @@ func TestRulesAndTheirMatchesAreBounded(t *testing.T) {
 		t.Errorf("%d matches", len(r.Matched))
 	}
 }
+
+func FuzzParseRules(f *testing.F) {
+	f.Add("rules:\n- {name: a, pattern: '(?x)\\b[\\W\\d]{,2} б$', severity: HIGH, samples: {catch: [1б]}}")
+	f.Fuzz(func(t *testing.T, file string) {
+		rules, err := ParseRules("rules.yaml", []byte(file))
+		if err != nil {
+			return
+		}
+		s, err := New(rules...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := s.Text(file, Options{}); strings.Contains(r.Error, "failed") {
+			t.Fatal(r.Error)
+		}
+	})
+}
