@@ -42,12 +42,16 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 		head + "    decision:":                  "p.yaml:5: decision has no value",
 		head + "    constraints: {to: {}}":      "p.yaml:3: action send: the constraint on to has neither",
 
-		head + "    on_constraint_failure: confirm":              `p.yaml:5: "confirm" is not one of deny`,
-		head + "    arguments: {properties: {n: {maximun: 1}}}":  `p.yaml:5: not a usable JSON Schema: unknown keyword "maximun"`,
-		head + "    result: {trusted_fields: {'$[': id}}":        `p.yaml:3: action send: "$["`,
-		"version: 1\ndefaults: {preserve_provenance: false}":     "p.yaml:2: this setting takes only true",
-		"version: 1\nscreening: {channels: {Tool: {warn: LOW}}}": `p.yaml:2: the channel "Tool" is written "tool"`,
-		"version: 1\nscreening: {default: {sanitize: MIDDLING}}": "p.yaml:2: ",
+		head + "    on_constraint_failure: confirm":                  `p.yaml:5: "confirm" is not one of deny`,
+		head + "    arguments: {properties: {n: {maximun: 1}}}":      `p.yaml:5: not a usable JSON Schema: unknown keyword "maximun"`,
+		head + "    result: {trusted_fields: {'$[': id}}":            `p.yaml:3: action send: "$["`,
+		"version: 1\ndefaults: {preserve_provenance: false}":         "p.yaml:2: this setting takes only true",
+		"version: 1\nscreening: {channels: {Tool: {warn: LOW}}}":     `p.yaml:2: the channel "Tool" is too like "tool"`,
+		"version: 1\nscreening: {channels: {documnet: {warn: LOW}}}": `p.yaml:2: the channel "documnet" is too like "document"`,
+		"version: 1\nscreening: {channels: {tool: }}":                `p.yaml:2: tool has no value`,
+		"version: 1\nscreening: {default: {quarantine: SAFE}}":       `p.yaml:2: "SAFE" is not one of`,
+		"version: 1\nprotected: &a [*a]":                             "p.yaml:2: nested to a depth",
+		"version: 1\nscreening: {default: {sanitize: MIDDLING}}":     "p.yaml:2: ",
 	} {
 		if _, err := Load(folder("p.yaml", text), "p.yaml"); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q:\n got %v\nwant %s", text, err, want)
@@ -103,7 +107,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestRoutes(t *testing.T) {
-	s := Screening{Channels: map[string]Routes{"handbook": {Restrict: scan.Low, Sanitize: scan.High}}}
+	s := Screening{Channels: map[string]Routes{"handbook": {Restrict: From(scan.Low), Sanitize: From(scan.High)}}}
 	for _, c := range []struct {
 		channel string
 		level   scan.Level

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"saidwho/scan"
 )
 
@@ -28,12 +30,13 @@ type Screening struct {
 	Channels map[string]Routes `yaml:"channels"`
 }
 
-// checkChannels refuses a built-in channel in another letter case, whose routes would never apply.
+// checkChannels refuses a misspelt built-in channel, whose routes would never apply.
 func (s *Screening) checkChannels() error {
 	for name := range s.Channels {
 		for _, builtIn := range [...]string{"user", "tool", "document", "file", "code", "tool_definition", "resource", "prompt", "server"} {
-			if name != builtIn && strings.EqualFold(name, builtIn) {
-				return fmt.Errorf("the channel %q is written %q", name, builtIn)
+			lower := strings.ToLower(name)
+			if name != builtIn && strings.HasPrefix(lower, builtIn[:1]) && levenshtein.ComputeDistance(lower, builtIn) <= len(builtIn)/4 {
+				return fmt.Errorf("the channel %q is too like %q; write that, or give your own channel another name", name, builtIn)
 			}
 		}
 	}
@@ -46,12 +49,25 @@ type OnError string
 // Choices lists the valid values.
 func (OnError) Choices() []string { return []string{"quarantine", "restrict"} }
 
-// Routes gives the level from which each route is taken. Zero means never.
+// From is the level from which a route is taken. Zero means never.
+type From scan.Level
+
+// UnmarshalText refuses SAFE, which would read as "always" and mean "never".
+func (f *From) UnmarshalText(text []byte) error {
+	level, err := scan.ParseLevel(string(text))
+	if err != nil || level < scan.Low || level > scan.Critical {
+		return fmt.Errorf("%q is not one of LOW, MEDIUM, HIGH, CRITICAL", text)
+	}
+	*f = From(level)
+	return nil
+}
+
+// Routes says when each route is taken.
 type Routes struct {
-	Warn       scan.Level `yaml:"warn"`
-	Restrict   scan.Level `yaml:"restrict"`
-	Sanitize   scan.Level `yaml:"sanitize"`
-	Quarantine scan.Level `yaml:"quarantine"`
+	Warn       From `yaml:"warn"`
+	Restrict   From `yaml:"restrict"`
+	Sanitize   From `yaml:"sanitize"`
+	Quarantine From `yaml:"quarantine"`
 }
 
 // Routing is where a text goes.
@@ -72,8 +88,8 @@ func (s *Screening) Route(channel string, level scan.Level) Routing {
 	}
 	routes := s.routes(channel)
 	routing := Routing{Route: Pass, Threshold: scan.Invalid}
-	for i, from := range [...]scan.Level{routes.Warn, routes.Restrict, routes.Sanitize, routes.Quarantine} {
-		route := [...]Route{Warn, Restrict, Sanitize, Quarantine}[i]
+	for i, route := range [...]Route{Warn, Restrict, Sanitize, Quarantine} {
+		from := scan.Level([...]From{routes.Warn, routes.Restrict, routes.Sanitize, routes.Quarantine}[i])
 		switch {
 		case from == scan.Safe:
 		case level >= from:
@@ -91,11 +107,11 @@ func (s *Screening) routes(channel string) Routes {
 	case listed:
 		return routes
 	case channel == "user" || channel == "file" || channel == "code":
-		return Routes{Warn: scan.Medium} // an agent writes back what it read, so nothing may be cut out
+		return Routes{Warn: From(scan.Medium)} // an agent writes back what it read, so nothing may be cut out
 	case s.Default != nil:
 		return *s.Default
 	}
-	return Routes{Sanitize: scan.Medium, Quarantine: scan.High}
+	return Routes{Sanitize: From(scan.Medium), Quarantine: From(scan.High)}
 }
 
 // Stricter returns the routing that gives the model less.

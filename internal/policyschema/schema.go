@@ -10,7 +10,6 @@ import (
 
 	"saidwho/internal/policy"
 	"saidwho/internal/yamlfile"
-	"saidwho/scan"
 )
 
 //go:embed descriptions.yaml
@@ -38,7 +37,7 @@ func (d descriptions) schemaFor(t reflect.Type) *jsonschema.Schema {
 	switch v := reflect.Zero(t).Interface().(type) {
 	case yamlfile.Choice:
 		return oneOf(v.Choices()...)
-	case scan.Level:
+	case policy.From:
 		return oneOf("LOW", "MEDIUM", "HIGH", "CRITICAL", "low", "medium", "high", "critical")
 	case policy.AlwaysTrue:
 		return &jsonschema.Schema{Const: new(any(true))}

@@ -17,7 +17,7 @@ type Pattern string
 type Reach bool
 
 // A pattern that grants must be Narrow, and one that forbids must be Wide: any letter case, any
-// scheme, and a bare file name in any folder.
+// scheme, any subdomain, and a bare file name in any folder.
 const (
 	Narrow Reach = false
 	Wide   Reach = true
@@ -59,10 +59,8 @@ func (p Pattern) Matches(v Value, place Place, reach Reach) bool {
 	case Path:
 		return matchPath(pattern, v.Text, place, reach)
 	case Email:
-		if reach == Wide && matchEmail(pattern, withoutTag(v.Text)) {
-			return true
-		}
-		return matchEmail(pattern, v.Text)
+		return matchEmail(pattern, v.Text) ||
+			reach == Wide && (matchEmail(pattern, withoutTag(v.Text)) || matchEmail(strings.Replace(pattern, "*@", "*@*.", 1), v.Text))
 	}
 	if whole, ok := Parse(v.Kind, pattern, place); ok && p.IsExact() {
 		return whole == v || reach == Wide && strings.EqualFold(whole.Text, v.Text)
@@ -123,7 +121,8 @@ func matchLink(pattern, canonical string, reach Reach) bool {
 	want.rest = escapeLetters(want.rest)
 	host := withoutWWW(hostPattern(want.host))
 	// Links are compared without www, which *.example.com must still cover.
-	if !Wildcard(host, have.host) && !Wildcard(host, "www."+have.host) || want.port != "" && want.port != have.port {
+	onHost := Wildcard(host, have.host) || Wildcard(host, "www."+have.host) || reach == Wide && Wildcard("*."+host, have.host)
+	if !onHost || want.port != "" && want.port != have.port {
 		return false
 	}
 	if reach == Wide {

@@ -81,6 +81,8 @@ func (c checker) checkPair(key, value *yaml.Node, t reflect.Type) error {
 		return c.check(value, reflect.SliceOf(t))
 	case key.Tag == "!!merge":
 		return c.check(value, t)
+	case t.Kind() == reflect.Map && t.Elem().Kind() == reflect.Struct && value.Tag == "!!null":
+		return Errorf(key, "%s has no value", key.Value)
 	case t.Kind() == reflect.Map:
 		return errors.Join(c.check(key, t.Key()), c.check(value, t.Elem()))
 	}
