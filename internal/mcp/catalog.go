@@ -201,10 +201,14 @@ func (c *catalog) ready(name string) (*tool, *choice) {
 	return c.tools[name], c.choice
 }
 
-func (g *guarded) readList(ctx context.Context, req message) error {
-	err := eachPage(ctx, g, sameClient(req, "tools/list", "{}"), nobody{}, func(message) {})
-	if err == nil { // calls will follow, so a list cannot stay open by never ending
+// readList takes all pages as one, and closes the pins: calls will follow, so a list cannot stay open by never ending.
+func (g *guarded) readList(ctx context.Context, call message) error {
+	req := sameClient(call, "tools/list", "{}")
+	definitions, err := wholeList(ctx, g.upstream, req, nobody{})
+	if err == nil && definitions == nil {
 		err = g.gateway.pins.update(ctx, g.spec.Identity, (*pinned).close)
+	} else if err == nil {
+		_, err = g.listTools(ctx, req, g.screenerFor(ctx, req).of(resultTo(req, `{"tools":`+array(definitions)+`}`)))
 	}
 	g.catalog.mu.Lock()
 	defer g.catalog.mu.Unlock()

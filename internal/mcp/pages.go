@@ -29,25 +29,25 @@ func listKey(method string) string {
 // isCursor takes the empty string too, as the protocol does.
 func isCursor(v jsonv.Value) bool { return v.Kind > jsonv.Null }
 
-// eachPage walks a list to its end, or to a page that is an error. A page that comes a second time
-// ends it too: some servers ignore the cursor, and some write an empty one for the end.
-func eachPage(ctx context.Context, s server, req message, from client, visit func(message)) error {
-	seen := map[string]bool{}
-	for range maxPages {
+// wholeList returns the entries of a list, up to its end or to a page that is an error. A page that
+// comes a second time ends it too: some servers ignore the cursor, or write an empty one for the end.
+func wholeList(ctx context.Context, s server, req message, from client) (entries []string, _ error) {
+	seen, size := map[[2]string]bool{}, 0
+	for len(seen) < maxPages && size <= MaxMessage {
 		page, err := s.call(ctx, req, from)
-		if err != nil || page.failed() {
-			return err
+		list, cursor := page.Get("result", listKey(req.method())), page.Get("result", "nextCursor")
+		content := [2]string{page.json(list, ""), cursor.Text}
+		if err != nil || seen[content] {
+			return entries, err
 		}
-		cursor := page.Get("result", "nextCursor")
-		digest := digestOf(page.json(page.Get("result", listKey(req.method())), ""), cursor.Text)
-		if seen[digest] {
-			return nil
+		seen[content], size = true, size+len(page.raw)
+		for _, entry := range list.Items {
+			entries = append(entries, entry.Raw(page.raw))
 		}
-		seen[digest] = true
-		if visit(page); !isCursor(cursor) {
-			return nil
+		if !isCursor(cursor) {
+			return entries, nil
 		}
 		req = req.with(cursor.Raw(page.raw), "params", "cursor")
 	}
-	return refuse(codeInternal, "the list has more than %d pages", maxPages)
+	return nil, refuse(codeInternal, "the list has more than %d pages or %d MiB", maxPages, MaxMessage>>20)
 }

@@ -185,13 +185,15 @@ type incoming struct {
 	open map[string]context.CancelCauseFunc
 }
 
+var errIDInUse = refuse(codeInvalidRequest, "a request with this id is still open")
+
 func (in *incoming) begin(ctx context.Context, req message) (_ context.Context, end func(), _ error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	key := idKey(req.id())
 	switch {
 	case in.open[key] != nil:
-		return nil, nil, refuse(codeInvalidRequest, "a request with this id is still open")
+		return nil, nil, errIDInUse
 	case len(in.open) >= maxInFlight:
 		return nil, nil, refuse(codeInvalidRequest, "more than %d requests are open", maxInFlight)
 	case in.open == nil:

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/net/http/httpguts"
+
 	"saidwho/internal/jsonv"
 	"saidwho/internal/policy"
 )
@@ -93,6 +95,14 @@ func TestMessagesKeepTheirOrder(t *testing.T) {
 		wantText(t, line, fmt.Sprintf(`"n%d"`, i))
 	}
 	check(t, await(t, c.ended))
+}
+
+func TestARequestOverTheLimitGetsItsError(t *testing.T) {
+	c := connect(t, newWorld(t).wrap(mailPolicy, &script{handle: func(m message, _ net.Conn) bool { return m.method() == "ping" }}), "")
+	for i := range maxInFlight {
+		c.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":"n%d","method":"ping"}`, i))
+	}
+	wantText(t, c.request("ping", "{}").raw, `"id":2`, "requests are open")
 }
 
 func TestALateAnswerIsNotTakenForTheNext(t *testing.T) {
@@ -215,6 +225,17 @@ func TestHTTPJudgesTheBodyAndKeepsCallersApart(t *testing.T) {
 	wantText(t, got, "404 ")
 	_, got = post(t, url+"other", read, headerSession, session)
 	wantText(t, got, "404 ")
+}
+
+func FuzzHeader(f *testing.F) {
+	f.Add("=?base64?QQ==?=")
+	f.Add(" é\r\n")
+	f.Fuzz(func(t *testing.T, value string) {
+		decodeHeader(value)
+		if sent := encodeHeader(value); decodeHeader(sent) != value || !httpguts.ValidHeaderFieldValue(sent) {
+			t.Fatalf("%q became %q", value, sent)
+		}
+	})
 }
 
 // Whatever is accepted must stay one line, and keep its other parts through an edit.

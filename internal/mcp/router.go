@@ -39,7 +39,7 @@ func (r *router) call(ctx context.Context, req message, from client) (message, e
 	case method == "subscriptions/listen":
 		return r.listen(ctx, req, from)
 	case method == "logging/setLevel":
-		r.each(ctx, func(ctx context.Context, m member) (message, error) { return m.call(ctx, req, from) })
+		r.broadcast(ctx, req, from)
 		return resultTo(req, "{}"), nil
 	case method == "ping":
 		return resultTo(req, "{}"), nil
@@ -86,26 +86,32 @@ func (r *router) route(ctx context.Context, req message) (member, message, error
 }
 
 // each runs ask for all servers at once.
-func (r *router) each(ctx context.Context, ask func(context.Context, member) (message, error)) []outcome {
+func each[T any](ctx context.Context, r *router, ask func(context.Context, member) (T, error)) []T {
 	ctx, cancel := context.WithTimeoutCause(ctx, fanOutTime, errors.New("no answer in "+fanOutTime.String()))
 	defer cancel()
-	outcomes := make([]outcome, len(r.members))
+	answers := make([]T, len(r.members))
 	var all sync.WaitGroup
 	for i, m := range r.members {
 		all.Go(func() {
-			response, err := ask(ctx, m)
-			if err != nil {
+			var err error
+			if answers[i], err = ask(ctx, m); err != nil {
 				r.logf("leaving out %s: %v", m.name, err)
 			}
-			outcomes[i] = outcome{response, err}
 		})
 	}
 	all.Wait()
-	return outcomes
+	return answers
+}
+
+func (r *router) broadcast(ctx context.Context, req message, from client) []outcome {
+	return each(ctx, r, func(ctx context.Context, m member) (outcome, error) {
+		response, err := m.call(ctx, req, from)
+		return outcome{response, err}, err
+	})
 }
 
 func (r *router) greet(ctx context.Context, req message, from client) (message, error) {
-	outcomes := r.each(ctx, func(ctx context.Context, m member) (message, error) { return m.call(ctx, req, from) })
+	outcomes := r.broadcast(ctx, req, from)
 	var capabilities jsonv.Value
 	var instructions []string
 	for i, o := range outcomes {
@@ -155,31 +161,23 @@ func (r *router) list(ctx context.Context, req message, from client) (message, e
 		return message{}, refuse(codeInvalidParams, "this cursor is not known")
 	}
 	key := listKey(req.method())
-	var mu sync.Mutex
-	found := map[string][]string{}
-	r.each(ctx, func(ctx context.Context, m member) (message, error) {
-		return message{}, eachPage(ctx, m, req, from, func(page message) {
-			mu.Lock()
-			defer mu.Unlock()
-			for _, item := range page.Get("result", key).Items {
-				r.owners.learn(m.name, item)
-				text := item.Raw(page.raw)
-				if name := item.Get("name"); name.Kind == jsonv.String && (key == "tools" || key == "prompts") {
-					text = page.raw[item.Start:name.Start] + quote(m.name+separator+name.Text) + page.raw[name.End:item.End]
-				}
-				found[m.name] = append(found[m.name], text)
+	lists := each(ctx, r, func(ctx context.Context, m member) ([]string, error) { return wholeList(ctx, m, req, from) })
+	var all []string
+	for i, m := range r.members {
+		for _, raw := range lists[i] {
+			entry := compose(raw)
+			r.owners.learn(m.name, entry.Value)
+			if name := entry.Get("name"); name.Kind == jsonv.String && (key == "tools" || key == "prompts") {
+				entry = entry.edited(replace(name, quote(m.name+separator+name.Text)))
 			}
-		})
-	})
-	var items []string
-	for _, m := range r.members {
-		items = append(items, found[m.name]...)
+			all = append(all, entry.raw)
+		}
 	}
-	return resultTo(req, `{"`+key+`":`+array(items)+`}`), nil
+	return resultTo(req, `{"`+key+`":`+array(all)+`}`), nil
 }
 
 func (r *router) notify(ctx context.Context, note message) {
-	r.each(ctx, func(ctx context.Context, m member) (message, error) {
+	each(ctx, r, func(ctx context.Context, m member) (message, error) {
 		m.notify(ctx, note)
 		return message{}, nil
 	})

@@ -105,6 +105,7 @@ try 500 'status 413' chat <(text "$user" 'Hi"}], "a": [' 30000000 '0,' '0]}')
 try 500 'Lunch' gateway '{"n": 980000}'
 try 900 'withheld' gateway '{"n": 3900000}'
 try 600 '64 MiB' gateway '{"n": 12000000}'
+try 200 '128 levels' gateway '{"n": ' 2000000 '[' 2000000 ']' '}'
 try 600 '64 MiB' gateway '{"a": "' 200000000 a '"}'
 try 200 '"error".*(deep|nest)' gateway '{"a": ' 1000000 '[' 1000000 ']' '}'
 

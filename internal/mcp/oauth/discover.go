@@ -96,12 +96,15 @@ func (t Tokens) challenge(ctx context.Context, server *url.URL) (string, error) 
 
 func challengeIn(h http.Header) string { return strings.Join(h.Values("WWW-Authenticate"), ", ") }
 
+// parameter reads the pairs in turn, so that what stands inside a quoted value is not taken for one.
 func parameter(challenge, name string) string {
-	match := regexp.MustCompile(`(?i)(?:^|[\s,])` + name + `\s*=\s*(?:"([^"]*)"|([^\s,]+))`).FindStringSubmatch(challenge)
-	if match == nil {
-		return ""
+	pairs := regexp.MustCompile(`([\w-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]+))`)
+	for _, pair := range pairs.FindAllStringSubmatch(challenge, -1) {
+		if strings.EqualFold(pair[1], name) {
+			return pair[2] + pair[3]
+		}
 	}
-	return match[1] + match[2]
+	return ""
 }
 
 func (t Tokens) findAuthority(ctx context.Context, server *url.URL, issuer string) (a authority, err error) {

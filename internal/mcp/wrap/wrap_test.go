@@ -85,3 +85,23 @@ func TestUndoKeepsTheUsersOwnFlags(t *testing.T) {
 		t.Errorf("got %s with notes %q", got, notes)
 	}
 }
+
+// A file that can be wrapped can be read afterwards, and has nothing left to wrap.
+func FuzzWrap(f *testing.F) {
+	f.Add("a.json", `{"mcpServers":{"a":{"command":"x","args":["y"]},"b":{"url":"https://b.example/","headers":{"K":"v"}}}}`)
+	f.Add("a.toml", "[mcp_servers.a]\ncommand = 'x' # note\nargs = [\n'y']\n[mcp_servers.\"b\"]\r\ncommand=\"z\"")
+	f.Fuzz(func(t *testing.T, name, text string) {
+		if name != "a.toml" {
+			name = "a.json"
+		}
+		path := file(t, name, text)
+		if _, _, err := Plan(path, Options{Self: "/opt/saidwho"}); err != nil {
+			return
+		}
+		once, _ := apply(t, path, Options{})
+		if twice, _ := apply(t, path, Options{}); twice != once {
+			t.Fatalf("%q became %q", once, twice)
+		}
+		apply(t, path, Options{Undo: true})
+	})
+}

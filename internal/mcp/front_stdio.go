@@ -1,0 +1,191 @@
+package mcp
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A client keeps a gateway for each server all day. So after a pause, the memory is given back
+// that a large message took, the list of tools, or the first call, which reads the policy.
+const (
+	largeMessage = 64 << 10
+	restTime     = time.Second
+)
+
+// stdioFront serves the one client on our standard streams.
+type stdioFront struct {
+	connection
+	home     sender
+	open     sync.WaitGroup
+	previous chan struct{} // closed when the last message has had its turn
+	listens  context.Context
+	jobs     chan func()
+	notices  chan struct{} // one for each notification that waits; when it is full, so does the reading
+	rest     *time.Timer
+	called   atomic.Bool
+}
+
+// ServeStdio serves one client until in ends, ctx is done or, with an error, the only server is
+// lost. No child process outlives it.
+func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, who Caller) error {
+	ctx, stop := context.WithCancelCause(withCaller(ctx, who))
+	defer stop(nil)
+	listens, endListens := context.WithCancelCause(ctx)
+	defer endListens(nil)
+	f := &stdioFront{previous: make(chan struct{}), listens: listens, jobs: make(chan func()), notices: make(chan struct{}, maxInFlight)}
+	f.rest = time.AfterFunc(restTime, func() {
+		runtime.GC() // pools let go of their buffers only at the second collection
+		debug.FreeOSMemory()
+	})
+	defer f.rest.Stop()
+	close(f.previous)
+	f.home = sender{&f.asks, lineSender(out, stop)}
+	lost := make(chan error, 1)
+	var err error
+	if f.server, err = g.connect(ctx, g.Servers, f.home, func(err error) { offer(lost, err) }); err != nil {
+		return err
+	}
+	defer f.server.close()
+
+	var reading sync.Mutex // held while a message is taken on, and for good once we wind down
+	go func() {
+		readMessages(in, func(line string, tooLong error) {
+			if reading.TryLock() {
+				f.take(ctx, line, tooLong)
+				reading.Unlock()
+			}
+		})
+		offer(lost, nil)
+	}()
+	select {
+	case err = <-lost:
+	case <-ctx.Done():
+		return nil
+	}
+	reading.Lock()
+	endListens(&cancelled{notification("notifications/cancelled", "{}")})
+	f.asks.failAll(errors.New("the client has gone"))
+	go func() { f.open.Wait(); stop(nil) }()
+	waitFor(ctx.Done(), lastAnswers)
+	return err
+}
+
+func offer[T any](to chan<- T, value T) {
+	select {
+	case to <- value:
+	default:
+	}
+}
+
+func lineSender(out io.Writer, broken context.CancelCauseFunc) func(message) error {
+	var mu sync.Mutex
+	w := bufio.NewWriterSize(out, bufferSize)
+	return func(m message) error {
+		mu.Lock()
+		defer mu.Unlock()
+		err := writeLine(w, m)
+		if err != nil {
+			broken(fmt.Errorf("writing to the client: %w", err))
+		}
+		return err
+	}
+}
+
+// take handles one line without waiting, since the next may be an answer that others wait for.
+func (f *stdioFront) take(ctx context.Context, line string, err error) {
+	var m message
+	if err == nil {
+		m, err = parseFromClient(line)
+	}
+	switch {
+	case err != nil:
+		f.reject(m, line, err)
+	case m.isResponse():
+		f.asks.finish(m.id(), m, nil)
+	case m.method() == "notifications/cancelled":
+		f.requests.cancel(m)
+	case m.isNotification():
+		f.notices <- struct{}{}
+		f.inTurn(ctx, true, func(ctx context.Context) { f.server.notify(ctx, m); <-f.notices })
+	default:
+		if m.method() == "subscriptions/listen" {
+			ctx = f.listens
+		}
+		ctx, end, err := f.requests.begin(ctx, m)
+		if errors.Is(err, errIDInUse) {
+			m = message{} // under its id the error would answer the other request
+		}
+		if err != nil {
+			_ = f.home.send(errorTo(m, err))
+			return
+		}
+		f.inTurn(ctx, m.method() == "initialize", func(ctx context.Context) {
+			response, wanted := f.answer(ctx, m, f.home)
+			if len(m.raw)+len(response.raw) > largeMessage || m.method() == "tools/list" || m.method() == "tools/call" && !f.called.Swap(true) {
+				f.rest.Reset(restTime)
+			}
+			if end(); wanted {
+				f.home.notify(ctx, response)
+			}
+		})
+	}
+}
+
+// reject answers what could not be read, under its id if that can be found, so that nobody waits.
+func (f *stdioFront) reject(m message, line string, err error) {
+	if m.raw == "" {
+		if id := leadingID(line); !id.Empty() {
+			m = compose(`{"method":"","id":` + string(id.Append(nil)) + `}`)
+		}
+	}
+	if m.isResponse() && f.asks.finish(m.id(), message{}, err) {
+		return
+	}
+	_ = f.home.send(errorTo(m, err))
+}
+
+// inTurn runs work after the message before it has had its turn. With whole, the turn lasts until
+// the work is done.
+func (f *stdioFront) inTurn(ctx context.Context, whole bool, work func(context.Context)) {
+	before, mine := f.previous, make(chan struct{})
+	f.previous = mine
+	yield := sync.OnceFunc(func() { close(mine) })
+	if !whole {
+		ctx = context.WithValue(ctx, turnKey{}, yield)
+	}
+	f.open.Add(1)
+	job := func() {
+		defer f.open.Done()
+		defer yield()
+		<-before
+		work(ctx)
+	}
+	select {
+	case f.jobs <- job:
+	default:
+		go f.work(job)
+	}
+	runtime.Gosched() // the job starts on this thread, which would otherwise block reading
+}
+
+// work stays for further jobs, since growing a new stack for each is a noticeable part of a call's cost.
+func (f *stdioFront) work(job func()) {
+	idle := time.NewTimer(restTime)
+	for {
+		job()
+		idle.Reset(restTime)
+		select {
+		case job = <-f.jobs:
+		case <-idle.C:
+			return
+		}
+	}
+}
