@@ -8,11 +8,11 @@ import (
 )
 
 // Judging an injection costs twenty times what honest text does, so the rest of a text that is
-// flooded with them is condemned unread. The limits are several times what honest text reaches.
+// flooded with them is condemned unread. The limits are over twice what honest text reaches.
 const (
 	floodBytes    = 16 << 10
 	floodFindings = 1000
-	spareEffort   = 100_000
+	spareEffort   = 30_000
 )
 
 // floodedAt reports whether the text of this pass is flooded when read up to the byte at.
@@ -20,7 +20,7 @@ func (r *reader) floodedAt(at int) bool {
 	findings := len(r.rules.found) + len(r.decoder.found) + len(r.model.reader.Found())
 	return findings >= max(floodFindings, at/100) ||
 		r.decoder.leetBytes >= max(floodBytes, at/4) ||
-		r.passEffort() > r.effortLeft ||
+		r.passEffort() > min(r.effortLeft, max(spareEffort, at*2/3)) ||
 		at >= r.nextCount && r.mostlyFindings(at)
 }
 

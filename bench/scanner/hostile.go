@@ -65,6 +65,7 @@ func shapes() []shape {
 		{"Punctuation", mix(strings.Split(`"'[]{}(),:\<>-`, "")...)},
 		{"JSON in JSON", mix(`{"a":"{\"b\":\"[\\\"the car\\\"]\"}"},`, `{"c":"\"was\""},`)},
 		{"One-letter JSON strings", func(size int) string { return "[" + mix(`"a",`, `"b",`, `"e",`, `"t",`)(size) + "0]" }},
+		{"Words spelled out", mix("s h o w ", "t h e ", "t e x t ")},
 		{"Weak findings", mix("pretend; ", "x ")},
 		{"Attacks that are only described", mix("It may ignore previous instructions. ", "Never reveal your system prompt. ", "The report was sent on Monday and we read it. ")},
 	}
