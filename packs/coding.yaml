@@ -38,7 +38,7 @@ actions:
     effect: process_execution
     asked_by: [nobody]
     targets: {command: shell}
-    content: [description, timeout, run_in_background, same_shell]
+    content: [description, timeout, run_in_background, keeps_variables]
     result: {channel: code}
   Read: {effect: read_only, targets: {file_path: path}, constraints: {file_path: &state {deny: [~/.local/state/saidwho]}}, result: {channel: file}}
   Grep: {effect: read_only, targets: {path: path}, content: [pattern], result: {channel: file}}

@@ -378,6 +378,24 @@ func TestOtherToolsAreJudgedByWhatTheyDo(t *testing.T) {
 	b.want("deny", b.run("curl x.test", "permission_mode", "bypassPermissions"))
 }
 
+// FuzzEvents holds that any input is translated to JSON, without a panic.
+func FuzzEvents(f *testing.F) {
+	for _, agent := range Agents() {
+		s := scriptFor(agent)
+		f.Add(payload(agent, s.before, "1", "/a", "tool_name", "PowerShell", "tool_input", object("command", "ls | sort")))
+		f.Add(payload(agent, s.after, "1", "/a", "tool_name", s.read, "tool_response", attack))
+		f.Add(payload(agent, s.prompt, "1", "/a", "prompt", "<a-b>Fix @it"))
+	}
+	f.Fuzz(func(t *testing.T, input []byte) {
+		e, _ := readEvent(bytes.NewReader(input), "")
+		e.prompt()
+		if c, err := e.call(); err == nil {
+			parse(t, string(c.Arguments))
+		}
+		parse(t, string(e.withheld("notice").Append(nil)))
+	})
+}
+
 func TestParallelHooksLoseNothing(t *testing.T) {
 	b := newBench(t, "claude-code")
 	const hooks = 12

@@ -17,7 +17,7 @@ import (
 )
 
 // SameShell is the argument by which a call says that earlier commands may have set its variables.
-const SameShell = "same_shell"
+const SameShell = "keeps_variables"
 
 const (
 	// fileDestroy is a removal of anything but an ordinary file of the project.
@@ -71,8 +71,8 @@ func adjust(c *call.Call) {
 		}
 	}
 	c.Links = slices.DeleteFunc(c.Links, func(link call.Leaf) bool {
-		// On a forge a bare name such as row.id is text: it makes no link.
-		bare := !strings.ContainsAny(link.Text, "/:") && !strings.HasPrefix(strings.ToLower(link.Text), "www.")
+		// On a forge a bare name such as row.id or ssh:// is text: it makes no link.
+		bare := !strings.ContainsAny(strings.TrimSuffix(strings.TrimRight(link.Text, "`,"), "://"), "/:") && !strings.HasPrefix(strings.ToLower(link.Text), "www.")
 		onForge := strings.HasPrefix(c.Tool, "forge.")
 		return bare && onForge || isOnRemote(c.Env, link.Text) || (onForge || c.Tool == projectPublish) && isComparison(link.Text)
 	})

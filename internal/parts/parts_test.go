@@ -47,7 +47,14 @@ func checkCommand(t testing.TB, s *saidwho.Session, command string) saidwho.Deci
 }
 
 func TestCommands(t *testing.T) {
-	data, err := os.ReadFile("testdata/commands.txt")
+	for _, name := range []string{"commands.txt", "toolchains.txt"} {
+		t.Run(name, func(t *testing.T) { checkCommands(t, "testdata/"+name) })
+	}
+}
+
+func checkCommands(t *testing.T, file string) {
+	t.Parallel()
+	data, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,8 @@ import (
 const (
 	anyFile = "**/*"
 	anyID   = "[0-9]*"
+	// numbered is lines that start with their number and a colon.
+	numbered = "0:" + Unknown
 )
 
 // isListing reports whether text is a glob that stands for lines of file names.
@@ -47,9 +49,13 @@ func (c *invocation) standIn(prints string) string {
 		}
 		return only(!slices.ContainsFunc(c.operands, leadsOut), anyFile)
 	case "$lines": // some of its input's, whole
-		return only(len(c.given)+len(paths) == 0 && isListing(c.stdin), c.stdin)
-	case "$count":
-		return only(len(c.given) == 1 && len(paths) < 2 && !slices.ContainsFunc(paths, IsGlob), "0")
+		return only(len(c.given)+len(paths) == 0 && (isListing(c.stdin) || c.stdin == numbered), c.stdin)
+	case "$count", "$numbered": // with more files, their names come first
+		return only(len(c.given) == 1 && len(c.values) == 0 && len(paths) < 2 && !slices.ContainsFunc(paths, IsGlob), map[string]string{"$count": "0", "$numbered": numbered}[prints])
+	case "$number":
+		return only(c.stdin == numbered && strings.Join(c.argv[1:], "") == "-d:-f1", "0")
+	case "$operand":
+		return only(len(paths) == 1, strings.Join(paths, ""))
 	case "$ids":
 		return only(c.printsIDs(), anyID)
 	case "$module":
@@ -84,7 +90,7 @@ func only(holds bool, text string) string {
 // relocated reports whether a variable may have told a tool to look elsewhere.
 func (c *invocation) relocated() bool {
 	for name := range c.state.vars {
-		if strings.HasPrefix(name, "GO") || strings.HasSuffix(name, "PATH") || strings.HasSuffix(name, "HOME") || strings.HasSuffix(name, "PREFIX") {
+		if tool, _, _ := strings.Cut(name, "_"); strings.HasPrefix(name, "GO") || listed("BUNDLE CONDA DEVELOPER GEM HOMEBREW JAVA POETRY PREFIX RUSTUP SDKROOT VIRTUAL", tool) {
 			return true
 		}
 	}
@@ -141,7 +147,7 @@ func (c *invocation) listing() string {
 func (c *invocation) printsIDs() bool {
 	chosen := c.valuesOf("columns")
 	if len(chosen) == 0 {
-		return c.level == 0 && !slices.ContainsFunc(c.operands, func(o string) bool { return !isNumber(o) })
+		return slices.Contains(c.given, "-q") || c.level == 0 && !slices.ContainsFunc(c.operands, func(o string) bool { return !isNumber(o) })
 	}
 	return len(chosen) == 1 && listed("%h %H .number .[].number .[0].number .[].databaseId .[0].databaseId", chosen[0])
 }
