@@ -4,7 +4,7 @@ name: saidwho
 x-replica: &replica
   build: ..
   # The ports below are published on loopback only. Put a server that ends TLS in front of them.
-  command: [serve, --listen, "0.0.0.0:8787", --tls-ends-elsewhere, --policy, "pack:support-desk"]
+  command: [serve, --listen, "0.0.0.0:8787", --tls-ends-elsewhere, --allow-host, "one,two", --policy, "pack:support-desk"]
   environment:
     SAIDWHO_DB: postgres://saidwho@db/saidwho?sslmode=disable
     SAIDWHO_KEY: ${SAIDWHO_KEY:?set it to the output of openssl rand -hex 32, and keep it}

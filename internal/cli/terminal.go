@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -33,7 +34,9 @@ const (
 )
 
 func paletteFor(stream io.Writer) palette {
-	return palette(isTerminal(stream) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
+	// Windows Terminal takes colour codes, and the old console prints them.
+	understood := runtime.GOOS != "windows" || os.Getenv("WT_SESSION") != ""
+	return palette(isTerminal(stream) && understood && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
 }
 
 func (p palette) paint(style, text string) string {

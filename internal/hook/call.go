@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -64,7 +65,7 @@ func (e event) shellArguments(tool string, command jsonv.Value) jsonv.Value {
 }
 
 func joined(dir, name string) string {
-	if name == "" || filepath.IsAbs(name) {
+	if name == "" || filepath.IsAbs(name) || os.IsPathSeparator(name[0]) {
 		return cmp.Or(name, dir)
 	}
 	return filepath.Join(dir, name)

@@ -3,6 +3,7 @@ package hook
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -119,6 +120,16 @@ func (l links) read(name string) string {
 	return target
 }
 
+// storedName undoes the letter case and the short names, such as GIT~1, that Windows also opens a file by.
+func storedName(name string) string {
+	if runtime.GOOS == "windows" {
+		if stored, err := filepath.EvalSymlinks(name); err == nil {
+			return filepath.ToSlash(stored)
+		}
+	}
+	return name
+}
+
 func resolve(name string) string { return links{}.resolve(name) }
 
 // resolve follows the symbolic links in an absolute path whose end need not
@@ -139,7 +150,7 @@ func (l links) resolve(name string) string {
 		}
 		target := l.read(next)
 		if target == "" || followed >= maxLinks {
-			done = next
+			done = storedName(next)
 			continue
 		}
 		if followed++; filepath.IsAbs(target) {

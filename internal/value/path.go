@@ -12,23 +12,25 @@ type Place struct {
 	Resolve func(path string) string
 }
 
-func hasDrive(text string) bool {
-	return len(text) > 2 && isLetter(text[0]) && text[1] == ':' && (text[2] == '/' || text[2] == '\\')
-}
-
 func isAbsolute(text string) bool { return strings.HasPrefix(text, "/") || hasDrive(text) }
 
 func (p Place) parse(text string) (string, bool) {
+	if hasDrive(p.Dir) {
+		text = withDrive(text, p.Dir[:2])
+	}
 	if rest, ok := strings.CutPrefix(text, "~"); ok && (rest == "" || rest[0] == '/' || rest[0] == '\\') && p.Home != "" {
 		text = p.Home + rest
 	} else if !ok && !isAbsolute(text) && p.Dir != "" && text != "" && !strings.Contains(text, "://") {
 		text = p.Dir + "/" + text
 	}
+	if hasDrive(text) {
+		text = plainNames(text)
+	}
 	if p.Resolve != nil && isAbsolute(text) {
 		text = p.Resolve(text) // before cleaning: .. behind a link climbs from the link's target
 	}
 	if hasDrive(text) {
-		text = strings.ToUpper(text[:1]) + ":" + path.Clean(strings.ReplaceAll(text[2:], `\`, "/"))
+		text = strings.ToUpper(text[:1]) + ":" + path.Clean(text[2:])
 	}
 	// A backslash or an escaped dot is a separator or a climb to some tools and a letter to others.
 	if text == "" || strings.ContainsAny(text, "\\\x00\r\n") || strings.Contains(text, "://") ||

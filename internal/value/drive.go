@@ -1,0 +1,42 @@
+package value
+
+import "strings"
+
+// Windows opens one file under many spellings. These apply to paths on a drive, on whatever
+// system they are judged, and give "" for one that cannot be placed.
+
+func hasDrive(text string) bool {
+	return len(text) > 2 && isLetter(text[0]) && text[1] == ':' && (text[2] == '/' || text[2] == '\\')
+}
+
+// withDrive spells out a path that is not relative, though it starts with no drive.
+func withDrive(text, drive string) string {
+	slashed := strings.ReplaceAll(text, `\`, "/")
+	top, rest, _ := strings.Cut(strings.TrimPrefix(slashed, "/"), "/")
+	switch {
+	case (strings.HasPrefix(slashed, "//?/") || strings.HasPrefix(slashed, "//./")) && hasDrive(text[4:]):
+		return text[4:]
+	case strings.HasPrefix(slashed, "//"), len(text) > 1 && text[1] == ':' && !hasDrive(text):
+		return "" // another machine's share, or a drive's own current folder
+	case !strings.HasPrefix(slashed, "/"), text[0] == '/' && (top == "tmp" || top == "dev"): // Git Bash has these
+		return text
+	case text[0] == '/' && len(top) == 1: // and this way to name a drive
+		return top + ":/" + rest
+	}
+	return drive + slashed
+}
+
+// plainNames drops what Windows ignores at the end of a name: dots, spaces and a :stream.
+func plainNames(text string) string {
+	names := strings.Split(strings.ReplaceAll(text[2:], `\`, "/"), "/")
+	for i, name := range names {
+		if name == "" || name == "." || name == ".." {
+			continue
+		}
+		name, _, _ = strings.Cut(name, ":")
+		if names[i] = strings.TrimRight(name, ". "); names[i] == "" {
+			return ""
+		}
+	}
+	return text[:2] + strings.Join(names, "/")
+}
