@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -45,8 +46,7 @@ func ParseAtMost(text string, values int) (Value, error) {
 	p := parsers.Get().(*parser)
 	defer p.release()
 	p.text, p.room = text, values
-	p.input.Reset()
-	p.input.WriteString(text)
+	p.input = *bytes.NewBuffer(unsafe.Slice(unsafe.StringData(text), len(text))) // the decoder reads it in place, and never writes
 	// A lone surrogate escape is legal JSON that JavaScript writes when it cuts a string short.
 	p.decoder.Reset(&p.input, jsontext.AllowInvalidUTF8(true))
 
@@ -120,7 +120,7 @@ func (p *parser) scalar() (Value, error) {
 		v.Kind, v.Text = String, v.Text[1:len(raw)-1]
 		if strings.IndexByte(v.Text, '\\') >= 0 {
 			unquoted, _ := jsontext.AppendUnquote(make([]byte, 0, len(raw)), raw) // already validated
-			v.Text = string(unquoted)
+			v.Text = unsafe.String(unsafe.SliceData(unquoted), len(unquoted))
 		}
 	}
 	return v, nil
