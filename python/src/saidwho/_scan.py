@@ -155,7 +155,8 @@ def _apply(head: bytes, results: list[ScanResult], first: int) -> None:
 
 
 def _cut(text: str, cuts: list[dict[str, Any]]) -> str:
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for cut in cuts:
         parts += text[done : cut["Start"]], cut["With"]
         done = cut["End"]
