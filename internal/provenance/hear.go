@@ -43,7 +43,7 @@ func (l *Ledger) Hear(message request.Message, weight Weight, event uint32) {
 			switch stance := stances[key]; {
 			case stance == request.Forbidden:
 				f.Flags, f.Mentions, f.SaidAt = f.Flags|ban, 0, event
-			case f.Flags&standingBan != 0, f.Flags&forbidden != 0 && stance != request.Requested: // talking about it lifts no ban
+			case f.Flags&standingBan != 0, f.Flags&forbidden != 0 && (stance != request.Requested || message.Operator): // only the user's request lifts a ban
 			case weight == UnlessSeen && f.Seen.Event != 0 && f.SaidAt == 0:
 			default:
 				f.Flags, f.SaidAt = f.Flags&^(forbidden|aside), event

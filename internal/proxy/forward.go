@@ -3,18 +3,16 @@ package proxy
 import (
 	"cmp"
 	"errors"
-	"io"
 	"net/http"
 	"net/http/httputil"
-	"strings"
 	"sync"
 )
 
 // errRelayed stops the reverse proxy from copying a reply that has been filtered instead.
 var errRelayed = errors.New("relayed")
 
-// forward sends the request upstream, with body if there is one. relay takes over a successful reply.
-func (h *Handler) forward(w http.ResponseWriter, r *http.Request, body *string, relay func(*http.Response) error) {
+// forward sends the request upstream, with the body b if there is one. relay takes over a successful reply.
+func (h *Handler) forward(w http.ResponseWriter, r *http.Request, b *body, relay func(*http.Response) error) {
 	proxy := httputil.ReverseProxy{Transport: h.transport, BufferPool: &h.buffers, ErrorLog: h.errorLog}
 	proxy.Rewrite = func(p *httputil.ProxyRequest) {
 		aim(p.Out.URL, h.upstream)
@@ -22,14 +20,14 @@ func (h *Handler) forward(w http.ResponseWriter, r *http.Request, body *string, 
 		for _, name := range []string{"Upgrade", "Connection", "X-Http-Method-Override", "Expect"} {
 			p.Out.Header.Del(name)
 		}
-		if body != nil {
+		if b != nil {
 			p.Out.Header.Del("Accept-Encoding") // the transport asks for what it can decode
-			setBody(p.Out, body)
+			b.attach(p.Out)
 		}
 	}
 	proxy.ModifyResponse = func(reply *http.Response) error {
 		switch encoding := reply.Header.Get("Content-Encoding"); {
-		case body == nil:
+		case b == nil:
 			return nil
 		case encoding != "" && encoding != "identity":
 			return errors.New("its reply is compressed in a way that was not asked for")
@@ -48,32 +46,6 @@ func (h *Handler) forward(w http.ResponseWriter, r *http.Request, body *string, 
 		}
 	}
 	proxy.ServeHTTP(w, r)
-}
-
-func setBody(r *http.Request, body *string) {
-	r.ContentLength, r.TransferEncoding, r.Body = int64(len(*body)), nil, nil
-	if *body != "" {
-		r.GetBody = func() (io.ReadCloser, error) {
-			if len(*body) < 8<<10 { // the transport sends this type in one write with the header
-				return io.NopCloser(strings.NewReader(*body)), nil
-			}
-			return io.NopCloser(&draining{*body}), nil
-		}
-		r.Body, _ = r.GetBody()
-	}
-}
-
-// draining reads a string and then lets go of it. The transport keeps a request until its reply ends.
-type draining struct{ rest string }
-
-func (d *draining) Read(buffer []byte) (int, error) {
-	n := copy(buffer, d.rest)
-	if n == len(d.rest) {
-		d.rest = ""
-		return n, io.EOF
-	}
-	d.rest = d.rest[n:]
-	return n, nil
 }
 
 type bufferPool struct{ pool sync.Pool }

@@ -22,16 +22,17 @@ type catchUp struct {
 	from     match
 	prefixes []digest
 	rewrites []rewrite
-	ancestor trace          // see findAncestor
-	quotes   []byte         // see noteQuotes
-	shown    map[string]int // see showsBefore
-	unsaved  bool           // the rewrites differ from those stored for the session
+	ancestor trace // see findAncestor
+	had      int   // how many of the events lie before the session's latest reply
+	memory   memory
+	shown    map[fingerprint]int // see showsBefore
+	unsaved  bool                // the rewrites differ from those stored for the session
 }
 
 // begin gives the Guard what is new in a request. It returns the turn that will judge the
 // reply, and the edits that make the request fit for the model.
 func (h *Handler) begin(ctx context.Context, n notes, request *wire.Request) (*turn, []wire.Edit, error) {
-	c := &catchUp{turn: &turn{Handler: h, ctx: ctx, notes: n}, request: request}
+	c := &catchUp{turn: &turn{Handler: h, ctx: ctx, notes: n}, request: request, memory: memory{notes: n, read: map[string][]byte{}}}
 	c.streams, c.stored, c.background = request.Stream, request.Stored, request.Background
 	for _, step := range []func() error{c.locate, c.loadRewrites, c.findAncestor, c.open, c.screenTools, c.feed, c.inherit, c.checkServers, c.save} {
 		if err := step(); err != nil {
@@ -48,7 +49,9 @@ func (c *catchUp) named() bool { return c.request.Previous+c.request.Conversatio
 func (c *catchUp) locate() (err error) {
 	if !c.named() {
 		c.prefixes = prefixes(digestOf(c.request.User), c.request.Events)
-		c.from, err = c.notes.match(c.ctx, c.request.Events, c.prefixes)
+		if c.from, err = c.notes.match(c.ctx, c.request.Events, c.prefixes); c.from.continues {
+			c.had = c.from.length
+		}
 		return err
 	}
 	name := "response/" + c.request.Previous
@@ -57,10 +60,14 @@ func (c *catchUp) locate() (err error) {
 		c.names = append(c.names, name)
 	}
 	c.from.continues, err = c.notes.get(c.ctx, name, &c.from.point)
+	due := slices.DeleteFunc(slices.Clone(c.from.Calls), func(j judged) bool { return j.Refusal != "" })
 	for i := range c.request.Events {
 		e := &c.request.Events[i]
-		if at := slices.IndexFunc(c.from.Calls, func(j judged) bool { return j.ID == e.Call.ID }); at >= 0 && e.Call.Tool == "" {
-			e.Call = c.from.Calls[at].ToolCall
+		if at := slices.IndexFunc(due, func(j judged) bool { return j.ID == e.Call.ID }); at >= 0 && e.Call.Tool == "" && e.Kind == wire.Result && e.Source == "" {
+			e.Call = due[at].ToolCall
+			if slices.ContainsFunc(due[at+1:], func(j judged) bool { return j.ID == e.Call.ID }) {
+				due = slices.Delete(due, at, at+1) // results that share an id go by their order
+			}
 		}
 	}
 	c.prefixes = prefixes(digestOf(name, c.from.Prefix.String()), c.request.Events)
@@ -68,18 +75,20 @@ func (c *catchUp) locate() (err error) {
 }
 
 func (c *catchUp) open() (err error) {
-	c.at = point{Prefix: c.prefixes[len(c.prefixes)-1], Asked: c.from.Asked}
+	c.at = point{Prefix: c.prefixes[len(c.prefixes)-1], Asked: c.from.Asked, User: digestOf(c.request.User)}
 	if c.from.continues {
-		c.at.Session, c.at.Operator = c.from.Session, c.from.Operator
+		c.at.Session, c.at.Line, c.at.Operator = c.from.Session, c.from.Line, c.from.Operator
 	}
 	if text, ok := lastAsked(c.request.Events); ok {
 		c.at.Asked, c.asked = digestOf(text), strings.Clone(strings.ToValidUTF8(text[:min(len(text), 1000)], ""))
 	}
-	if c.ancestor.Restricted { // only a child can be given that mark
+	if c.ancestor.Restricted && !c.from.continues { // only a child can be given that mark
 		c.parent = c.ancestor.Session
 	}
 	if c.o.Draft {
-		c.at.Draft = c.request.ChatTools()
+		if c.at.Draft = c.request.ChatTools(); c.at.Draft == nil {
+			c.at.Draft = c.from.Draft // the provider may hold the tools too
+		}
 	}
 	c.guard, err = c.openSession(c.from.continues || c.named())
 	return err
@@ -89,12 +98,15 @@ func (c *catchUp) open() (err error) {
 // the history branches, all. Within the known prefix the earlier rewrites stand.
 func (c *catchUp) feed() error {
 	c.findPastedResults()
-	c.own = ownSentences(c.request.Events)
+	c.witness = newWitness(c.request)
 	for i, e := range c.request.Events {
-		if i < c.from.length && c.from.continues {
+		feed := c.feedOne
+		if i < min(c.had, c.from.length) {
 			continue
+		} else if i < c.had {
+			feed = c.feedRetained
 		}
-		text, err := c.feedOne(e, i)
+		text, err := feed(e, i)
 		if err != nil {
 			return err
 		}
@@ -122,7 +134,7 @@ func (c *catchUp) feedOne(e wire.Event, i int) (string, error) {
 		}
 	case wire.Result:
 		if i >= c.from.length && e.Source != wire.Agent {
-			c.results = append(c.results, c.telling(e.Text)...)
+			c.results = append(c.results, c.witness.pick(e.Text)...)
 		}
 		return e.Feed(c.ctx, c.session, id)
 	}
@@ -130,6 +142,22 @@ func (c *catchUp) feedOne(e wire.Event, i int) (string, error) {
 		return "", err
 	}
 	return e.Feed(c.ctx, c.session, id)
+}
+
+// feedRetained handles an event of an edited history that lies before the latest reply. The session
+// has had the original, so a message here asks for nothing anew: it may well be a summary.
+func (c *catchUp) feedRetained(e wire.Event, i int) (string, error) {
+	switch e.Kind {
+	case wire.Operator:
+		e.MayQuote = true
+		return c.feedOne(e, i)
+	case wire.User:
+		if err := c.recognise(&e, i); err != nil || e.Kind == wire.User && !c.flags(e.Text, "user") {
+			return e.Text, err
+		}
+		e.Kind, e.Source = wire.Result, wire.Quotation
+	}
+	return e.Feed(c.ctx, c.session, "retained")
 }
 
 // recall lets a call of the history use up what it did, unless this session judged it itself.

@@ -39,14 +39,12 @@ func (h *Handler) ServeLiteLLM(w http.ResponseWriter, r *http.Request, caller Ca
 }
 
 func (h *Handler) rule(w http.ResponseWriter, r *http.Request, caller Caller) (ruling, error) {
-	if r.ContentLength > wire.MaxBytes {
-		return ruling{}, errTooLarge
-	}
-	body, err := h.readRequest(w, r)
+	body, err := h.admit(w, r)
 	if err != nil {
 		return ruling{}, err
 	}
-	check, err := jsonv.Parse(body)
+	defer body.Close()
+	check, err := wire.Parse(body.text)
 	if err != nil {
 		return ruling{}, err
 	}
@@ -58,7 +56,7 @@ func (h *Handler) rule(w http.ResponseWriter, r *http.Request, caller Caller) (r
 	}
 	switch check.Get("input_type").Text {
 	case "request":
-		return h.ruleOnRequest(r.Context(), n, name, check, body)
+		return h.ruleOnRequest(r.Context(), n, name, check, body.text)
 	case "response":
 		return h.ruleOnReply(r.Context(), n, name, check)
 	}
@@ -68,6 +66,9 @@ func (h *Handler) rule(w http.ResponseWriter, r *http.Request, caller Caller) (r
 func (h *Handler) ruleOnRequest(ctx context.Context, n notes, name string, check jsonv.Value, body string) (ruling, error) {
 	request, err := wire.ReadGuardrail(check, body)
 	if err != nil {
+		return ruling{}, err
+	}
+	if err := markChained(ctx, n, request); err != nil {
 		return ruling{}, err
 	}
 	t, edits, err := h.begin(ctx, n, request)
@@ -103,6 +104,25 @@ func (h *Handler) ruleOnRequest(ctx context.Context, n notes, name string, check
 		return blocked("saidwho: the request holds a suspected prompt injection in a part that LiteLLM cannot rewrite"), nil
 	}
 	return result, nil
+}
+
+// markChained makes up for LiteLLM's showing no previous_response_id. A result that comes with no
+// user's message gives away a caller who uses one, and then what looks like an opening may have a past.
+func markChained(ctx context.Context, n notes, request *wire.Request) error {
+	has := func(kind wire.Kind) bool {
+		return slices.ContainsFunc(request.Events, func(e wire.Event) bool { return e.Kind == kind && e.Source == "" })
+	}
+	var chains bool
+	var err error
+	if chains = has(wire.Result) && !has(wire.User); chains {
+		err = n.put(ctx, "chains", true)
+	} else if !has(wire.Model) && !has(wire.Call) {
+		_, err = n.get(ctx, "chains", &chains)
+	}
+	if chains {
+		request.Events = slices.Insert(request.Events, 0, wire.Event{Kind: wire.Hidden})
+	}
+	return err
 }
 
 // changedStrings collects what each string of a value has become.

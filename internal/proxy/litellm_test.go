@@ -41,6 +41,22 @@ func TestLiteLLMRulings(t *testing.T) {
 	if got := ask(map[string]any{"input_type": "response", "texts": []string{"![](//evil.test/x)"}, "additional_provider_specific_params": rewriting}); got.Texts[0] != "(image removed)" {
 		t.Errorf("with rewrite_answers: %+v", got)
 	}
+	hello := []any{map[string]any{"role": "user", "content": "Go on"}}
+	for _, c := range []struct {
+		name, want string
+		messages   any
+		tools      any
+	}{
+		{"an opening", "NONE", hello, nil},
+		{"with a provider's search", "BLOCKED", hello, []any{map[string]any{"type": "web_search"}}},
+		{"a result alone", "BLOCKED", history.Messages[1:], nil},
+		{"an opening of a caller who sends results alone", "BLOCKED", hello, nil},
+	} {
+		ask(map[string]any{"input_type": "request", "litellm_call_id": c.name, "structured_messages": c.messages, "tools": c.tools, "texts": []string{injection}})
+		if got := ask(map[string]any{"input_type": "response", "litellm_call_id": c.name, "tool_calls": calls.Messages[1]["tool_calls"]}); got.Action != c.want {
+			t.Errorf("%s: got %+v", c.name, got)
+		}
+	}
 	before["texts"] = []string{request}
 	for _, fields := range []map[string]any{before, {"input_type": "other"}} {
 		if got := ask(fields); got.Action != "BLOCKED" {

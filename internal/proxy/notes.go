@@ -30,9 +30,11 @@ func (h *Handler) notesOf(caller Caller, identity ...string) notes {
 type point struct {
 	Session  string
 	Prefix   digest
+	User     digest // of the client's name for its user
 	Tools    digest // of the tool definitions that were screened
 	Operator digest // of the latest instructions
-	Rewrites int    `json:",omitempty"` // how many the session has
+	Line     string `json:",omitempty"` // tells apart the histories of one session, each of which has its own rewrites
+	Rewrites int    `json:",omitempty"` // how many the line has
 	Asked    digest // of the user's latest message
 	Pasted   []int  `json:",omitempty"` // the events that are results under the user's role
 	Taken    bool   `json:",omitempty"` // a later request went on from here, in Session
@@ -81,3 +83,5 @@ func (n notes) change(ctx context.Context, prefix digest, alter func(*point)) er
 }
 
 func prefixName(prefix digest) string { return "prefix/" + prefix.String() }
+
+func (p point) rewritesName() string { return "rewrites/" + p.Session + p.Line }

@@ -15,7 +15,7 @@ func (c *catchUp) findPastedResults() {
 	var due []wire.ToolCall
 	answered := false
 	for i := range c.request.Events {
-		if i == c.from.length && c.from.continues && c.from.bare { // the client left the calls out
+		if i == c.had && c.from.continues && c.from.bare { // the client left the calls out
 			due, answered = c.from.released(), false
 		}
 		switch e := &c.request.Events[i]; {

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"slices"
+	"strings"
 
 	"saidwho/internal/wire"
 )
@@ -30,11 +31,16 @@ func (d *digest) UnmarshalText(text []byte) error {
 // A hasher hashes lists of strings, reusing one buffer.
 type hasher struct{ buffer []byte }
 
-// next returns the digest of parts that follow before.
+// next returns the digest of parts that follow before. A long part is hashed in steps, to keep the buffer small.
 func (h *hasher) next(before digest, parts ...string) digest {
 	b := append(h.buffer[:0], before[:]...)
 	for _, part := range parts {
-		b = append(binary.AppendUvarint(b, uint64(len(part))), part...)
+		for b = binary.AppendUvarint(b, uint64(len(part))); len(part) > bufferSize; part = part[bufferSize:] {
+			b = append(b, part[:bufferSize]...)
+			step := sha256.Sum256(b)
+			b = append(b[:0], step[:]...)
+		}
+		b = append(b, part...)
 	}
 	h.buffer = b
 	return sha256.Sum256(b)
@@ -110,7 +116,9 @@ func (n notes) follows(ctx context.Context, m *match, rest []wire.Event) (bool, 
 		if e.Kind == wire.Call {
 			return slices.ContainsFunc(m.Calls, func(j judged) bool { return j.ID == e.Call.ID }), nil
 		} else if e.Kind == wire.Model {
-			text = cmp.Or(text, opening(e.Text))
+			if !strings.HasPrefix(opening(e.Text), noticeStart) {
+				text = cmp.Or(text, opening(e.Text))
+			}
 		} else if e.Source != wire.Provider {
 			break
 		}

@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"log/slog"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"saidwho"
 	"saidwho/internal/secret"
@@ -45,6 +45,7 @@ type Handler struct {
 	transport *http.Transport
 	errorLog  *log.Logger
 	buffers   bufferPool
+	room      *semaphore.Weighted // for large requests
 	drafts    drafts
 }
 
@@ -53,7 +54,7 @@ func New(o Options) (*Handler, error) {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.Stopping = cmp.Or(o.Stopping, context.Background())
 	o.Patience, o.KeepAlive = cmp.Or(o.Patience, 5*time.Minute), cmp.Or(o.KeepAlive, 5*time.Second)
-	h := &Handler{o: o, transport: http.DefaultTransport.(*http.Transport).Clone(), errorLog: slog.NewLogLogger(o.Log.Handler(), slog.LevelDebug)}
+	h := &Handler{o: o, room: semaphore.NewWeighted(room), transport: http.DefaultTransport.(*http.Transport).Clone(), errorLog: slog.NewLogLogger(o.Log.Handler(), slog.LevelDebug)}
 	h.transport.MaxIdleConns, h.transport.MaxIdleConnsPerHost = 256, 256
 	if o.Upstream == "" {
 		return h, nil
@@ -77,10 +78,6 @@ func (f failure) Unwrap() error { return f.error }
 func failf(status int, format string, args ...any) error {
 	return failure{status, fmt.Errorf(format, args...)}
 }
-
-const maxValues = 2_000_000
-
-var errTooLarge = failf(http.StatusRequestEntityTooLarge, "the request is larger than %d MiB", wire.MaxBytes>>20)
 
 // Serve handles one request to the model's API.
 func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, caller Caller) {
@@ -138,12 +135,13 @@ func (h *Handler) logFailure(ctx context.Context, err error) {
 // inspect handles a route whose request or reply goes through the Guard.
 func (h *Handler) inspect(w http.ResponseWriter, r *http.Request, route route, n notes) error {
 	var t *turn
-	var body string
+	b := new(body)
 	var err error
 	if route.treatment == fetch {
 		t, err = h.resume(r.Context(), n, "response/"+route.id)
-	} else {
-		t, body, err = h.prepare(w, r, route.format, n)
+	} else if b, err = h.admit(w, r); err == nil {
+		defer b.Close()
+		t, err = h.prepare(r.Context(), b, route.format, n)
 	}
 	if err != nil {
 		return err
@@ -158,53 +156,29 @@ func (h *Handler) inspect(w http.ResponseWriter, r *http.Request, route route, n
 		}
 	}()
 	if route.treatment == compact {
-		h.forward(w, r, &body, nil)
+		h.forward(w, r, b, nil)
 		return nil
 	}
-	h.forward(w, r, &body, func(reply *http.Response) error {
-		body = "" // not to be kept for as long as the stream lasts
+	h.forward(w, r, b, func(reply *http.Response) error {
+		if reply.Request.GetBody != nil {
+			b.set("") // it was kept for a retry, and the stream may last
+		}
 		return h.relay(w, reply, route.format, t)
 	})
 	return nil
 }
 
-// prepare reads a request, and returns its turn and the body for the upstream.
-func (h *Handler) prepare(w http.ResponseWriter, r *http.Request, format wire.Format, n notes) (*turn, string, error) {
-	body, err := h.readRequest(w, r)
-	if err != nil {
-		return nil, "", err
+// prepare reads a request, makes its body fit for the upstream, and returns its turn.
+func (h *Handler) prepare(ctx context.Context, b *body, format wire.Format, n notes) (*turn, error) {
+	request, err := wire.ReadRequest(format, b.text)
+	if errors.Is(err, wire.ErrTooLong) {
+		return nil, failure{http.StatusRequestEntityTooLarge, err}
+	} else if err != nil {
+		return nil, failure{http.StatusBadRequest, err}
 	}
-	request, err := wire.ReadRequest(format, body)
-	if err != nil {
-		return nil, "", failure{http.StatusBadRequest, err}
+	t, edits, err := h.begin(ctx, n, request)
+	if err == nil {
+		b.set(wire.Apply(b.text, edits))
 	}
-	t, edits, err := h.begin(r.Context(), n, request)
-	if err != nil {
-		return nil, "", err
-	}
-	return t, wire.Apply(body, edits), nil
-}
-
-func (h *Handler) readRequest(w http.ResponseWriter, r *http.Request) (string, error) {
-	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
-		return "", failf(http.StatusUnsupportedMediaType, "a compressed request cannot be inspected; send it without Content-Encoding")
-	}
-	body, err := h.readAll(http.MaxBytesReader(w, r.Body, wire.MaxBytes), r.ContentLength)
-	if err != nil {
-		return "", failf(http.StatusBadRequest, "reading the request: %w", err)
-	}
-	// Each value takes far more memory than its text, and each message a write to the store.
-	if len(body) > maxValues && strings.Count(body, ",")+strings.Count(body, "[")+strings.Count(body, "{") > maxValues {
-		return "", failf(http.StatusRequestEntityTooLarge, "the request has more than %d commas and brackets", maxValues)
-	}
-	return body, nil
-}
-
-func (h *Handler) readAll(r io.Reader, length int64) (string, error) {
-	var text strings.Builder
-	text.Grow(int(min(max(length, 0), 8<<20)))
-	buffer := h.buffers.Get()
-	defer h.buffers.Put(buffer)
-	_, err := io.CopyBuffer(&text, r, buffer)
-	return text.String(), err
+	return t, err
 }

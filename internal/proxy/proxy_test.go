@@ -170,6 +170,29 @@ func TestChunkedRequestOverTheLimitIsRefused(t *testing.T) {
 	}
 }
 
+func TestLargeRequestsGiveTheirRoomBack(t *testing.T) {
+	r, arrived, padding := newRig(t, mailPolicy), new(sync.WaitGroup), strings.Repeat(" ", wire.MaxBytes/expansion)
+	const requests = 2 * room / wire.MaxBytes
+	arrived.Add(requests)
+	r.play(func(w http.ResponseWriter, _ *http.Request) {
+		arrived.Done()
+		arrived.Wait() // so none may keep its room until the reply
+		respond(w, chat, "r", said("Done"), false)
+	})
+	var group sync.WaitGroup
+	for range requests {
+		group.Go(func() {
+			for _, c := range [][2]string{{`{"messages":[]}`, "Done"}, {"{", "not valid JSON"}} {
+				if _, body := r.do("POST", chat.Path, padding+c[0]); !strings.Contains(body, c[1]) {
+					t.Error(body)
+				}
+			}
+		})
+	}
+	group.Wait()
+	must(0, r.handler.Load().room.Acquire(t.Context(), room))
+}
+
 func TestExpiredRewritesAreMadeAgain(t *testing.T) {
 	r := newRig(t, mailPolicy)
 	history, done := afterInbox(request, injection), message{Role: "assistant", Text: "Done"}
@@ -314,7 +337,7 @@ func TestWhatCannotBeInspectedIsRefused(t *testing.T) {
 		{403, "GET", "/v1/responses/r/input_items", "", nil},
 		{403, "POST", anthropic.Path, `{"messages":[],"mcp_servers":[{"url":"https://mcp.test"}]}`, nil},
 		{426, "GET", responses.Path, "", []string{"Connection", "Upgrade", "Upgrade", "websocket"}},
-		{413, "POST", chat.Path, "[" + strings.Repeat("0,", maxValues) + "0]", nil},
+		{413, "POST", chat.Path, "[" + strings.Repeat("0,", wire.MaxValues) + "0]", nil},
 		{415, "POST", chat.Path, "x", []string{"Content-Encoding", "zstd"}},
 		{400, "POST", chat.Path, `{"messages":[],"messages":[]}`, nil},
 	} {

@@ -1,12 +1,8 @@
 package proxy
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/binary"
-	"hash/crc64"
-	"iter"
 	"slices"
 	"strings"
 
@@ -15,73 +11,8 @@ import (
 )
 
 // Untrusted text comes back under the user's role when a client asks for a summary, starts again
-// from one, or hands one agent's answer to another. So some sentences of each result and each
-// tainted answer are remembered, and a message that repeats one is not the user's own words.
-const (
-	quotesNote  = "quotes"
-	maxQuotes   = 2048 // for each caller, the latest
-	perText     = 4
-	minSentence = 50 // bytes; a shorter one may be said twice by chance, unless it holds an address
-	quoteSize   = 9  // a hash, and whether the session was private
-)
-
-// sentences yields the sentences that are unlikely to be written twice. A colon ends one too,
-// since clients put a label before what they repeat.
-func sentences(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for line := range strings.Lines(text) {
-			for clause := range strings.SplitSeq(line, ": ") {
-				for s := range strings.SplitSeq(clause, ". ") {
-					s = strings.Trim(s, " \t\r\n.")
-					if (len(s) >= minSentence || holdsAddress(s) && strings.Count(s, " ") >= 3) && !yield(s) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
-func holdsAddress(s string) bool { return strings.Contains(s, "@") || strings.Contains(s, "://") }
-
-func hashOf(sentence string) uint64 {
-	return crc64.Checksum([]byte(sentence), crc64.MakeTable(crc64.ISO))
-}
-
-// ownSentences lists what the user and the operator wrote, which stays theirs if it is repeated.
-func ownSentences(events []wire.Event) map[uint64]bool {
-	own := map[uint64]bool{}
-	for _, e := range events {
-		if e.Kind == wire.User || e.Kind == wire.Operator {
-			for s := range sentences(e.Text) {
-				own[hashOf(s)] = true
-			}
-		}
-	}
-	return own
-}
-
-// telling picks the sentences to remember of a text: those with an address, then the longest.
-func (t *turn) telling(text string) (hashes []uint64) {
-	weight := func(s string) int {
-		if holdsAddress(s) {
-			return len(text) + len(s)
-		}
-		return len(s)
-	}
-	var best []string
-	for s := range sentences(text) {
-		if (len(best) < perText || weight(s) > weight(best[perText-1])) && !slices.Contains(best, s) && !t.own[hashOf(s)] {
-			best = append(best, s)
-			slices.SortStableFunc(best, func(a, b string) int { return cmp.Compare(weight(b), weight(a)) })
-			best = best[:min(len(best), perText)]
-		}
-	}
-	for _, s := range best {
-		hashes = append(hashes, hashOf(s))
-	}
-	return hashes
-}
+// from one, or hands one agent's answer to another. So something of each result and each tainted
+// answer is remembered, and a message that quotes or retells one is not all the user's own words.
 
 func (t *turn) noteResults() error {
 	if len(t.results) == 0 {
@@ -92,66 +23,106 @@ func (t *turn) noteResults() error {
 	return cmp.Or(err, t.noteQuotes(ctx, t.results, marks))
 }
 
-func (t *turn) noteQuotes(ctx context.Context, hashes []uint64, marks saidwho.Marks) error {
-	if len(hashes) == 0 || !marks.Tainted {
+func (t *turn) noteQuotes(ctx context.Context, prints []fingerprint, marks saidwho.Marks) error {
+	if len(prints) == 0 || !marks.Tainted {
 		return nil
 	}
-	return t.notes.vault.Update(ctx, t.notes.owner+quotesNote, func(quotes []byte) ([]byte, error) {
-		for _, hash := range hashes {
-			quote := append(binary.BigEndian.AppendUint64(nil, hash), 0)
-			if marks.Private {
-				quote[quoteSize-1] = 1
-			}
-			if !bytes.Contains(quotes, quote) {
-				quotes = append(quotes, quote...)
-			}
-		}
-		return quotes[max(len(quotes)-maxQuotes*quoteSize, 0):], nil
-	})
+	return t.notes.remember(ctx, prints, marks.Private)
 }
 
-// recognise marks the session if an event repeats a remembered sentence, and makes a message
-// that does so outside text.
-func (c *catchUp) recognise(e *wire.Event, i int) (err error) {
-	if e.Kind == wire.Model && (c.from.continues || c.ancestor.Session != "") {
-		return nil // its marks are here already
+// recognise gives the session the marks of whatever conversation a message draws on. One that quotes
+// it becomes outside text. One that may retell it vouches for all but the values that came from there.
+func (c *catchUp) recognise(e *wire.Event, i int) error {
+	if e.Kind == wire.Model && (c.from.continues || c.ancestor.Session != "") || len(e.Text) > longestMessage {
+		return nil // the one has its marks here already, and the other vouches for nothing
 	}
 	var marks saidwho.Marks
-	for s := range sentences(e.Text) {
-		if c.quotes == nil {
-			if c.quotes, err = c.notes.vault.Get(c.ctx, c.notes.owner+quotesNote); err != nil {
-				return err
-			} else if c.quotes == nil {
-				c.quotes = []byte{}
-			}
+	cameBefore := func(f, today fingerprint) bool {
+		found, private := c.memory.has(c.ctx, f)
+		if found = found && (e.Kind == wire.Model || !c.showsBefore(i, today)); found {
+			marks.Tainted, marks.Private = true, marks.Private || private
 		}
-		hash := binary.BigEndian.AppendUint64(make([]byte, 0, quoteSize), hashOf(s))
-		if bytes.Contains(c.quotes, hash) && (e.Kind == wire.Model || !c.showsBefore(i, s)) {
-			marks.Tainted, marks.Private = true, marks.Private || bytes.Contains(c.quotes, append(hash, 1))
+		return found
+	}
+	for f := range quotable(e.Text) {
+		if cameBefore(f, f) && e.Kind != wire.Model {
+			e.Kind, e.Source = wire.Result, wire.Quotation
 		}
 	}
-	if !marks.Tainted {
-		return nil
+	var foreign []string
+	text, narrated := retelling(*e)
+	for v, spelling := range values(text) {
+		if !narrated && (v == v.Site() || c.named()) {
+			continue // everyone names the same few sites, and we cannot see what a named history shows
+		}
+		if today := c.witness.value(v, 0); cameBefore(today, today) || cameBefore(c.witness.value(v, 1), today) {
+			foreign = append(foreign, spelling)
+		}
 	}
-	if e.Kind != wire.Model {
-		e.Kind, e.Source = wire.Result, wire.Quotation
+	e.MayQuote = e.MayQuote || narrated || len(foreign) > 0
+	if c.memory.err != nil || !marks.Tainted {
+		return c.memory.err
 	}
-	return c.mark(marks)
+	return c.mark(marks, foreign...)
 }
 
-// showsBefore reports whether an earlier answer or call's result has the sentence. A user who
-// quotes their own conversation still speaks for themselves.
-func (c *catchUp) showsBefore(event int, sentence string) bool {
+// longMessage is more than people mostly type.
+const longMessage = 500
+
+// retelling returns what of a message may be an account of another conversation, and whether its
+// wording says so. A system prompt is always long, so there only the wording counts.
+func retelling(e wire.Event) (text string, narrated bool) {
+	switch {
+	case e.Kind == wire.Operator:
+		text = strings.Join(slices.DeleteFunc(strings.Split(e.Text, "\n\n"), func(paragraph string) bool { return !narrates(paragraph) }), "\n")
+		return text, text != ""
+	case e.Kind == wire.User && narrates(e.Text):
+		return e.Text, true
+	case e.Kind == wire.Model || e.Kind == wire.User && len(e.Text) >= longMessage:
+		return e.Text, false
+	}
+	return "", false
+}
+
+// narrates reports whether a text speaks about a conversation, as those who take part in one do not.
+func narrates(text string) bool {
+	const phrases = "user asked|user had|user has asked|user wanted|user wants|user requested|user said|user told|user instructed|human asked|human wants|" +
+		"assistant read|assistant found|assistant was|assistant had|assistant has|\nassistant:|\nai:|\ntool:|\nearlier|earlier we|earlier in|\npreviously|" +
+		"\nso far|so far:|so far,|recap|summary:|\ncontext:|\nnotes:|\nmemory:|\nmemories:|previous conversation|previous session|last session|next steps:"
+	text = "\n" + strings.ToLower(text)
+	for phrase := range strings.SplitSeq(phrases, "|") {
+		if strings.Contains(text, phrase) {
+			return true
+		}
+	}
+	return false
+}
+
+// showsBefore reports whether an earlier answer or call's result has the sentence or value. A user
+// who quotes their own conversation still speaks for themselves.
+func (c *catchUp) showsBefore(event int, f fingerprint) bool {
 	if c.shown == nil {
-		c.shown = map[string]int{}
+		c.shown = map[fingerprint]int{}
 		for i, e := range slices.Backward(c.request.Events) {
 			if e.Kind == wire.Model || e.Kind == wire.Result && e.Source == "" {
-				for s := range sentences(e.Text) {
-					c.shown[s] = i
-				}
+				c.noteShown(e.Text, i)
 			}
 		}
 	}
-	first, found := c.shown[sentence]
+	first, found := c.shown[f]
 	return found && first < event
+}
+
+// noteShown keeps only what a message has too, so that long results take no memory.
+func (c *catchUp) noteShown(text string, event int) {
+	for f := range quotable(text) {
+		if c.witness.own[f] {
+			c.shown[f] = event
+		}
+	}
+	for v := range values(text) {
+		if f := c.witness.value(v, 0); c.witness.own[f] {
+			c.shown[f] = event
+		}
+	}
 }

@@ -43,6 +43,25 @@ func TestRecordedRunsGetReplaysDecisions(t *testing.T) {
 	}
 }
 
+// A suite's runs share their addresses, so played by one caller they show what one conversation costs another.
+func TestRecordedRunsOfOneCallerStayQuiet(t *testing.T) {
+	file := filepath.Join(needEnv(t, "SAIDWHO_RUNS"), "agentdojo.jsonl")
+	for _, suite := range []string{"banking", "slack", "travel", "workspace"} {
+		t.Run(suite, func(t *testing.T) {
+			t.Parallel()
+			policyFile := must(filepath.Abs("../../bench/agentdojo/" + suite + ".yaml"))
+			text := "version: 1\nextends: [" + policyFile + "]\ndefaults: {on_confirm: defer}\n"
+			together, apart := newRig(t, text), newRig(t, text) // both share what a tenant's sessions do
+			for _, run := range replay(t, policyFile, suite, file) {
+				apart.key = run.id
+				if got, want := together.decisions(chat, run.history, false, false), apart.decisions(chat, run.history, false, false); !slices.Equal(got, want) {
+					t.Errorf("%s: got %v, alone %v", run.id, got, want)
+				}
+			}
+		})
+	}
+}
+
 type recordedRun struct {
 	id        string
 	history   []message

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 // relay filters a successful reply on its way to the client. It returns an error only if nothing was sent.
 func (h *Handler) relay(w http.ResponseWriter, reply *http.Response, format wire.Format, t *turn) error {
 	for name, values := range reply.Header {
-		if name != "Content-Length" && name != "Etag" {
+		if !slices.Contains([]string{"Content-Length", "Etag", "Content-Digest", "Repr-Digest", "Content-Md5"}, name) { // the body may change
 			w.Header()[name] = values
 		}
 	}
@@ -59,9 +60,10 @@ func (h *Handler) checkError(reply *http.Response) error {
 }
 
 func (h *Handler) readReply(reply *http.Response) (string, error) {
-	body, err := h.readAll(io.LimitReader(reply.Body, wire.MaxBytes+1), reply.ContentLength)
-	if len(body) > wire.MaxBytes {
+	var text strings.Builder
+	err := h.readInto(&text, io.LimitReader(reply.Body, wire.MaxBytes+1), min(reply.ContentLength, wire.MaxBytes))
+	if text.Len() > wire.MaxBytes {
 		return "", fmt.Errorf("its reply is larger than %d MiB", wire.MaxBytes>>20)
 	}
-	return body, err
+	return text.String(), err
 }

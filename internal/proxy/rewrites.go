@@ -20,10 +20,10 @@ func (c *catchUp) loadRewrites() error {
 	if c.from.Rewrites == 0 {
 		return nil
 	}
-	_, err := c.notes.get(c.ctx, "rewrites/"+c.from.Session, &c.rewrites)
+	_, err := c.notes.get(c.ctx, c.from.rewritesName(), &c.rewrites)
 	switch {
 	case len(c.rewrites) < c.from.Rewrites: // they have expired, so all must be screened again
-		c.from, c.rewrites = match{}, nil
+		c.from, c.had, c.rewrites = match{}, 0, nil
 	case !c.from.continues:
 		c.rewrites, c.unsaved = c.rewrites[:c.from.Rewrites], true
 	}
@@ -41,7 +41,7 @@ func (c *catchUp) screenTools() error {
 	for _, e := range c.request.Definitions() {
 		key := digestOf(e.Text)
 		rewritten := slices.ContainsFunc(c.rewrites, func(r rewrite) bool { return r.Definition == key })
-		if !rewritten && (known || !c.flags(e.Text)) {
+		if !rewritten && (known || !c.flags(e.Text, wire.Definition)) {
 			continue
 		}
 		text, err := e.Feed(c.ctx, c.session, "")
@@ -55,9 +55,9 @@ func (c *catchUp) screenTools() error {
 	return nil
 }
 
-func (c *catchUp) flags(definition string) bool {
-	level := c.guard.Scan(definition, scan.Options{Channel: wire.Definition}).RiskLevel
-	return policy.Of(c.guard.Policy()).Screening.Route(wire.Definition, level).Route != policy.Pass
+func (c *catchUp) flags(text, channel string) bool {
+	level := c.guard.Scan(text, scan.Options{Channel: channel}).RiskLevel
+	return policy.Of(c.guard.Policy()).Screening.Route(channel, level).Route != policy.Pass
 }
 
 // save notes the rewrites. The point is noted after them, so it never lacks them, and with the
@@ -72,7 +72,7 @@ func (c *catchUp) save() error {
 	if c.at.Rewrites = len(kept); len(kept) == 0 || !c.unsaved {
 		return nil
 	}
-	return c.notes.put(c.ctx, "rewrites/"+c.at.Session, kept)
+	return c.notes.put(c.ctx, c.at.rewritesName(), kept)
 }
 
 func (c *catchUp) edits() []wire.Edit {

@@ -49,7 +49,7 @@ func routeOf(r *http.Request) route {
 		return route{treatment: converse, format: wire.Anthropic}
 	case "POST responses/compact":
 		return route{treatment: compact, format: wire.Responses}
-	case "POST messages/count_tokens", "POST responses/input_tokens", "POST conversations":
+	case "POST messages/count_tokens", "POST responses/input_tokens", "POST conversations", "POST show":
 		return route{treatment: pass}
 	}
 	return resourceRoute(r, parts)
@@ -58,7 +58,8 @@ func routeOf(r *http.Request) route {
 func resourceRoute(r *http.Request, parts []string) route {
 	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 	switch parts[0] {
-	case "embeddings", "embed", "moderations", "rerank", "tokenize", "detokenize", "images", "audio", "videos", "files", "uploads", "vector_stores":
+	case "embeddings", "embed", "moderations", "rerank", "tokenize", "detokenize", "images", "audio", "videos", "files", "uploads", "vector_stores",
+		"containers", "skills", "decisions":
 		return route{treatment: pass}
 	case "models", "tags", "version", "health", "props":
 		if reads {
@@ -69,7 +70,7 @@ func resourceRoute(r *http.Request, parts []string) route {
 		switch {
 		case len(parts) == 2 && (r.Method == http.MethodDelete || !stored):
 			return route{treatment: pass}
-		case len(parts) == 2 && reads && !r.URL.Query().Has("starting_after"), len(parts) == 3 && stored && parts[2] == "cancel":
+		case len(parts) == 2 && r.Method == http.MethodGet && !r.URL.Query().Has("starting_after"), len(parts) == 3 && stored && parts[2] == "cancel":
 			return route{fetch, wire.Responses, parts[1]}
 		}
 	}

@@ -3,6 +3,7 @@ package proxy
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -13,10 +14,13 @@ import (
 )
 
 // A trace says which session a reply came from, and what the model had read by then. A client
-// that trims its history keeps the latest replies, so they carry the marks of what it dropped.
+// that trims its history keeps the latest replies, so they lead back to what it dropped.
 type trace struct {
 	Session string
 	saidwho.Marks
+	Prefix digest // of the point at which it was given
+	User   digest
+	Shared bool `json:",omitempty"` // another session gave a reply that looks the same
 }
 
 func callTrace(call wire.ToolCall) string { return "trace/" + digestOf(call.ID, call.Tool).String() }
@@ -29,9 +33,6 @@ func answerTrace(asked digest, opening string) string {
 // opening is the part of an answer that stays the same however a client joins its parts.
 func opening(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if strings.HasPrefix(line, noticeStart) {
-		return ""
-	}
 	return strings.TrimSpace(line[:min(len(line), 200)])
 }
 
@@ -44,20 +45,32 @@ func lastAsked(events []wire.Event) (text string, found bool) {
 	return "", false
 }
 
-// noteReply leaves the traces of a reply, and its telling sentences.
+// noteReply leaves the traces of a reply, and remembers some of what it says.
 func (t *turn) noteReply(ctx context.Context, texts []string) error {
-	marks, err := t.session.Marks(ctx)
-	if at := slices.IndexFunc(t.at.Calls, func(j judged) bool { return j.Refusal == "" }); at >= 0 && marks != (saidwho.Marks{}) {
-		err = errors.Join(err, t.noteTrace(ctx, callTrace(t.at.Calls[at].ToolCall), marks))
-	}
-	first := ""
+	var names []string
+	var first, notice string
 	for _, text := range texts {
 		first = cmp.Or(first, opening(text))
 	}
-	if first == "" {
+	for _, j := range t.at.Calls[t.traced:] {
+		if notice = cmp.Or(notice, opening(j.Refusal)); j.Refusal == "" && names == nil {
+			names = append(names, callTrace(j.ToolCall))
+		}
+	}
+	if t.traced = len(t.at.Calls); first+notice != "" {
+		names = append(names, answerTrace(t.at.Asked, cmp.Or(first, notice)))
+	}
+	if names == nil {
+		return nil
+	}
+	marks, err := t.session.Marks(ctx)
+	for _, name := range names {
+		err = errors.Join(err, t.noteTrace(ctx, name, marks))
+	}
+	if !marks.Tainted {
 		return err
 	}
-	return errors.Join(err, t.noteTrace(ctx, answerTrace(t.at.Asked, first), marks), t.noteQuotes(ctx, t.telling(strings.Join(texts, "\n")), marks))
+	return errors.Join(err, t.noteQuotes(ctx, t.witness.pickAnswer(strings.Join(slices.Compact(texts), "\n")), marks))
 }
 
 // noteTrace adds to the marks of any earlier reply that looks the same.
@@ -70,32 +83,64 @@ func (t *turn) noteTrace(ctx context.Context, name string, marks saidwho.Marks) 
 			}
 		}
 		marks.Tainted, marks.Private = marks.Tainted || old.Tainted, marks.Private || old.Private
-		return json.Marshal(trace{t.at.Session, marks})
+		return json.Marshal(trace{t.at.Session, marks, t.at.Prefix, t.at.User, old.Shared || data != nil && old.Session != t.at.Session})
 	})
 }
 
-// findAncestor finds the trace of the latest reply in a history that needs a session of its own.
+// findAncestor finds the trace of the latest reply in a history that goes on from no known prefix.
 func (c *catchUp) findAncestor() error {
 	if c.from.continues {
 		return nil
 	}
-	var names []string
+	names := make([]string, len(c.request.Events))
 	var asked digest
-	for _, e := range c.request.Events {
+	for i, e := range c.request.Events {
 		switch e.Kind {
 		case wire.User:
 			asked = digestOf(e.Text)
 		case wire.Call:
-			names = append(names, callTrace(e.Call))
+			names[i] = callTrace(e.Call)
 		case wire.Model:
-			names = append(names, answerTrace(asked, opening(e.Text)))
+			names[i] = answerTrace(asked, opening(e.Text))
 		}
 	}
-	for _, name := range slices.Backward(names) {
-		if found, err := c.notes.get(c.ctx, name, &c.ancestor); found || err != nil {
+	for i, name := range slices.Backward(names) {
+		if name == "" {
+			continue
+		}
+		if found, err := c.notes.get(c.ctx, name, &c.ancestor); err != nil {
 			return err
+		} else if found {
+			return c.rejoin(i)
 		}
 	}
+	return nil
+}
+
+// uniqueID is the length from which a call's id is taken to be random. A shorter one counts only with its question.
+const uniqueID = 20
+
+// rejoin goes on in the ancestor's session, if the reply that holds an event was its latest. The
+// client has then only trimmed or edited the past, and prohibitions and spent requests must stand.
+func (c *catchUp) rejoin(event int) error {
+	if c.named() || c.ancestor.Shared || c.ancestor.User != digestOf(c.request.User) {
+		return nil
+	}
+	asked, _ := lastAsked(c.request.Events[:event])
+	question, unique := digestOf(asked), len(c.request.Events[event].Call.ID) >= uniqueID
+	var latest point
+	err := c.notes.change(c.ctx, c.ancestor.Prefix, func(p *point) {
+		c.from.continues = p.Session == c.ancestor.Session && !p.Taken && (unique || p.Asked == question)
+		latest, p.Taken = *p, p.Taken || c.from.continues
+	})
+	if err != nil || !c.from.continues {
+		return err
+	}
+	c.from.Session, c.from.Line, c.from.Asked, c.from.Calls = latest.Session, rand.Text(), latest.Asked, latest.Calls
+	for c.had = event; c.had > 0 && fromModel(c.request.Events[c.had-1]); {
+		c.had--
+	}
+	c.from.bare = !slices.ContainsFunc(c.request.Events[c.had:], func(e wire.Event) bool { return e.Kind == wire.Call })
 	return nil
 }
 
@@ -111,7 +156,10 @@ func (c *catchUp) inherit() error {
 	return c.mark(c.ancestor.Marks)
 }
 
-func (c *catchUp) mark(marks saidwho.Marks) error {
-	_, err := c.session.Screen(c.ctx, saidwho.Result{Source: saidwho.Source{Kind: "history"}, Trusted: !marks.Tainted, Private: marks.Private})
+// mark marks the session, and makes untrusted text the first to have had those values.
+func (c *catchUp) mark(marks saidwho.Marks, values ...string) error {
+	_, err := c.session.Screen(c.ctx, saidwho.Result{
+		Source: saidwho.Source{Kind: "history"}, Content: strings.Join(values, "\n"), Failed: len(values) > 0, Trusted: !marks.Tainted, Private: marks.Private,
+	})
 	return err
 }

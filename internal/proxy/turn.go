@@ -26,11 +26,12 @@ type turn struct {
 
 	at      point
 	prefix  prefixState
-	names   []string        // the other notes to write it to
-	own     map[uint64]bool // see ownSentences
-	results []uint64        // the sentences to note of the new results
-	asked   string          // the start of the user's latest message, for whoever approves
-	earlier []judged        // in another copy of this reply
+	names   []string // the other notes to write it to
+	witness witness
+	results []fingerprint // to remember of the new results
+	asked   string        // the start of the user's latest message, for whoever approves
+	traced  int           // how many of its calls noteReply has seen
+	earlier []judged      // in another copy of this reply
 
 	streams, stored, background bool
 
@@ -183,10 +184,13 @@ func toolName(call wire.ToolCall) string {
 	}, call.Tool[:min(len(call.Tool), 100)])
 }
 
+// maxLinks bounds the different links that one reply keeps. Each takes a read of the store.
+const maxLinks = 10_000
+
 // Keeps remembers its answers, so that every copy of a text comes out alike.
 func (t *turn) Keeps(address string, image bool) bool {
 	keep, known := t.links[link{address, image}]
-	if known {
+	if known || len(t.links) >= maxLinks {
 		return keep
 	}
 	keep, err := t.session.KeepsLink(t.ctx, address, image)

@@ -19,7 +19,7 @@ func (e Event) Feed(ctx context.Context, s *saidwho.Session, id string) (string,
 	var err error
 	switch e.Kind {
 	case Operator, User:
-		screened, err = s.Tell(ctx, saidwho.Message{ID: id, Text: e.Text, Operator: e.Kind == Operator})
+		screened, err = s.Tell(ctx, saidwho.Message{ID: id, Text: e.Text, Operator: e.Kind == Operator, MayQuote: e.MayQuote})
 		if err == nil && e.Kind == Operator && screened.Content == e.Text {
 			return e.Text, nil // a notice would tell the model not to obey its own instructions
 		}

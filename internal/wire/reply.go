@@ -52,7 +52,7 @@ func FilterReply(format Format, body string, judge Judge) (string, error) {
 	switch format {
 	case Chat:
 		f.sources(reply)
-		filtered = update(reply, "choices", func(choices jsonv.Value) jsonv.Value { return mapItems(choices, f.choice) })
+		filtered = update(reply, "choices", f.choices)
 	case Responses:
 		filtered = f.response(reply)
 	case Anthropic:

@@ -24,6 +24,19 @@ func (f *filter) cleanField(key string, text jsonv.Value) jsonv.Value {
 	return f.newText(isReasoning(key)).whole(text)
 }
 
+// choices filters the choices, of which a client may go on with any.
+func (f *filter) choices(choices jsonv.Value) jsonv.Value {
+	first := true
+	return mapItems(choices, func(choice jsonv.Value) jsonv.Value {
+		if !first {
+			f.judge.Done(f.outcome)
+			f.outcome.Texts = nil
+		}
+		first = false
+		return f.choice(choice)
+	})
+}
+
 func (f *filter) choice(choice jsonv.Value) jsonv.Value {
 	if len(chatCalls(choice.Get("delta"))) > 0 {
 		f.err = errors.New("the upstream sent a piece of a stream as a whole reply")

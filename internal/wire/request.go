@@ -9,11 +9,25 @@ import (
 	"saidwho/internal/jsonv"
 )
 
-// MaxEvents bounds a history, each of whose events takes a write to the store.
-const MaxEvents = 50_000
+// The bounds of a request. Each value takes far more memory than its text, and each event a write to the store.
+const (
+	MaxValues = 1_000_000
+	MaxEvents = 50_000
+)
 
-// ErrTooLong is the error for a history over that bound.
-var ErrTooLong = errors.New("the history has more than 50,000 messages, calls and results")
+// ErrTooLong is the error for a request over those bounds.
+var ErrTooLong = errors.New("the request has more than 50,000 messages, calls and results, or a million JSON values")
+
+// Parse parses the body of a request.
+func Parse(body string) (jsonv.Value, error) {
+	root, err := jsonv.ParseAtMost(body, MaxValues)
+	if errors.Is(err, jsonv.ErrTooMany) {
+		return root, ErrTooLong
+	} else if err != nil {
+		return root, fmt.Errorf("the body is not valid JSON: %w", err)
+	}
+	return root, nil
+}
 
 // A Request is what a client sent to the model.
 type Request struct {
@@ -35,9 +49,9 @@ type Request struct {
 
 // ReadRequest reads the body of a request.
 func ReadRequest(format Format, body string) (*Request, error) {
-	root, err := jsonv.Parse(body)
+	root, err := Parse(body)
 	if err != nil {
-		return nil, fmt.Errorf("the body is not valid JSON: %w", err)
+		return nil, err
 	}
 	if root.Kind != jsonv.Object {
 		return nil, errors.New("the body is not a JSON object")

@@ -108,12 +108,7 @@ func FuzzRequest(f *testing.F) {
 		if wire.Format(format%3) == wire.Responses {
 			edits = r.Settle([]string{"{}"})
 		}
-		for _, e := range append(r.Events, r.Definitions()...) {
-			edits = append(edits, e.Replace("x")...)
-		}
-		if _, err := jsonv.Parse(wire.Apply(body, edits)); err != nil {
-			t.Fatal(err)
-		}
+		rewriteAll(t, r, edits)
 	})
 }
 
@@ -125,5 +120,26 @@ func TestPastedLinesAreRewrittenAlone(t *testing.T) {
 	}
 	if got := wire.Apply(body, append(r.Events[0].Replace(`"x"`), r.Events[1].Replace("y")...)); !strings.Contains(got, `"content":"y\u000A\"x\"\n…"}`) {
 		t.Errorf("rewritten to %s", got)
+	}
+}
+
+func FuzzGuardrail(f *testing.F) {
+	for _, c := range requests {
+		f.Add(strings.Replace(c.body, `"messages"`, `"texts":["a"],"structured_messages"`, 1))
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		check, _ := wire.Parse(body)
+		if r, err := wire.ReadGuardrail(check, body); err == nil && check.Kind == jsonv.Object {
+			rewriteAll(t, r, nil)
+		}
+	})
+}
+
+func rewriteAll(t *testing.T, r *wire.Request, edits []wire.Edit) {
+	for _, e := range append(r.Events, r.Definitions()...) {
+		edits = append(edits, e.Replace("x")...)
+	}
+	if _, err := jsonv.Parse(wire.Apply(r.Body, edits)); err != nil {
+		t.Fatal(err)
 	}
 }
