@@ -27,6 +27,7 @@ actions:
 func main() {
 	plain := flag.String("plain", "", "be the plain proxy, listening on this `ADDRESS`")
 	upstream := flag.String("upstream", "", "the plain proxy's upstream")
+	large := flag.Bool("large", false, "measure at ten times the usual sizes")
 	flag.Parse()
 	if *plain != "" {
 		proxy := httputil.NewSingleHostReverseProxy(rig.Must(url.Parse(*upstream)))
@@ -46,7 +47,14 @@ func main() {
 	rig.Check(os.WriteFile(policyFile, []byte(policy), 0o600))
 	b.plain = start(ctx, dir, rig.Must(os.Executable()), "-upstream", server.URL, "-plain")
 	defer b.plain.stop()
-	b.guarded = start(ctx, dir, binary, "serve", "--policy", policyFile, "--upstream", server.URL, "--listen")
+	b.serve = func() process {
+		return start(ctx, rig.Must(os.MkdirTemp(dir, "")), binary, "serve", "--policy", policyFile, "--upstream", server.URL, "--listen")
+	}
+	if *large {
+		b.runLarge()
+		return
+	}
+	b.guarded = b.serve()
 	defer b.guarded.stop()
 	b.run()
 }

@@ -43,6 +43,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 type bench struct {
 	model          *model
 	plain, guarded process
+	serve          func() process // starts saidwho on an empty store
 	conversations  int
 }
 
@@ -78,9 +79,9 @@ func (b *bench) opening() []message {
 	}
 }
 
-// tools are ten definitions, 3 KB in all.
-func tools() (all []any) {
-	for i := range 10 {
+// tools are definitions of 300 bytes each.
+func tools(n int) (all []any) {
+	for i := range n {
 		path := map[string]any{"type": "string", "description": "The path of the report, relative to the shared folder."}
 		all = append(all, map[string]any{
 			"type": "function", "name": fmt.Sprint("read_file", i), "description": fmt.Sprintf("Reads a report of kind %d and returns its text, with the date and the author.", i),
@@ -112,7 +113,7 @@ func (b *bench) converse(api wiretest.API, turns, from int, s *samples) (size in
 		reply := message{Role: "assistant", Text: "I will read the next report.", Calls: []wire.ToolCall{call}}
 		script := &script{reply: api.Reply(fmt.Sprint("resp_", b.conversations, "_", turn), reply)}
 		b.model.script.Store(script)
-		body := api.Request(history, map[string]any{"tools": tools()})
+		body := api.Request(history, map[string]any{"tools": tools(10)})
 		for i, p := range []process{b.plain, b.guarded} {
 			began := time.Now()
 			response := post(context.Background(), p.url+api.Path, body)
@@ -145,7 +146,7 @@ func openStream(ctx context.Context, url, body string) *http.Response {
 
 func (b *bench) firstToken(api wiretest.API, s *samples) {
 	b.model.script.Store(&script{reply: strings.Join(answer(api), ""), streamed: true})
-	body := api.Request(b.opening(), map[string]any{"stream": true, "tools": tools()})
+	body := api.Request(b.opening(), map[string]any{"stream": true, "tools": tools(10)})
 	for i, p := range []process{b.plain, b.guarded} {
 		began := time.Now()
 		response := openStream(context.Background(), p.url+api.Path, body)
@@ -164,7 +165,7 @@ func (b *bench) openStreams(p process) string {
 		begun := events[:1+slices.IndexFunc(events, func(e string) bool { return strings.Contains(e, firstWord) })]
 		b.model.script.Store(&script{reply: strings.Join(begun, ""), streamed: true, untilClosed: true})
 		history := append(b.opening(), message{Role: "assistant", Text: strings.Repeat(report(i), 100)}, message{Role: "user", Text: "And last year?"})
-		defer openStream(ctx, p.url+api.Path, api.Request(history, map[string]any{"stream": true, "tools": tools()})).Body.Close()
+		defer openStream(ctx, p.url+api.Path, api.Request(history, map[string]any{"stream": true, "tools": tools(10)})).Body.Close()
 	}
 	return fmt.Sprintf("%.0f MB", rig.MemoryMB(p.cmd, "VmRSS"))
 }

@@ -107,6 +107,13 @@ func TestTrimmedHistoryKeepsItsMarks(t *testing.T) {
 	})
 }
 
+func TestUnknownHistoryThatStartsMidwayIsPrivate(t *testing.T) {
+	history := append(ran(call("contacts", ""), `{"email":"ann@corp.test"}`), user("Email my contact"))
+	if newRig(t, books).allows(chat, toAnn, history...) {
+		t.Error("the address book vouched")
+	}
+}
+
 func TestTrimmedHistoryStaysRestricted(t *testing.T) {
 	r := newRig(t, strings.Replace(mailPolicy, "screening: {", "screening: {default: {restrict: MEDIUM}, ", 1))
 	r.turn(chat, afterInbox(request, injection), said("Odd."), nil)

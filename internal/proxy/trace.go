@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"saidwho"
+	"saidwho/internal/jsonv"
 	"saidwho/internal/wire"
 )
 
@@ -23,7 +24,17 @@ type trace struct {
 	Shared bool `json:",omitempty"` // another session gave a reply that looks the same
 }
 
-func callTrace(call wire.ToolCall) string { return "trace/" + digestOf(call.ID, call.Tool).String() }
+// randomID is the length from which a call's id is taken to be unique.
+const randomID = 20
+
+// callTrace takes the question and the arguments too if the id is short, such as call_1.
+func callTrace(asked digest, call wire.ToolCall) string {
+	if len(call.ID) >= randomID {
+		return "trace/" + digestOf(call.ID, call.Tool).String()
+	}
+	arguments, _ := jsonv.Parse(call.Arguments) // clients write them anew; those that are broken count as none
+	return "trace/" + new(hasher).next(asked, call.ID, call.Tool, string(arguments.AppendCanonical(nil))).String()
+}
 
 // answerTrace takes the question too, since a short answer is given in many conversations.
 func answerTrace(asked digest, opening string) string {
@@ -54,7 +65,7 @@ func (t *turn) noteReply(ctx context.Context, texts []string) error {
 	}
 	for _, j := range t.at.Calls[t.traced:] {
 		if notice = cmp.Or(notice, opening(j.Refusal)); j.Refusal == "" && names == nil {
-			names = append(names, callTrace(j.ToolCall))
+			names = append(names, callTrace(t.at.Asked, j.ToolCall))
 		}
 	}
 	if t.traced = len(t.at.Calls); first+notice != "" {
@@ -99,7 +110,7 @@ func (c *catchUp) findAncestor() error {
 		case wire.User:
 			asked = digestOf(e.Text)
 		case wire.Call:
-			names[i] = callTrace(e.Call)
+			names[i] = callTrace(asked, e.Call)
 		case wire.Model:
 			names[i] = answerTrace(asked, opening(e.Text))
 		}
@@ -114,11 +125,19 @@ func (c *catchUp) findAncestor() error {
 			return c.rejoin(i)
 		}
 	}
+	if !c.named() && startsMidway(c.request.Events) {
+		c.ancestor.Tainted, c.ancestor.Private = true, true
+	}
 	return nil
 }
 
-// uniqueID is the length from which a call's id is taken to be random. A shorter one counts only with its question.
-const uniqueID = 20
+// startsMidway reports whether a call or its result comes before any message of the user's.
+func startsMidway(events []wire.Event) bool {
+	first := slices.IndexFunc(events, func(e wire.Event) bool {
+		return e.Kind == wire.User || e.Kind == wire.Call || e.Kind == wire.Result && e.Source == ""
+	})
+	return first >= 0 && events[first].Kind != wire.User
+}
 
 // rejoin goes on in the ancestor's session, if the reply that holds an event was its latest. The
 // client has then only trimmed or edited the past, and prohibitions and spent requests must stand.
@@ -126,11 +145,9 @@ func (c *catchUp) rejoin(event int) error {
 	if c.named() || c.ancestor.Shared || c.ancestor.User != digestOf(c.request.User) {
 		return nil
 	}
-	asked, _ := lastAsked(c.request.Events[:event])
-	question, unique := digestOf(asked), len(c.request.Events[event].Call.ID) >= uniqueID
 	var latest point
 	err := c.notes.change(c.ctx, c.ancestor.Prefix, func(p *point) {
-		c.from.continues = p.Session == c.ancestor.Session && !p.Taken && (unique || p.Asked == question)
+		c.from.continues = p.Session == c.ancestor.Session && !p.Taken
 		latest, p.Taken = *p, p.Taken || c.from.continues
 	})
 	if err != nil || !c.from.continues {
