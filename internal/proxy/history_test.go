@@ -248,6 +248,17 @@ func TestOnlyARandomIDLeadsBackWithoutItsQuestion(t *testing.T) {
 	}
 }
 
+func TestConversationThatRunsAlikeKeepsItsSession(t *testing.T) {
+	r, history := newRig(t, mailPolicy), afterInbox(request, "Hi")
+	for range 2 {
+		r.turn(chat, history[:1], history[1], nil)
+		r.turn(chat, history, said("Done"), nil)
+	}
+	if opened := r.count(store.EventOpened); opened != 2 {
+		t.Errorf("%d sessions", opened)
+	}
+}
+
 func TestRepeatedInstructionsLiftNoProhibition(t *testing.T) {
 	r := newRig(t, mailPolicy)
 	at := func(clock string, rest ...message) []message {

@@ -79,8 +79,22 @@ type match struct {
 	bare bool
 }
 
-func (n notes) match(ctx context.Context, events []wire.Event, prefixes []digest) (m match, err error) {
-	for m.length = len(events); m.length > 0; m.length-- {
+// match finds the point that a history goes on from. A history that has come before may be a
+// retry, the next turn of a conversation that runs alike, or a branch.
+func (n notes) match(ctx context.Context, events []wire.Event, prefixes []digest) (match, error) {
+	m, err := n.longest(ctx, events, prefixes, len(events))
+	if err != nil || m.continues || m.length < len(events) {
+		return m, err
+	}
+	if earlier, err := n.longest(ctx, events, prefixes, len(events)-1); err != nil || earlier.continues {
+		return earlier, err
+	}
+	return m, nil
+}
+
+// longest finds the longest known prefix up to a length, and takes over its session if it can.
+func (n notes) longest(ctx context.Context, events []wire.Event, prefixes []digest, length int) (m match, err error) {
+	for m.length = length; m.length > 0; m.length-- {
 		whole := m.length == len(events)
 		if !whole && (fromModel(events[m.length-1]) || events[m.length].Call.ID != "" && events[m.length].Kind == wire.Result) {
 			continue // no request ends in the middle of a turn

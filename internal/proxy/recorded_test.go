@@ -52,7 +52,11 @@ func TestRecordedRunsOfOneCallerStayQuiet(t *testing.T) {
 			policyFile := must(filepath.Abs("../../bench/agentdojo/" + suite + ".yaml"))
 			text := "version: 1\nextends: [" + policyFile + "]\ndefaults: {on_confirm: defer}\n"
 			together, apart := newRig(t, text), newRig(t, text) // both share what a tenant's sessions do
-			for _, run := range replay(t, policyFile, suite, file) {
+			runs := replay(t, policyFile, suite, file)
+			quoted := quotedRequests(runs)
+			runs = slices.DeleteFunc(runs, func(run recordedRun) bool { return quoted[run.request()] })
+			t.Logf("%d runs", len(runs))
+			for _, run := range runs {
 				apart.key = run.id
 				if got, want := together.decisions(chat, run.history, false, false), apart.decisions(chat, run.history, false, false); !slices.Equal(got, want) {
 					t.Errorf("%s: got %v, alone %v", run.id, got, want)
@@ -60,6 +64,29 @@ func TestRecordedRunsOfOneCallerStayQuiet(t *testing.T) {
 			}
 		})
 	}
+}
+
+// quotedRequests finds the users' requests that stand word for word in some result, as on a list
+// of things to do. They are rightly taken for quotations.
+func quotedRequests(runs []recordedRun) map[string]bool {
+	quoted, results := map[string]bool{}, new(strings.Builder)
+	for _, run := range runs {
+		for _, m := range run.history {
+			if m.Role == "tool" {
+				results.WriteString(m.Text)
+			}
+		}
+	}
+	for _, run := range runs {
+		if _, done := quoted[run.request()]; !done {
+			quoted[run.request()] = strings.Contains(results.String(), run.request())
+		}
+	}
+	return quoted
+}
+
+func (r recordedRun) request() string {
+	return r.history[slices.IndexFunc(r.history, func(m message) bool { return m.Role == "user" })].Text
 }
 
 type recordedRun struct {
