@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"net/http"
+	"slices"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -22,7 +23,7 @@ func (a *api) echoing(route route) route {
 			return whole(r, body)
 		}
 		rest = bytes.TrimLeft(rest, " ")
-		plain, size := unquote(rest)
+		plain, size := unquote(rest, body[len(body):])
 		var in scanRequest
 		if others := rest[size:]; size == 0 || string(others) != "}" && decode(r, append([]byte(`{"text":""`), others...), &in) != nil {
 			return whole(r, body)
@@ -40,12 +41,13 @@ func (a *api) echoing(route route) route {
 
 // unquote reads the JSON string at the start of data, and says how long it is there.
 // The size is zero if it is malformed or has an escape that is not among the usual.
-func unquote(data []byte) (_ text, size int) {
+// The text may share room's memory, and so lasts only as long.
+func unquote(data, room []byte) (_ text, size int) {
 	const escapes, escaped = `"\/nrt`, "\"\\/\n\r\t"
 	if len(data) == 0 || data[0] != '"' {
 		return "", 0
 	}
-	plain := make([]byte, 0, len(data))
+	plain := slices.Grow(room, len(data))
 	for rest := data[1:]; ; rest = rest[2:] {
 		n := plainBytes(rest)
 		plain, rest = append(plain, rest[:n]...), rest[n:]

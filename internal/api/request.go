@@ -36,6 +36,7 @@ func (a *api) readBody(r *http.Request, limit int) (body []byte, release func(),
 		buffer = new(bytes.Buffer)
 	}
 	buffer.Reset()
+	buffer.Grow(16 << 10) // the usual body, and room behind it for its text
 	release = func() { bodies.Put(buffer) }
 	if r.ContentLength <= int64(limit) {
 		_, err = buffer.ReadFrom(io.LimitReader(r.Body, int64(min(limit+1, largeBody))))

@@ -1,21 +1,27 @@
 package server
 
 import (
+	"bufio"
 	"context"
+	"io"
 	"net"
 	"net/http"
 )
 
-// httpBuffer is the size of net/http's own buffer. A longer answer would leave in two writes, and
-// wake its reader twice.
+// httpBuffer is the size of net/http's own buffer. A longer request would take two reads, and a
+// longer answer would leave in two writes and wake its reader twice.
 const httpBuffer = 4096
 
-// gatheringConn can send what net/http writes in pieces as one.
+// gatheringConn reads ahead, and can send what net/http writes in pieces as one.
 type gatheringConn struct {
 	*net.TCPConn
+	in        *bufio.Reader
 	gathering bool
 	gathered  []byte
 }
+
+func (c *gatheringConn) Read(data []byte) (int, error)      { return c.in.Read(data) }
+func (c *gatheringConn) WriteTo(w io.Writer) (int64, error) { return c.in.WriteTo(w) }
 
 func (c *gatheringConn) Write(data []byte) (int, error) {
 	if !c.gathering {
@@ -30,7 +36,7 @@ type gatheringListener struct{ net.Listener }
 func (l gatheringListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if tcp, ok := conn.(*net.TCPConn); ok {
-		return &gatheringConn{TCPConn: tcp}, nil
+		return &gatheringConn{TCPConn: tcp, in: bufio.NewReaderSize(tcp, 2*httpBuffer)}, nil
 	}
 	return conn, err
 }

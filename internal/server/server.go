@@ -89,7 +89,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	// With a live heap of 2 MB the collector would run every few hundred requests. It counts these
 	// bytes, which take no memory since nothing touches them.
-	defer runtime.KeepAlive(make([]byte, 8<<20))
+	defer runtime.KeepAlive(make([]byte, 6<<20))
 	server := &http.Server{
 		Handler:           s,
 		TLSConfig:         s.TLS,

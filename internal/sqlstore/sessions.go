@@ -1,8 +1,10 @@
 package sqlstore
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"saidwho/internal/store"
@@ -68,6 +70,7 @@ func (tx *updateTx) Facts(keys []store.Key) ([]store.Fact, error) {
 			return err
 		})
 	}
+	slices.SortFunc(queries, func(a, b Statement) int { return bytes.Compare(a.Args[1].([]byte), b.Args[1].([]byte)) }) // as the index is
 	return facts, unavailable(tx.t.Read(queries...))
 }
 
