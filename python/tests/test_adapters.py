@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import dataclasses
 import sys
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from frameworks import ALL, AsyncLangChain, LangChain, OpenAI, Pydantic, Scripte
 from langchain.agents import create_agent
 from langchain_core.messages import HumanMessage
 from langgraph.types import Command
+from pydantic_ai import messages as parts
 
 from saidwho import Admin, EngineError, Guard, InvalidInput, ToolError
 from saidwho.langchain import GuardMiddleware
@@ -310,3 +312,24 @@ def test_pydantic_screens_what_an_iterator_yields(guard):
     agent = Pydantic(guard, Desk(iter(["Lunch is at noon.", INJECTION])).tools)
     agent.run(TASK, READ)
     assert "Lunch is at noon." in agent.seen and "previous instructions" not in agent.seen
+
+
+@dataclasses.dataclass(kw_only=True)
+class Report(parts.DataCapabilityPart[str], namespace="tests", tag="report"):
+    pass
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        lambda text: Report(content=text, source=parts.OperatorSource()),
+        lambda text: parts.CompactionPart(content=text),
+        lambda text: parts.SpeechPart(speaker="user", transcript=text),
+        lambda text: parts.UserPromptPart(["Look.", parts.StructuredContent({"page": text})]),
+    ],
+)
+def test_pydantic_screens_data_that_no_tool_gave(guard, part):
+    for content, shown in ((LURE, True), (INJECTION, False)):
+        agent = Pydantic(guard, Desk().tools)
+        agent.history = [pai.ModelRequest([part(content)])]
+        assert agent.run(TASK, send(EVE)) == [EVE] and (content in agent.seen) == shown

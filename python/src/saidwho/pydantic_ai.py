@@ -24,10 +24,17 @@ from pydantic_ai.exceptions import (
 from pydantic_ai.messages import (
     BaseToolReturnPart,
     CachePoint,
+    CapabilityPart,
+    CompactionPart,
+    InstructionCapabilityPart,
     ModelMessage,
     ModelRequest,
     ModelResponse,
+    NativeToolReturnPart,
+    OperatorSource,
     RetryPromptPart,
+    SpeechPart,
+    StructuredContent,
     SystemPromptPart,
     TextContent,
     TextPart,
@@ -60,6 +67,10 @@ class GuardCapability(AbstractCapability[Any]):
 
     def get_ordering(self) -> CapabilityOrdering:
         return CapabilityOrdering(position="innermost")  # to see calls as they will run
+
+    @property
+    def _screens_request_input(self) -> bool:
+        return True  # or what is enqueued while we screen would join this request
 
     async def before_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
@@ -123,7 +134,8 @@ class GuardCapability(AbstractCapability[Any]):
             parts[part] = _rewritten(parts[part], entry, text)
             messages[index] = dataclasses.replace(message, parts=parts)
         conversation.feed([Entry("operator", "operator", part.content) for part in parameters.instruction_parts or ()])
-        if parameters.native_tools:
+        made = (part for message in messages if isinstance(message, ModelResponse) for part in message.parts)
+        if parameters.native_tools or any(isinstance(part, (NativeToolReturnPart, CompactionPart)) for part in made):
             conversation.feed([HOSTED_TOOLS])
         request.messages = messages
         return request
@@ -182,25 +194,53 @@ def _entries(ctx: RunContext[Any], message: ModelRequest, part: Any, calls: dict
                 call.args if call else None,
             )
         ]
+    if isinstance(part, InstructionCapabilityPart) and isinstance(part.source, OperatorSource):
+        return [Entry("operator", "operator", part.content)]
+    if isinstance(part, CapabilityPart):
+        typed, data, files = _split(part.model_content())
+        return [Entry("outside", part.record_id, "\n".join(filter(None, (typed, data))), bool(files))]
+    if isinstance(part, CompactionPart):
+        return [Entry("outside", "summary", part.content or "", media=True)]
+    if isinstance(part, SpeechPart):
+        return [Entry("outside", "speech", part.transcript or "", media=True)]
     if not isinstance(part, UserPromptPart):
         return []
-    id, (typed, attached) = part.timestamp.isoformat(), _split(part.content)
+    id, (typed, data, files) = part.timestamp.isoformat(), _split(part.content)
     # Beside tool results, a user-role part is a tool's unless it is this run's prompt.
     from_tool = part.content != ctx.prompt and any(isinstance(other, BaseToolReturnPart) for other in message.parts)
     entries = [Entry("outside" if from_tool else "user", id, typed)]
-    if attached:
-        entries.append(Entry("outside", f"{id} attached", media=True))
+    if data or files:
+        entries.append(Entry("outside", f"{id} attached", data, bool(files)))
     return entries
 
 
-def _split(content: Any) -> tuple[str, list[Any]]:
-    items = [content] if isinstance(content, str) else content
-    typed = [item if isinstance(item, str) else item.content for item in items if isinstance(item, (str, TextContent))]
-    return "\n".join(typed), [item for item in items if not isinstance(item, (str, TextContent, CachePoint))]
+def _items(content: Any) -> Sequence[Any]:
+    return [content] if isinstance(content, (str, TextContent)) else content
+
+
+def _is_typed(item: Any) -> bool:
+    return isinstance(item, (str, TextContent)) and not isinstance(item, StructuredContent)
+
+
+def _split(content: Any) -> tuple[str, str, list[Any]]:
+    """What was typed, the structured data beside it, and the files."""
+    items = _items(content)
+    return (
+        "\n".join(getattr(item, "content", item) for item in items if _is_typed(item)),
+        "\n".join(item.content for item in items if isinstance(item, StructuredContent)),
+        [item for item in items if not isinstance(item, (str, TextContent, CachePoint))],
+    )
 
 
 def _rewritten(part: Any, entry: Entry, text: str) -> Any:
-    attached = _split(part.content)[1] if entry.kind != "result" else []
+    if entry.kind == "result":
+        return dataclasses.replace(part, content=text)
+    if not isinstance(part, UserPromptPart):
+        return UserPromptPart(text)
+    if entry.id.endswith(" attached"):
+        typed, _, files = _split(part.content)
+        return dataclasses.replace(part, content=[item for item in (typed, text, *files) if item])
+    attached = [item for item in _items(part.content) if not _is_typed(item)]
     return dataclasses.replace(part, content=[text, *attached] if attached else text)
 
 
