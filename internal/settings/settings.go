@@ -19,7 +19,10 @@ import (
 	"saidwho/internal/textfile"
 )
 
-const byteOrderMark = "\uFEFF"
+const (
+	byteOrderMark = "\uFEFF"
+	maxBytes      = 64 << 20
+)
 
 // A File is a JSON file, comments allowed, with changes that are not yet saved.
 // Its methods take a path of keys; in an array a key is an index, or "-" for a
@@ -34,6 +37,9 @@ type File struct {
 
 // Open reads a file. One that is missing or blank counts as an empty object.
 func Open(path string) (*File, error) {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxBytes) {
+		return nil, fmt.Errorf("%s is not an ordinary file of at most %d MiB", path, maxBytes>>20)
+	}
 	raw, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err

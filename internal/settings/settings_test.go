@@ -80,3 +80,24 @@ func TestSaveRefusesAChangedFile(t *testing.T) {
 		t.Error("another program's change was overwritten")
 	}
 }
+
+// FuzzSet holds that a file which can be opened still parses, with the new value, after a change.
+func FuzzSet(f *testing.F) {
+	f.Add("{\"a\": [1,], // why\n}")
+	f.Add(`{"hooks": {/* none */}}`)
+	f.Fuzz(func(t *testing.T, original string) {
+		path := filepath.Join(t.TempDir(), "settings.json")
+		must(t, os.WriteFile(path, []byte(original), 0o644))
+		file, err := Open(path)
+		if err != nil || file.Set("ours", "hooks", "x") != nil {
+			return
+		}
+		must(t, file.Save())
+		file, err = Open(path)
+		must(t, err)
+		var got string
+		if must(t, file.Get(&got, "hooks", "x")); got != "ours" {
+			t.Errorf("got %q", got)
+		}
+	})
+}
