@@ -77,6 +77,13 @@ def test_only_true_approves(make_guard, answer):
         read_inbox()
 
 
+def test_lists_go_past_one_page(make_guard):
+    guard = make_guard(wait=20)
+    session, admin = tainted(guard), Admin(guard, "kim")
+    asked = [session.check(*send(f"eve{i}@elsewhere.example")).approval for i in range(102)]
+    assert [each.id for each in admin.approvals() if each.session == session.ref] == asked
+
+
 def test_a_call_waits_for_someone_else(make_guard):
     guard = make_guard(wait=20)
     session, admin = tainted(guard), Admin(guard, "kim")
