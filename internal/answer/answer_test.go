@@ -116,6 +116,17 @@ func BenchmarkClean(b *testing.B) {
 					Clean(text, keep)
 				}
 			})
+			b.Run(fmt.Sprintf("%q/%d/streamed", unit, size), func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					p := NewParts(keep)
+					for at := 0; at < len(text); at += 4 {
+						if p.Write(text[at:min(at+4, len(text))]); at%4096 == 0 {
+							p.End()
+						}
+					}
+				}
+			})
 		}
 	}
 }

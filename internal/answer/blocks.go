@@ -14,7 +14,7 @@ func (c *context) readBlocks(next string, offset int) leaf {
 		return c.leaf
 	}
 	c.readAt, c.leaf = offset+1, leaf{html: true}
-	if c.disputed || !c.charge(len(c.text), offset) || !c.charge(len(c.text)*(nesting(c.text)/8), offset) {
+	if c.disputed || !c.charge(len(c.text), offset) || !c.charge(len(c.text)*(nesting(c.text)/8)+tagCost*bytes.Count(c.text, []byte("\n<")), offset) {
 		c.spent = max(c.spent, baseBudget+budgetPerByte*offset)
 		return c.leaf
 	}
@@ -29,7 +29,7 @@ func (c *context) readBlocks(next string, offset int) leaf {
 	c.leaf = leaf{code: ends[0].code && ends[1].code, html: ends[0].html, start: min(ends[0].start, ends[1].start)}
 	if e := ends[0]; e == ends[1] {
 		if e.code {
-			c.text = append(c.text[:e.start], c.text[lineStart(source, len(c.text)):]...)
+			c.text = slices.Concat(c.text[:e.start], c.text[lineStart(source, len(c.text)):])
 		}
 		c.text, c.leaf.start = c.text[e.root:], e.start-e.root
 	}

@@ -17,6 +17,7 @@ import (
 const (
 	baseBudget    = 4 << 20
 	budgetPerByte = 32
+	tagCost       = 128  // of a line that starts like a tag
 	maxSpan       = 4096 // how far a code span's end is looked for
 )
 

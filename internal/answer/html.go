@@ -33,7 +33,9 @@ func (s *Stream) tag(text string) int {
 	limit, bounded := tagLimit(text)
 	var token html.Token
 	end := 0
-	if strings.Contains(text[:limit], ">") {
+	if name, _, closed := strings.Cut(text[1:limit], ">"); closed && !strings.ContainsAny(name, " /\t\n\f\r") {
+		end, token.Data = len(name)+2, strings.ToLower(name) // a tokenizer takes 4 KB
+	} else if closed {
 		tokens := html.NewTokenizer(strings.NewReader(text[:limit]))
 		if tokens.Next() != html.ErrorToken {
 			end = len(tokens.Raw())

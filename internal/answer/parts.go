@@ -23,7 +23,9 @@ func NewParts(keep func(link string, image bool) bool) *Parts {
 // Write takes the next piece of a part and returns the text that is now safe to show.
 func (p *Parts) Write(piece string) string {
 	if p.part.final {
+		spent := p.part.context.spent - budgetPerByte*p.part.offset // all parts have one budget
 		p.part = NewStream(p.keep)
+		p.part.context.spent = max(spent, 0)
 		if p.joined == nil {
 			p.joined = NewStream(p.keep)
 			p.joined.Write(p.first.String())
@@ -40,11 +42,14 @@ func (p *Parts) End() string {
 		return out
 	}
 	rest := p.joined.pending()
-	if unsent, ok := strings.CutPrefix(rest, p.ahead); ok {
-		p.ahead = rest
-		return out + unsent
+	unsent, agrees := strings.CutPrefix(rest, p.ahead)
+	switch p.ahead = rest; {
+	case !agrees:
+		return out + p.partWays(rest) + p.End()
+	case len(p.joined.held) > maxSpan: // or it would be read again for every part
+		return out + unsent + p.partWays("")
 	}
-	return out + p.partWays(rest) + p.End()
+	return out + unsent
 }
 
 func (p *Parts) join(text string) string {
@@ -74,7 +79,9 @@ func (s *Stream) pending() string {
 	if len(s.held) == 0 {
 		return ""
 	}
-	c := *s
-	c.held, c.out, c.context.text, c.row.sites = slices.Clone(s.held), nil, slices.Clone(s.context.text), maps.Clone(s.row.sites)
-	return c.Close()
+	c := *s // it only appends to the context's text, so the two can share that
+	c.held, c.out, c.row.sites = slices.Clone(s.held), nil, maps.Clone(s.row.sites)
+	rest := c.Close()
+	s.context.spent = c.context.spent
+	return rest
 }

@@ -193,6 +193,19 @@ func TestLargeRequestsGiveTheirRoomBack(t *testing.T) {
 	must(0, r.handler.Load().room.Acquire(t.Context(), room))
 }
 
+func TestCallsAndLinksOverTheLimitAreRemoved(t *testing.T) {
+	reply := calling(slices.Repeat([]wire.ToolCall{toAnn}, maxCalls+1)...)
+	var links strings.Builder
+	for i := range maxLinks + 1 {
+		fmt.Fprintf(&links, "https://s%d.test/ ", i)
+	}
+	reply.Text = links.String()
+	got := newRig(t, mailPolicy).turn(chat, []message{user(request)}, reply, nil)
+	if len(got.Calls) != maxCalls || strings.Count(got.Text, "(link removed)") != 1 || !strings.HasSuffix(got.Text, "may hold 1000 calls.") {
+		t.Errorf("%d calls, and %s", len(got.Calls), got.Text[len(got.Text)-200:])
+	}
+}
+
 func TestExpiredRewritesAreMadeAgain(t *testing.T) {
 	r := newRig(t, mailPolicy)
 	history, done := afterInbox(request, injection), message{Role: "assistant", Text: "Done"}

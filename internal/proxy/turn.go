@@ -15,6 +15,12 @@ import (
 	"saidwho/internal/wire"
 )
 
+// A reply's further calls and links are removed unjudged. Each takes the store's time, and a call may take a person's.
+const (
+	maxCalls = 1000
+	maxLinks = 10_000
+)
+
 // A turn judges one reply. It is the wire.Judge.
 type turn struct {
 	*Handler
@@ -95,6 +101,8 @@ func (t *turn) Calls(calls []wire.ToolCall) []string {
 		case at >= 0:
 			refusals[i] = t.earlier[at].Refusal
 			t.earlier = slices.Delete(t.earlier, at, at+1)
+		case len(t.at.Calls)+i >= maxCalls:
+			refusals[i] = notice(call, fmt.Sprintf("A reply may hold %d calls.", maxCalls))
 		case t.failed:
 			refusals[i] = notice(call, "Its session could not be brought up to date.")
 		default:
@@ -183,9 +191,6 @@ func toolName(call wire.ToolCall) string {
 		return '?'
 	}, call.Tool[:min(len(call.Tool), 100)])
 }
-
-// maxLinks bounds the different links that one reply keeps. Each takes a read of the store.
-const maxLinks = 10_000
 
 // Keeps remembers its answers, so that every copy of a text comes out alike.
 func (t *turn) Keeps(address string, image bool) bool {

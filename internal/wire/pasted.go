@@ -112,36 +112,34 @@ func sourceOfHeading(heading string) string {
 // split cuts a JSON string into the lines before a stretch, those in it and those after it.
 // The line ends between the three belong to none of them.
 func (s stretch) split(v jsonv.Value, body string) (before, within, after Event) {
-	lines := strings.SplitAfter(v.Text, "\n")
-	ends := rawLineEnds(v, body)
-	part := func(from, to int) Event {
-		if from >= to {
-			return Event{}
-		}
-		p, text := piece{span: span{v.Start, v.End}}, strings.Join(lines[from:to], "")
-		if p.continues = from > 0; p.continues {
-			p.start = ends[from-1].end
-		}
-		if p.unfinished = to < len(lines); p.unfinished {
-			p.end, text = ends[to-1].start, strings.TrimSuffix(text, "\n")
-		}
-		return Event{Text: text, pieces: []piece{p}}
+	within = Event{Text: v.Text, pieces: pieceOf(v)}
+	if at, raw, found := lineEnd(v, body, s.to); found {
+		within.Text, within.pieces[0].end, within.pieces[0].unfinished = v.Text[:at], raw.start, true
+		after = Event{Text: v.Text[at+1:], pieces: []piece{{span: span{raw.end, v.End}, continues: true}}}
 	}
-	return part(0, s.from), part(s.from, s.to), part(s.to, len(lines))
+	if at, raw, found := lineEnd(v, body, s.from); found {
+		within.Text, within.pieces[0].start, within.pieces[0].continues = within.Text[at+1:], raw.end, true
+		before = Event{Text: v.Text[:at], pieces: []piece{{span: span{v.Start, raw.start}, unfinished: true}}}
+	}
+	return before, within, after
 }
 
-// rawLineEnds returns where the line feeds of a JSON string are written in body.
-func rawLineEnds(v jsonv.Value, body string) (ends []span) {
-	for at := v.Start; at < v.End; at++ {
-		if body[at] != '\\' {
+// lineEnd finds the nth line feed of a JSON string, from 1, in its text and as it is written in body.
+func lineEnd(v jsonv.Value, body string, n int) (at int, raw span, found bool) {
+	at = -1
+	for i := v.Start; i < v.End && n > 0; i++ {
+		if body[i] != '\\' {
 			continue
 		}
-		if body[at+1] == 'n' {
-			ends = append(ends, span{at, at + 2})
-		} else if body[at+1] == 'u' && strings.EqualFold(body[at+2:at+6], "000a") {
-			ends = append(ends, span{at, at + 6})
+		if raw = (span{i, i + 2}); body[i+1] == 'u' {
+			raw.end = i + 6
 		}
-		at++
+		if escape := body[i+1 : raw.end]; escape == "n" || strings.EqualFold(escape, "u000a") {
+			at += 1 + strings.IndexByte(v.Text[at+1:], '\n')
+			n--
+			found = n == 0
+		}
+		i++
 	}
-	return ends
+	return at, raw, found
 }

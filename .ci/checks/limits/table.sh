@@ -100,8 +100,10 @@ try 500 '"deny".*status 200' post /v1/SESSION/check <(text "${mail}[" 8000000 '0
 user='{"model": "m", "messages": [{"role": "user", "content": "'
 try 900 'Done.*status 200' chat <(text "$user" 3900000 "$prose" '"}]}')
 try 500 '64 MiB.*status 413' chat /dev/zero
-try 600 'Done.*status 200' chat <(text "$user" 'Hi"}], "a": [' 1900000 '0,' '0]}')
+try 600 'Done.*status 200' chat <(text "$user" 'Hi"}], "a": [' 990000 '0,' '0]}')
 try 500 'status 413' chat <(text "$user" 'Hi"}], "a": [' 30000000 '0,' '0]}')
+try 500 '50,000.*status 413' chat <(text "$user" 'Hi"}' 50000 ', {"role": "user"}' ']}')
+try 500 'Done.*status 200' chat <(text "${user}<document>" 4000000 '\n' '"}]}')
 
 # The MCP gateway
 try 500 'Lunch' gateway '{"n": 980000}'
