@@ -45,7 +45,6 @@ func (s *splitter) file(p shell.Part) {
 	if before, after, ok := strings.Cut(p.Path, "**/"); ok { // a listing may continue a name, as in a$(ls)
 		p.Path = before[:strings.LastIndex(before, "/")+1] + "**/" + after
 	}
-	p.Path = withDrive(p.Path, env.Home)
 	target, plain := value.Parse(value.Path, p.Path, env.At(s.dir))
 	reached := func(other string) bool { return reaches(target.Text, other, p.Tree) }
 	switch {
@@ -92,14 +91,6 @@ func (s *splitter) mayMatch(glob, file string) bool {
 	}
 	_, err := os.Lstat(file)
 	return !errors.Is(err, fs.ErrNotExist)
-}
-
-// withDrive reads /c/src as Git Bash does, on a machine whose home folder is on a drive.
-func withDrive(name, home string) string {
-	if strings.Index(home, ":") == 1 && len(name) > 1 && name[0] == '/' && strings.Index(name[1:]+"/", "/") == 1 {
-		return name[1:2] + ":/" + name[2:]
-	}
-	return name
 }
 
 // expand adds the files that a glob matches on this machine, where they are not what it looks like.

@@ -56,9 +56,22 @@ func (c *invocation) read() string {
 	if c.open && !c.onlyReads() {
 		c.unresolved("an argument of %s is only known at run time", c.name)
 	}
+	c.readNamedState()
 	c.useAll()
 	c.finish()
 	return c.output()
+}
+
+// readNamedState counts naming our folder as reading it, since no vocabulary has every option that reads a file.
+func (c *invocation) readNamedState() {
+	for _, word := range c.argv[1:] {
+		if at := strings.IndexAny(word, "/."); at > 0 && word[0] == '-' {
+			word = word[at:]
+		}
+		if strings.Contains(strings.ToLower(word), "/saidwho") && !strings.ContainsAny(word, " \n") {
+			c.touch(FileRead, c.state, word, false)
+		}
+	}
 }
 
 func (c *invocation) onlyReads() bool {
