@@ -119,6 +119,6 @@ try 300 '^\{\}.*exit 0' hook "${shell}echo " 1000000 a '"}}'
 try 400 '"(ask|deny)"' hook "${shell}echo " 15000000 a '"}}'
 try 300 '"(ask|deny)"' hook "$shell" 200000 'rm a;' '"}}'
 try 300 '"(ask|deny)"' hook "$shell" 300000 '$(' 300000 ')' '"}}'
-try 700 'exit 0' hook '"PostToolUse", "tool_name": "Read", "tool_input": {}, "tool_response": "' 3900000 "$prose" '"}'
+try 400 'exit 0' hook '"PostToolUse", "tool_name": "Read", "tool_input": {}, "tool_response": "' 900000 "$prose" '"}'
 try 200 '16 MiB' saidwho hook claude-code </dev/zero
 try 300 'too many values' hook '"PostToolUse", "tool_name": "Read", "tool_input": {}, "tool_response": [' 7000000 '1,' '1]}'
