@@ -177,9 +177,14 @@ func (k *check) ask(t *txn, j judgement, waiting *store.Record) {
 			q.Trust = append(q.Trust, w.evidence.Approvals()...)
 		}
 		data, _ := json.Marshal(q) // plain data
+		created := t.Now
+		// A handle names its question by this time, and a coarse clock could give two the same.
+		if last := t.record(k.fingerprint); last != nil && !created.After(last.Created) {
+			created = last.Created.Add(time.Microsecond)
+		}
 		waiting = &store.Record{
 			Key: k.fingerprint, Kind: kindApproval, State: statePending, Tenant: t.session.Tenant, Session: t.key,
-			Created: t.Now, Expires: t.Now.Add(cmp.Or(k.guard.options.ApprovalTTL, ttl)), Data: t.Keys.Seal(k.fingerprint, data),
+			Created: created, Expires: t.Now.Add(cmp.Or(k.guard.options.ApprovalTTL, ttl)), Data: t.Keys.Seal(k.fingerprint, data),
 		}
 		t.put(*waiting)
 	}
