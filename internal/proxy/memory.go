@@ -31,7 +31,7 @@ func (f fingerprint) table() (name string, size int) {
 	if f&ofValue != 0 {
 		return "values", 32768 * 8
 	}
-	return "sentences", 8192 * 8
+	return "sentences", 4096 * 8
 }
 
 func (f fingerprint) bucket(table []byte) []byte {
