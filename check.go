@@ -3,10 +3,7 @@ package saidwho
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
-	"strings"
-	"time"
 
 	"saidwho/internal/call"
 	"saidwho/internal/decide"
@@ -111,31 +108,6 @@ func (k *check) decide(t *txn, j judgement) store.Event {
 
 func isIrreversible(c *call.Call) bool { return c.Action.IsIrreversible() }
 
-// applyAnswer lets a person's answer to this very call stand in for a new question. It returns the
-// question if that is still open.
-func (k *check) applyAnswer(t *txn, j *judgement) *store.Record {
-	record := t.record(k.fingerprint)
-	switch {
-	case record == nil || record.State == stateRedeemed:
-	case record.State == statePending:
-		return record
-	case record.State == stateApproved:
-		j.Outcome = decide.Outcome{Rule: decide.Approved}
-		t.put(redeemed(*record))
-	default:
-		j.Outcome = decide.Outcome{Rule: decide.PersonDenied}
-	}
-	return nil
-}
-
-// closeQuestion keeps an open approval from running an irreversible call a second time, once the
-// call has passed without it.
-func (k *check) closeQuestion(t *txn) {
-	if record := t.record(k.fingerprint); record != nil && record.State != stateDenied {
-		t.put(redeemed(*record))
-	}
-}
-
 // explain words a judgement, and applies the settings that change how it is carried out.
 func (k *check) explain(j judgement) Decision {
 	reason, remedy := j.Explain(j.call)
@@ -151,65 +123,6 @@ func (k *check) explain(j judgement) Decision {
 	return d
 }
 
-// shortened is as much of the user's message as an approver is shown.
-func shortened(request string) string {
-	const longest = 8 << 10
-	if len(request) <= longest {
-		return request
-	}
-	return strings.ToValidUTF8(request[:longest], "") + "…"
-}
-
-// ask queues the call for a person, unless the same call is waiting already.
-func (k *check) ask(t *txn, j judgement, waiting *store.Record) {
-	d := &k.decision
-	d.Deferred = k.top.Policy.Defaults.OnConfirm == policy.Defer
-	if waiting == nil {
-		ttl := 15 * time.Minute
-		if d.Deferred {
-			ttl = 24 * time.Hour
-		}
-		q := question{Approval: Approval{
-			Tool: k.Tool, Arguments: k.top.Arguments.Append(nil), Dir: k.Dir, Request: shortened(k.Request),
-			Rule: d.Rule, Reason: d.Reason, Origins: d.Origins,
-		}, Action: k.top.ToolName()}
-		for _, w := range j.weighed {
-			q.Trust = append(q.Trust, w.evidence.Approvals()...)
-		}
-		data, _ := json.Marshal(q) // plain data
-		created := t.Now
-		// A handle names its question by this time, and a coarse clock could give two the same.
-		if last := t.record(k.fingerprint); last != nil && !created.After(last.Created) {
-			created = last.Created.Add(time.Microsecond)
-		}
-		waiting = &store.Record{
-			Key: k.fingerprint, Kind: kindApproval, State: statePending, Tenant: t.session.Tenant, Session: t.key,
-			Created: created, Expires: t.Now.Add(cmp.Or(k.guard.options.ApprovalTTL, ttl)), Data: t.Keys.Seal(k.fingerprint, data),
-		}
-		t.put(*waiting)
-	}
-	d.Approval, d.Grant = waiting.Key.String(), k.sign(grant{awaitsApproval, waiting.Key, waiting.Created}, k.fingerprint)
-}
-
 func (s *Session) receiptKey(id string, fingerprint store.Key) store.Key {
 	return s.hash("checked", id, string(fingerprint[:]))
-}
-
-// settle uses up the grant of a call that has run. If its question is still open, the person said
-// yes in the agent's own prompt, and the call is counted now.
-func (s *Session) settle(t *txn, p *proposal) {
-	if p.top.Action == nil || neverAsks(p.top.Action) {
-		return
-	}
-	fingerprint := s.fingerprint(p)
-	if p.ID != "" {
-		if receipt := t.record(s.receiptKey(p.ID, fingerprint)); receipt != nil {
-			t.put(redeemed(*receipt))
-		}
-	}
-	record := t.record(fingerprint)
-	if record != nil && (record.State == statePending || record.State == stateApproved) && p.refuse(0).Rule == nil {
-		s.judge(t, p)
-		t.put(redeemed(*record))
-	}
 }
