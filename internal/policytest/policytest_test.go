@@ -1,6 +1,7 @@
 package policytest
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -65,4 +66,18 @@ func TestBadFiles(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", file, err, want)
 		}
 	}
+}
+
+func FuzzCases(f *testing.F) {
+	f.Add("session: {home: /h}\ncases:\n- &c\n  steps: [user: Hi, ~, {deny: a, args: {n: 007}, result: [1]}]\n- <<: *c\n")
+	f.Fuzz(func(t *testing.T, file string) {
+		cases, _ := Parse("f", []byte(file))
+		for _, c := range cases {
+			for _, step := range c.Steps {
+				if step.Line == 0 || step.Args != nil && !json.Valid(step.Args) {
+					t.Errorf("line %d has the arguments %s", step.Line, step.Args)
+				}
+			}
+		}
+	})
 }
