@@ -103,7 +103,7 @@ try 500 '64 MiB.*status 413' chat /dev/zero
 try 600 'Done.*status 200' chat <(text "$user" 'Hi"}], "a": [' 990000 '0,' '0]}')
 try 500 'status 413' chat <(text "$user" 'Hi"}], "a": [' 30000000 '0,' '0]}')
 try 500 '50,000.*status 413' chat <(text "$user" 'Hi"}' 50000 ', {"role": "user"}' ']}')
-try 500 'Done.*status 200' chat <(text "${user}<document>" 4000000 '\\n' '"}]}')
+try 500 'Done.*status 200' chat <(text "${user}<document>" 4000000 '\u000a' '"}]}')
 
 # The MCP gateway
 try 500 'Lunch' gateway '{"n": 980000}'
