@@ -2,10 +2,10 @@
 # Every limit, just under and far over, with the real binary under a cap on memory and processor time.
 # A row is: try MEGABYTES 'what the output must match' COMMAND. The output ends in "exit STATUS".
 # ONLY=pattern runs the rows that match, and VERBOSE=1 shows what each took.
-peer=("$(python3 -c 'import sys; print(sys.executable)')" -S "$PWD/.ci/checks/limits/peer.py")
+here=$PWD/.ci/checks/limits
+peer=("$(python3 -c 'import sys; print(sys.executable)')" -S "$here/peer.py")
 policy=$PWD/internal/servicetest/testdata/policy.yaml
 work=$(mktemp -d)
-trap 'kill $(jobs -p) 2>/dev/null; wait; rm -rf "$work"' EXIT
 cd "$work"
 export HOME=$work SAIDWHO_HOME=$work/state GOMAXPROCS=2
 failed=0
@@ -48,11 +48,12 @@ lint() { text 'version: 1\n' "$@" >policy.yaml && saidwho policy lint policy.yam
 cap=200
 token=$(saidwho tokens create --role agent 2>/dev/null)
 exec 3< <(exec "${peer[@]}" model 2>/dev/null)
-trap "kill $!; rm -rf '$work'" EXIT
+model=$!
+trap 'kill $model; rm -rf "$work"' EXIT
 read -r upstream <&3
 truncate --size 10G huge
 prose='Lunch is at one. ' # 17 bytes: 980,000 are just under 16 MiB, and 3,900,000 under 64 MiB
 
 # shellcheck source=/dev/null
-source "$OLDPWD/.ci/checks/limits/table.sh"
+source "$here/table.sh"
 exit $failed

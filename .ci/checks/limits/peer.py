@@ -1,18 +1,19 @@
 """What limits.sh talks to and feeds the binary with: text, an MCP server, a model's API."""
 
 import json
+import re
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 def text(*parts: str) -> None:
-    """Writes the parts. A number repeats the next one, with # as a counter."""
+    r"""Writes the parts. A number repeats the next, with # as a counter. \n ends a line; \\n writes \n."""
     times = 1
     for part in parts:
         if part.isdigit():
             times = int(part)
             continue
-        part = part.replace("\\n", "\n")
+        part = re.sub(r"\\(\\?)n", lambda found: r"\n" if found[1] else "\n", part)
         for start in range(0, times, 1 << 16):
             block = range(start, min(times, start + (1 << 16)))
             sys.stdout.write("".join(part.replace("#", str(i)) for i in block) if "#" in part else part * len(block))

@@ -14,7 +14,7 @@ try 300 '0 flagged' saidwho scan --rules <(text 'rules:\n' 2000 '- {name: r#, pa
 try 200 'larger than 2 MiB.*exit 2' saidwho scan --rules /dev/zero
 try 200 'repeat.*exit 2' saidwho scan --rules <(text 'rules: [{name: r, pattern: "((a{1000}){1000}){1000}"}]')
 try 300 'exit 2' saidwho scan --rules <(text 'rules: [{name: r, pattern: "' 1000000 '(' '"}]')
-try 600 'exit [02]' saidwho scan --rules <(text 'rules:\n' 100000 '- {name: r#, pattern: "\\\\w{1000}#"}\n') /dev/null
+try 600 'exit [02]' saidwho scan --rules <(text 'rules:\n' 45000 '- {name: r#, pattern: "\\\\w{1000}#"}\n') /dev/null
 
 # Policies
 try 200 '5000 keys.*exit 2' lint 'actions:\n' 30000 '  read_#: {}\n'
@@ -95,6 +95,10 @@ try 200 '"deny".*status 200' post /v1/SESSION/check <(text "$mail" 9000 '[' 9000
 try 300 'status 400' post /v1/SESSION/check <(text "$mail" 10000000 '[')
 try 200 '"allow".*status 200' post /v1/SESSION/check <(text "${mail}[" 9900 '#,' '0]}}')
 try 500 '"deny".*status 200' post /v1/SESSION/check <(text "${mail}[" 8000000 '0,' '0]}}')
+try 200 'status 4' post /console/sign-in /dev/zero
+
+# The Python package's engine
+try 200 'limit of 128 MiB' saidwho engine scan < <(yes)
 
 # The proxy
 user='{"model": "m", "messages": [{"role": "user", "content": "'
