@@ -16,7 +16,11 @@ def text(*parts: str) -> None:
         part = re.sub(r"\\(\\?)n", lambda found: r"\n" if found[1] else "\n", part)
         for start in range(0, times, 1 << 16):
             block = range(start, min(times, start + (1 << 16)))
-            sys.stdout.write("".join(part.replace("#", str(i)) for i in block) if "#" in part else part * len(block))
+            sys.stdout.write(
+                "".join(part.replace("#", str(i)) for i in block)
+                if "#" in part
+                else part * len(block)
+            )
         times = 1
 
 
@@ -26,12 +30,23 @@ def mcp() -> None:
         request = json.loads(line)
         sentences = request.get("params", {}).get("arguments", {}).get("n", 0)
         result = {
-            "initialize": {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": {"name": "m"}},
-            "tools/list": {"tools": [{"name": "read_page", "inputSchema": {"type": "object"}}]},
-            "tools/call": {"content": [{"type": "text", "text": "Lunch is at one. " * sentences}]},
+            "initialize": {
+                "protocolVersion": "2025-11-25",
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "m"},
+            },
+            "tools/list": {
+                "tools": [{"name": "read_page", "inputSchema": {"type": "object"}}]
+            },
+            "tools/call": {
+                "content": [{"type": "text", "text": "Lunch is at one. " * sentences}]
+            },
         }.get(request.get("method"), {})
         if "id" in request:
-            print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+            print(
+                json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}),
+                flush=True,
+            )
 
 
 class Model(BaseHTTPRequestHandler):
@@ -40,7 +55,9 @@ class Model(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(b'{"choices": [{"message": {"role": "assistant", "content": "Done."}}]}')
+        self.wfile.write(
+            b'{"choices": [{"message": {"role": "assistant", "content": "Done."}}]}'
+        )
 
 
 def model() -> None:
