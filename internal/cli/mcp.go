@@ -105,7 +105,9 @@ func (f *mcpFlags) run(ctx context.Context, env *environment, command []string, 
 	if err != nil {
 		return err
 	}
-	return gateway.ServeStdio(ctx, env.stdin, env.stdout, who)
+	stdin, restore := onOneThread(env.stdin)
+	defer restore()
+	return gateway.ServeStdio(ctx, stdin, env.stdout, who)
 }
 
 func (f *mcpFlags) caller() mcp.Caller {

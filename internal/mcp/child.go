@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -63,6 +64,7 @@ func (c *child) supervise(cmd *exec.Cmd, stdout *os.File) {
 				c.link.unreadable(line, tooLong, nil)
 			} else {
 				c.link.receive(line, nil)
+				runtime.Gosched() // an answer goes on to the client before we look for more
 			}
 		})
 		close(drained)

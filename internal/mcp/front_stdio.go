@@ -173,7 +173,7 @@ func (f *stdioFront) inTurn(ctx context.Context, whole bool, work func(context.C
 	default:
 		go f.work(job)
 	}
-	runtime.Gosched() // the job starts on this thread, which would otherwise block reading
+	runtime.Gosched() // the job starts on this thread, before the next read
 }
 
 // work stays for further jobs, since growing a new stack for each is a noticeable part of a call's cost.
