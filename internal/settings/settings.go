@@ -35,18 +35,27 @@ type File struct {
 	indent string
 }
 
+// Read returns a file as it is, for Replace, and as text. One that is missing is empty.
+func Read(path string) (raw, text []byte, err error) {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxBytes) {
+		return nil, nil, fmt.Errorf("%s is not an ordinary file of at most %d MiB", path, maxBytes>>20)
+	}
+	raw, err = os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	text, err = textfile.Decode(raw)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return raw, text, nil
+}
+
 // Open reads a file. One that is missing or blank counts as an empty object.
 func Open(path string) (*File, error) {
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxBytes) {
-		return nil, fmt.Errorf("%s is not an ordinary file of at most %d MiB", path, maxBytes>>20)
-	}
-	raw, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	text, err := textfile.Decode(raw)
+	raw, text, err := Read(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, err
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")

@@ -1,11 +1,8 @@
 package wrap
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -15,7 +12,6 @@ import (
 
 	"saidwho/internal/jsonv"
 	"saidwho/internal/settings"
-	"saidwho/internal/textfile"
 )
 
 // tomlFile is Codex's configuration. Only the command and args lines of a server are touched.
@@ -29,18 +25,14 @@ func (f tomlFile) Diff() string { return udiff.Unified(f.path, f.path, f.before,
 func (f tomlFile) Save() error  { return settings.Replace(f.path, f.raw, []byte(f.after)) }
 
 func planTOML(path string, o Options) (Change, []string, error) {
-	raw, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	raw, text, err := settings.Read(path)
+	if err != nil {
 		return nil, nil, err
 	}
-	text, err := textfile.Decode(raw)
 	var config struct {
 		Servers map[string]entry `toml:"mcp_servers"`
 	}
-	if err == nil {
-		err = toml.Unmarshal(text, &config)
-	}
-	if err != nil {
+	if err := toml.Unmarshal(text, &config); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
 	var notes []string
