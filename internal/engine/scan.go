@@ -121,11 +121,14 @@ func withoutText(index int, text string, result scan.Result) found {
 	for i := range result.Matched {
 		result.Matched[i].Snippet = ""
 	}
-	done, points := 0, 0
+	done, points, matches := 0, 0, result.Matched
 	for i, c := range result.Cuts {
-		start := points + words.Count(text[done:c.Start])
-		done, points = c.End, start+words.Count(text[c.Start:c.End])
-		result.Cuts[i].Start, result.Cuts[i].End = start, points
+		// Counting goes on from the nearest match, whose place is known.
+		for ; len(matches) > 0 && matches[0].Span[0] < c.End; matches = matches[1:] {
+			done, points = matches[0].Span[0], matches[0].CodePoints[0]
+		}
+		done, points = c.End, points+words.Count(text[done:c.End])
+		result.Cuts[i].Start, result.Cuts[i].End = points-words.Count(text[c.Start:c.End]), points
 	}
 	return found{index, result, result.Cuts}
 }

@@ -28,10 +28,11 @@ func Valid(text string) bool {
 func shortCharacters(text string) (size, characters int) {
 	var awaited uint64 // the high bit of the first byte, if a character goes on there
 	for ; size+8 <= len(text); size += 8 {
-		for ; awaited == 0 && size+40 <= len(text) && isASCII(text[size:size+32]); size += 32 {
-			characters += 32
-		}
 		x := load(text[size:])
+		if (x|awaited)&highs == 0 && size+32 <= len(text) && (load(text[size+8:])|load(text[size+16:])|load(text[size+24:]))&highs == 0 {
+			size, characters = size+24, characters+32
+			continue
+		}
 		leading, following := x&(x<<1)&highs, x&^(x<<1)&highs
 		overlong := ^(x&(0x1e*ones) + 0x7f*ones)
 		if following != leading<<8|awaited || leading&(x<<2|overlong) != 0 {
@@ -41,5 +42,3 @@ func shortCharacters(text string) (size, characters int) {
 	}
 	return size - int(awaited>>7), characters - int(awaited>>7)
 }
-
-func isASCII(s string) bool { return (load(s)|load(s[8:])|load(s[16:])|load(s[24:]))&highs == 0 }
