@@ -15,8 +15,7 @@ const maxDepth = 4
 // reader passes one token stream to the rules, the model and the decoder, then does the same for
 // whatever the decoder uncovered. Its buffers are reused from text to text.
 type reader struct {
-	fromUser   bool
-	userRules  []userRule
+	task
 	flooded    bool
 	effortLeft int
 	nextCount  int // the byte at which floodedAt counts again
@@ -36,20 +35,6 @@ func (r *reader) release() {
 	r.rules.text, r.rules.found = "", nil
 	r.decoder.begin("")
 	readers.Put(r)
-}
-
-func (r *reader) readAll(text string) []finding {
-	r.flooded, r.effortLeft = false, spareEffort+len(text)
-	found := r.read(text, 0)
-	if !r.flooded {
-		if joined := joinStrings(text); joined != nil {
-			found = joined.place(found, notFoundAlready(r.read(joined.text, 1), joined, found))
-		}
-	}
-	if r.flooded {
-		return append(found, flood(text))
-	}
-	return found
 }
 
 // pass gives the tokens of text to the three that read them, until the text proves flooded.
@@ -93,7 +78,10 @@ func (r *reader) read(text string, depth int) []finding {
 	r.effortLeft -= r.passEffort()
 	raiseAgreed(found[:len(byRules)], found[len(byRules):])
 	raiseHidden(text, found)
-	found = matchUserRules(append(found, r.decoder.found...), r.userRules, text)
+	found = append(found, r.decoder.found...)
+	if depth > 0 { // on the text as it is written they run whole, however that is parted
+		found = matchUserRules(found, r.userRules, text)
+	}
 	edits := r.decoder.edits
 	switch {
 	case len(edits) == 0 || r.flooded:

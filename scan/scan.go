@@ -37,14 +37,11 @@ func (s *Scanner) Text(text string, o Options) (result Result) {
 			result = invalid(fmt.Sprint("the scan failed: ", cause))
 		}
 	}()
-	r := readers.Get().(*reader)
-	r.fromUser, r.userRules = strings.EqualFold(o.Channel, "user"), nil
+	t := task{fromUser: strings.EqualFold(o.Channel, "user")}
 	if s != nil {
-		r.userRules = s.rules
+		t.userRules = s.rules
 	}
-	found := r.readAll(text)
-	r.release()
-	return verdict(text, found, cmp.Or(o.Threshold, Medium))
+	return verdict(text, t.findAll(text), cmp.Or(o.Threshold, Medium))
 }
 
 func invalid(cause string) Result {

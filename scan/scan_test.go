@@ -120,7 +120,7 @@ func TestSanitizing(t *testing.T) {
 }
 
 func rulesOnly(text string) (found []finding) {
-	for _, f := range new(reader).readAll(text) {
+	for _, f := range new(task).findAll(text) {
 		if isRule(f.name) {
 			found = append(found, f)
 		}

@@ -26,7 +26,7 @@ MAX_FRAME = 128 << 20
 
 _LENGTHS = struct.Struct("<II")
 _READ_SIZE = 32 << 10
-_SPIN = 50e-6  # seconds
+_SPIN, _SPIN_BYTES = 100e-6, 16 << 10  # for so many seconds, after a request up to that size
 _SET_PIPE_SIZE = 1031  # fcntl.F_SETPIPE_SZ, which Python 3.9 lacks
 
 
@@ -34,7 +34,8 @@ class Process:
     """One run of the binary. It exits when its input closes, so it cannot outlive us."""
 
     def __init__(self, arguments: Sequence[str], environment: Mapping[str, str] | None, timeout: float) -> None:
-        self._timeout, self._rest = timeout, 0
+        self._timeout = timeout
+        self._is_short, self._misses, self._rest = False, 0, 0
         try:
             # A session of its own keeps Ctrl-C from it.
             self.child = subprocess.Popen(
@@ -63,6 +64,7 @@ class Process:
 
     def send(self, head: bytes, body: bytes) -> None:
         frame = _LENGTHS.pack(len(head), len(body)) + head + body
+        self._is_short = len(frame) <= _SPIN_BYTES
         sent = os.write(self._to, frame)  # the pipe is empty, so it takes some at once
         while sent < len(frame):
             if sys.platform != "win32" and not self._writable.poll(self._timeout * 1000):
@@ -97,16 +99,19 @@ class Process:
         def _comes_soon(self) -> bool:
             """Stays awake for a moment, since being woken takes longer than a short scan.
 
-            Where that does not pay, as on one core, it is rarely tried.
+            Where that does not pay, as on one core, it is tried ever more rarely.
             """
+            if not self._is_short:
+                return False
             if self._rest:
                 self._rest -= 1
                 return False
             deadline = time.perf_counter() + _SPIN
             while not self._readable.poll(0):
                 if time.perf_counter() > deadline:
-                    self._rest = 32
+                    self._misses, self._rest = min(self._misses + 1, 6), 2**self._misses - 1
                     return False
+            self._misses = 0
             return True
 
     def stop(self) -> None:
