@@ -3,6 +3,7 @@ package jsonv
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 
@@ -62,8 +63,8 @@ func (v Value) Any() any {
 // AnyFloat is Any with numbers as float64, for libraries that know no other.
 func (v Value) AnyFloat() any {
 	return v.convert(func(number string) any {
-		f, _ := json.Number(number).Float64() // out of range gives an infinity, which still compares
-		return f
+		f, _ := json.Number(number).Float64()
+		return max(-math.MaxFloat64, min(f, math.MaxFloat64)) // the schema library takes an infinity for 0
 	})
 }
 
