@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
@@ -24,7 +25,7 @@ func splitLink(text string) (l link) {
 	end := skip(text, 0, func(b byte) bool { return b != '/' && b != '?' && b != '#' })
 	l.host, l.rest = text[:end], text[end:]
 	if colon := strings.LastIndexByte(l.host, ':'); colon >= 0 && skip(l.host, colon+1, isDigit) == len(l.host) {
-		l.host, l.port = l.host[:colon], l.host[colon:]
+		l.host, l.port = l.host[:colon], plainPort(l.host[colon+1:])
 	}
 	if l.port == ":443" && l.scheme != "http://" || l.port == ":80" && l.scheme != "https://" {
 		l.port = ""
@@ -33,6 +34,14 @@ func splitLink(text string) (l link) {
 		l.scheme = ""
 	}
 	return l
+}
+
+// plainPort writes a port as clients read it: 08080 is 8080, and an empty one is none.
+func plainPort(digits string) string {
+	if digits == "" {
+		return ""
+	}
+	return ":" + cmp.Or(strings.TrimLeft(digits, "0"), "0")
 }
 
 func isSchemeByte(b byte) bool { return isAlnum(b) || b == '+' || b == '-' }
@@ -80,9 +89,15 @@ func withoutWWW(host string) string {
 	return host
 }
 
+// cutQuery cuts what follows a host into the path, and the query or fragment with its sign.
+func cutQuery(rest string) (path, query string) {
+	end := skip(rest, 0, func(b byte) bool { return b != '?' && b != '#' })
+	return rest[:end], rest[end:]
+}
+
 // climbs reports whether a path has a dot segment, however it is escaped.
 func climbs(rest string) bool {
-	path := rest[:skip(rest, 0, func(b byte) bool { return b != '?' && b != '#' })]
+	path, _ := cutQuery(rest)
 	if strings.Contains(path, "%") {
 		path = Lower(path)
 		for _, escape := range [][2]string{{"%25", "%"}, {"%2e", "."}, {"%2f", "/"}, {"%5c", "/"}} {
@@ -114,10 +129,14 @@ func (v Value) Site() Value {
 	return Value{URL, l.String()}
 }
 
-// unescape undoes percent escapes, and leaves text with a broken one as it is.
+// unescape undoes percent escapes. A broken one stays as it is, and hides no other.
 func unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
+	pieces := strings.Split(text, "%")
+	for i := 1; i < len(pieces); i++ {
+		pieces[i] = "%" + pieces[i]
+		if plain, err := url.PathUnescape(pieces[i]); err == nil {
+			pieces[i] = plain
+		}
 	}
-	return text
+	return strings.Join(pieces, "")
 }

@@ -126,7 +126,7 @@ func matchLink(pattern, canonical string, reach Reach) bool {
 		return false
 	}
 	if reach == Wide {
-		want.rest, have.rest = Lower(unescape(want.rest)), path.Clean("/"+Lower(unescape(have.rest)))
+		want.rest, have.rest = Lower(unescape(want.rest)), asLaxServerReads(have.rest)
 	} else if want.scheme != have.scheme {
 		return false
 	}
@@ -135,6 +135,16 @@ func matchLink(pattern, canonical string, reach Reach) bool {
 		prefix += "*"
 	}
 	return Wildcard(prefix, have.rest) || Wildcard(prefix+"/*", have.rest) || Wildcard(prefix+"?*", have.rest) || Wildcard(prefix+"#*", have.rest)
+}
+
+// asLaxServerReads undoes escapes, letter case and doubled slashes. A /../ in the query leads nowhere.
+func asLaxServerReads(rest string) string {
+	before, query := cutQuery(rest)
+	clean := path.Clean("/" + unescape(before))
+	if query != "" && clean != "/" && strings.HasSuffix(before, "/") {
+		clean += "/"
+	}
+	return Lower(clean + unescape(query))
 }
 
 func matchPath(pattern, name string, place Place, reach Reach) bool {
