@@ -96,13 +96,20 @@ func privateKeys(text string, yield func(span) bool) bool {
 			continue
 		}
 		start := len(text) - len(strings.TrimLeft(strings.TrimPrefix(text[*at:], " BLOCK"), "-"))
-		body, _, _ := strings.Cut(text[start:], "-----END")
-		body, _, _ = strings.Cut(body, `"`)
-		if *at = start + len(body); !yield(span{start, *at}) {
+		*at = keyEnd(text, start)
+		if !yield(span{start, *at}) {
 			return false
 		}
 	}
 	return true
+}
+
+// keyEnd finds a key's last line, or the end of the string that holds it.
+func keyEnd(text string, at int) int {
+	for at < len(text) && text[at] != '"' && !strings.HasPrefix(text[at:], "-----END") {
+		at++
+	}
+	return at
 }
 
 // assignments looks behind each = and : since those are far fewer than the places a name could start.

@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -43,4 +44,16 @@ func FuzzRedact(f *testing.F) {
 			t.Fatalf("%q changes but holds nothing", text)
 		}
 	})
+}
+
+func BenchmarkRedactUnendedKeys(b *testing.B) {
+	for _, n := range []int{1000, 10_000} {
+		text := strings.Repeat(`-BEGIN PRIVATE KEY"`, n)
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				Redact(text)
+			}
+		})
+	}
 }
