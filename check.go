@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"saidwho/internal/call"
 	"saidwho/internal/decide"
@@ -58,12 +59,16 @@ func (k *check) run(t *txn) error {
 	}
 	if j.Rule == nil && receipt != nil && receipt.State == Allow.String() {
 		k.decision, k.isRepeat = k.explain(judgement{Outcome: decide.Outcome{Rule: decide.Repeated}}), true
-		k.decision.Grant = k.sign(grant{allowedWithReceipt, k.receipt, receipt.Created}, k.fingerprint)
+		k.decision.Grant = k.receiptGrant(receipt.Created)
 		return nil
 	}
 	event := k.decide(t, j)
 	verdict := k.decision.Verdict.String()
-	if k.isRepeat = receipt != nil && receipt.State == verdict; k.isRepeat {
+	k.isRepeat = receipt != nil && receipt.State == verdict
+	if k.isRepeat {
+		if k.decision.Verdict == Allow && !k.Past { // it is refused, and only observed
+			k.decision.Grant = k.receiptGrant(receipt.Created)
+		}
 		return nil
 	}
 	if k.Call.ID != "" {
@@ -99,11 +104,16 @@ func (k *check) decide(t *txn, j judgement) store.Event {
 			event.Subject = d.Approval
 		}
 	case k.Call.ID != "":
-		d.Grant = k.sign(grant{allowedWithReceipt, k.receipt, t.Now}, k.fingerprint)
+		d.Grant = k.receiptGrant(t.Now)
 	default:
 		d.Grant = k.sign(newGrant(t.Now), k.fingerprint)
 	}
 	return event
+}
+
+// receiptGrant is the one grant that all tries of a call with an ID share.
+func (k *check) receiptGrant(created time.Time) string {
+	return k.sign(grant{allowedWithReceipt, k.receipt, created}, k.fingerprint)
 }
 
 func isIrreversible(c *call.Call) bool { return c.Action.IsIrreversible() }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"saidwho"
 	"saidwho/internal/store"
@@ -157,4 +158,31 @@ func TestAFailedStoreNeverAllows(t *testing.T) {
 	if broken = false; !must(a.Marks(t.Context())).Tainted {
 		t.Error("the failed screening lost its taint")
 	}
+}
+
+func TestNumbersBeyondRangeKeepTheirBounds(t *testing.T) {
+	a := start(t, office+`
+  refund: {effect: external_write, arguments: {properties: {amount: {minimum: -5, maximum: 500}}}}
+  order: {effect: external_write, require_user_confirmation_when: [{arguments: {properties: {amount: {minimum: 9}}}}]}
+`)
+	a.check(saidwho.Call{Tool: "refund", Arguments: []byte(`{"amount": 1e999}`)}, "deny schema")
+	a.check(saidwho.Call{Tool: "refund", Arguments: []byte(`{"amount": -1e999}`)}, "deny schema")
+	a.check(saidwho.Call{Tool: "order", Arguments: []byte(`{"amount": 1e999}`)}, "confirm confirmation_clause")
+}
+
+func TestADeniedLinkStaysDeniedInEverySpelling(t *testing.T) {
+	a := start(t, office+`
+  get: {effect: external_read, targets: {url: url}, constraints: {url: {deny: [app.example/admin, "app.example:8080"]}}}
+`)
+	for _, rest := range []string{"/admin", "//admin/", "/admin?x=/../../ok", "/admin#/../../ok", "/%61dmin?%zz", "/%61dmin/%zz", ":8080/", ":08080/"} {
+		a.expect("get", args{"url": "https://app.example" + rest}, "deny constraint")
+	}
+	a.expect("get", args{"url": "https://app.example/ok?x=/../../admin"}, "allow untainted")
+}
+
+func TestARetriedCallCanBeRedeemedWhenOnlyObserved(t *testing.T) {
+	a, call := start(t, office+"defaults: {mode: observe}"), saidwho.Call{ID: "1", Tool: "upload"}
+	a.check(call, "allow unknown_action")
+	time.Sleep(time.Millisecond) // so that the two checks differ in time
+	a.ok(a.Redeem(t.Context(), a.check(call, "allow unknown_action").Grant, call))
 }
