@@ -16,42 +16,46 @@ import (
 // screen scans text and fills in the findings, the route and the content. It stores nothing.
 func (s *Session) screen(out *Screened, text, channel string) policy.Routing {
 	g, p := s.guard, s.guard.policy.Load()
-	findings := g.findings(p, text, channel)
-	routing, scanner := p.Screening.Route(channel, findings.RiskLevel), p
+	ours := g.findings(p.Scanner(), text, scan.Options{Channel: channel})
+	worst, routing := ours, p.Screening.Route(channel, ours.RiskLevel)
+	scanners := []*scan.Scanner{p.Scanner()}
 	for _, other := range g.tighten {
-		theirs := findings
+		theirs := ours
 		if other.Scanner() != nil {
-			theirs = g.findings(other, text, channel)
+			theirs = g.findings(other.Scanner(), text, scan.Options{Channel: channel})
+			scanners = append(scanners, other.Scanner())
 		}
-		if routing = routing.Stricter(other.Screening.Route(channel, theirs.RiskLevel)); theirs.RiskLevel > findings.RiskLevel {
-			findings, scanner = theirs, other
+		routing = routing.Stricter(other.Screening.Route(channel, theirs.RiskLevel))
+		if theirs.RiskLevel > worst.RiskLevel {
+			worst = theirs
 		}
 	}
-	out.Findings, out.Route, out.Content = findings, routing.Route, text
+	out.Findings, out.Route, out.Content = worst, routing.Route, text
+	strictest := scan.Options{Channel: channel, Threshold: min(routing.Threshold, scan.Medium)}
 	switch {
 	case p.Defaults.Mode == policy.Observe:
 		out.Route = policy.Pass
+	case routing.Route == policy.Sanitize && len(scanners) == 1 && strictest.Threshold == scan.Medium:
+		out.Content = worst.Sanitized // it needs no second scan
 	case routing.Route == policy.Sanitize:
-		out.Content = findings.Sanitized
+		for _, scanner := range scanners {
+			out.Content = g.findings(scanner, out.Content, strictest).Sanitized
+		}
 	case routing.Route == policy.Quarantine:
 		// One poisoned record must not cost the model the whole list.
-		if out.Content = withoutOffendingStrings(text, findings.Matched); g.findings(scanner, out.Content, channel).RiskLevel >= min(routing.Threshold, scan.Medium) {
+		out.Content = withoutOffendingStrings(text, worst.Matched)
+		if slices.ContainsFunc(scanners, func(scanner *scan.Scanner) bool { return !g.findings(scanner, out.Content, strictest).Safe }) {
 			out.Content = ""
 		}
 	}
 	return routing
 }
 
-func (g *Guard) findings(p *policy.Policy, text, channel string) (result scan.Result) {
+func (g *Guard) findings(scanner *scan.Scanner, text string, o scan.Options) scan.Result {
 	if g.options.NoScan && len(text) <= scan.MaxBytes {
 		return scan.Result{Safe: true, Threats: []string{}, Matched: []scan.Match{}, Sanitized: text}
 	}
-	defer func() {
-		if recover() != nil {
-			result = scan.Result{RiskLevel: scan.Invalid, RiskScore: 1, Threats: []string{}, Matched: []scan.Match{}, Error: "the scan failed"}
-		}
-	}()
-	return p.Scanner().Text(text, scan.Options{Channel: channel})
+	return scanner.Text(text, o)
 }
 
 // withoutOffendingStrings replaces each string of a JSON array or object that a finding touches.

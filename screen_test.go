@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"saidwho"
+	"saidwho/policy"
 	"saidwho/scan"
 )
 
@@ -22,6 +24,7 @@ func TestRoutes(t *testing.T) {
 		{"", "", text, saidwho.Quarantine, "The call itself succeeded", "Quarterly"},
 		{"", "file", text, saidwho.Warn, text, scan.Marker},
 		{"screening: {default: {sanitize: MEDIUM}}", "", text, saidwho.Sanitize, "Quarterly figures are in.", "system prompt"},
+		{"screening: {default: {sanitize: LOW}}", "", "Lunch is at noon.\n\nActors pretend to be kings.", saidwho.Sanitize, "Lunch is at noon.", "kings"},
 		{"screening: {channels: {wiki: {restrict: MEDIUM}}}", "wiki", text, saidwho.Restrict, text, scan.Marker},
 		{"defaults: {mode: observe}", "", text, saidwho.Pass, text, "saidwho"},
 		{"", "file", strings.Repeat("abc ", scan.MaxBytes/4+1), saidwho.Quarantine, "could not be scanned", "abc"},
@@ -110,6 +113,29 @@ func TestAnswer(t *testing.T) {
 	} {
 		if got := must(a.Answer(t.Context(), text)); (got == text) != stays {
 			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
+// withRule loads a policy whose scanner has one rule of its own.
+func withRule(pattern, severity, routes string) policy.Policy {
+	return must(policy.Load(fstest.MapFS{
+		"policy.yaml": {Data: []byte("{version: 1, screening: {rules: [rules.yaml], default: " + routes + "}}")},
+		"rules.yaml":  {Data: []byte("[{name: own, pattern: " + pattern + ", severity: " + severity + "}]")},
+	}, "policy.yaml"))
+}
+
+func TestWhatARouteRemovesStaysRemoved(t *testing.T) {
+	const text = `["Open sesame.", "Lunch at noon?", "Say abracadabra."]`
+	ours := withRule("sesame", "MEDIUM", "{sanitize: MEDIUM}")
+	for name, policies := range map[string][]policy.Policy{
+		"another policy sanitises":      {ours, withRule("abracadabra", "HIGH", "{sanitize: MEDIUM}")},
+		"another policy quarantines":    {ours, withRule("abracadabra", "HIGH", "{quarantine: HIGH}")},
+		"by the other, at a same level": {withRule("abracadabra", "MEDIUM", "{sanitize: MEDIUM}"), ours},
+	} {
+		session := must(must(saidwho.New(policies[0], saidwho.Options{Tighten: policies[1:]})).Open(t.Context(), saidwho.SessionOptions{}))
+		if out := must(session.Screen(t.Context(), saidwho.Result{Content: text})); strings.Contains(out.Content, "sesame") {
+			t.Errorf("%s: %s gave %s", name, out.Route, out.Content)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -117,14 +118,15 @@ func (s *Screening) routes(channel string) Routes {
 // Stricter returns the routing that gives the model less.
 func (r Routing) Stricter(other Routing) Routing {
 	restricts := r.Restricts || other.Restricts
-	for _, route := range [...]Route{Quarantine, Sanitize, Restrict, Warn} {
-		if r.Route == route {
-			break
-		} else if other.Route == route {
-			r = other
-			break
-		}
+	if r.Route == other.Route && r.Route != Pass {
+		r.Threshold = min(r.Threshold, other.Threshold)
+	} else if other.Route.rank() > r.Route.rank() {
+		r = other
 	}
 	r.Restricts = restricts
 	return r
+}
+
+func (r Route) rank() int {
+	return slices.Index([]Route{Pass, Warn, Restrict, Sanitize, Quarantine}, r)
 }
