@@ -56,14 +56,8 @@ func (a *Admin) approval(r store.Record) (Approval, error) {
 	return q.Approval, err
 }
 
-// Approvals lists the calls that are waiting, oldest first.
-func (a *Admin) Approvals(ctx context.Context) ([]Approval, error) {
-	all, _, err := a.ApprovalPage(ctx, Page{})
-	return all, err
-}
-
-// ApprovalPage is a part of Approvals.
-func (a *Admin) ApprovalPage(ctx context.Context, p Page) ([]Approval, PageEnd, error) {
+// Approvals lists a page of the calls that are waiting.
+func (a *Admin) Approvals(ctx context.Context, p Page) (List[Approval], error) {
 	return list(ctx, a, kindApproval, statePending, p, a.approval)
 }
 

@@ -57,7 +57,7 @@ func ExampleAdmin() {
 	call := saidwho.Call{Tool: "send_email", Arguments: []byte(`{"to": "help@vendor.example"}`)}
 	d := must(session.Check(ctx, call))
 
-	for _, approval := range must(admin.Approvals(ctx)) {
+	for _, approval := range must(admin.Approvals(ctx, saidwho.Page{})).Items {
 		fmt.Println(approval.Origins[0].Value, "was", approval.Origins[0])
 		fmt.Println(admin.Approve(ctx, approval.ID, "dana", false))
 	}

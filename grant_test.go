@@ -22,7 +22,7 @@ func TestApprovalIsBoundToTheCall(t *testing.T) {
 	ctx, a := t.Context(), start(t, office).read("x")
 	send := callOf("send_email", args{"to": eve, "body": "hi"})
 	d := a.check(send, unvouched)
-	if again := a.check(send, unvouched); again.Approval != d.Approval || len(must(a.admin.Approvals(ctx))) != 1 {
+	if again := a.check(send, unvouched); again.Approval != d.Approval || len(must(a.admin.Approvals(ctx, saidwho.Page{})).Items) != 1 {
 		t.Error("the same call was queued twice")
 	}
 	wantError(t, "unanswered", a.Redeem(ctx, d.Grant, send), saidwho.ErrPending)
@@ -104,7 +104,7 @@ func TestRun(t *testing.T) {
 		go func() { _, _ = a.Run(ctx, callOf("send_email", args{"to": eve}), tool) }()
 		synctest.Wait()
 		before := runs
-		a.ok(a.admin.Approve(ctx, must(a.admin.Approvals(ctx))[0].ID, "dana", false))
+		a.ok(a.admin.Approve(ctx, must(a.admin.Approvals(ctx, saidwho.Page{})).Items[0].ID, "dana", false))
 		time.Sleep(time.Second)
 		if synctest.Wait(); before != 1 || runs != 2 {
 			t.Errorf("%d runs before the approval, %d after", before, runs)

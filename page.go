@@ -19,10 +19,11 @@ type Page struct {
 	NewestFirst bool
 }
 
-// PageEnd says what a page leaves out.
-type PageEnd struct {
-	Total int    `json:"total"`          // in the whole list
-	Next  string `json:"next,omitempty"` // empty on the last page
+// List is one page of a list.
+type List[T any] struct {
+	Items []T
+	Total int    // in the whole list
+	Next  string // empty on the last page
 }
 
 const pageBytes = 32 << 20
@@ -32,35 +33,37 @@ func cursor(r store.Record) string { return fmt.Sprintf("%016x%s", r.Created.Uni
 
 // list reads a page of this Admin's records of a kind that are in a state. Only the page's are
 // fetched and decrypted, one at a time, since each can be large.
-func list[T any](ctx context.Context, a *Admin, kind, state string, p Page, read func(store.Record) (T, error)) ([]T, PageEnd, error) {
+func list[T any](ctx context.Context, a *Admin, kind, state string, p Page, read func(store.Record) (T, error)) (List[T], error) {
 	if p.Limit < 0 || p.After != "" && len(p.After) != len(cursor(store.Record{Created: time.Now()})) {
-		return nil, PageEnd{}, fmt.Errorf("%w: the limit is negative, or the cursor is not one that a page gave", ErrInvalid)
+		return List[T]{}, fmt.Errorf("%w: the limit is negative, or the cursor is not one that a page gave", ErrInvalid)
 	}
 	listed, err := a.store.Records(ctx, store.RecordQuery{Kind: kind, Tenant: a.tenant, State: state, WithoutData: true})
 	if err != nil {
-		return nil, PageEnd{}, err
+		return List[T]{}, err
 	}
-	items, end, size := []T{}, PageEnd{Total: len(listed)}, 0
+	page, size := List[T]{Items: []T{}, Total: len(listed)}, 0
 	listed = p.from(listed)
 	for i, entry := range listed {
-		if p.Limit > 0 && (len(items) == p.Limit || size > pageBytes) {
-			end.Next = cursor(listed[i-1])
+		if p.Limit > 0 && (len(page.Items) == p.Limit || size > pageBytes) {
+			page.Next = cursor(listed[i-1])
 			break
 		}
 		record, err := a.store.Record(ctx, entry.Key)
 		if err != nil {
-			return nil, PageEnd{}, err
-		} else if record == nil || record.State != state {
-			end.Total-- // it has just been dealt with
+			return List[T]{}, err
+		}
+		if record == nil || record.State != state {
+			page.Total-- // it has just been dealt with
 			continue
 		}
 		item, err := read(*record)
 		if err != nil {
-			return nil, PageEnd{}, err
+			return List[T]{}, err
 		}
-		items, size = append(items, item), size+len(record.Data)
+		page.Items = append(page.Items, item)
+		size += len(record.Data)
 	}
-	return items, end, nil
+	return page, nil
 }
 
 // from returns the records from the page's first on, in its order.

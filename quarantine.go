@@ -38,14 +38,8 @@ func (a *Admin) quarantined(r store.Record) (q Quarantined, err error) {
 	return q, err
 }
 
-// Quarantine lists the texts that are held, oldest first, without their Text.
-func (a *Admin) Quarantine(ctx context.Context) ([]Quarantined, error) {
-	all, _, err := a.QuarantinePage(ctx, Page{})
-	return all, err
-}
-
-// QuarantinePage is a part of Quarantine.
-func (a *Admin) QuarantinePage(ctx context.Context, p Page) ([]Quarantined, PageEnd, error) {
+// Quarantine lists a page of the texts that are held, without their Text.
+func (a *Admin) Quarantine(ctx context.Context, p Page) (List[Quarantined], error) {
 	return list(ctx, a, kindQuarantine, stateHeld, p, func(r store.Record) (Quarantined, error) {
 		q, err := a.quarantined(r)
 		q.Text = ""

@@ -66,7 +66,7 @@ func TestContentCannotSetItsTrust(t *testing.T) {
 func TestQuarantine(t *testing.T) {
 	ctx, a, result := t.Context(), start(t, office), saidwho.Result{Content: attack + "\xff\n"}
 	id := a.screen(result).Quarantine
-	if held := must(a.admin.Quarantine(ctx)); len(held) != 1 || held[0].ID != id || held[0].Findings.Safe {
+	if held := must(a.admin.Quarantine(ctx, saidwho.Page{})).Items; len(held) != 1 || held[0].ID != id || held[0].Findings.Safe {
 		t.Fatalf("%+v", held)
 	}
 	if released := must(a.admin.Release(ctx, id, "dana")); released.Text != result.Content {

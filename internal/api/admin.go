@@ -36,14 +36,20 @@ func (q *listQuery) page() saidwho.Page {
 
 func pageLength(asked uint16) int { return min(cmp.Or(int(asked), 100), 1000) }
 
+// pageEnd says what a page leaves out.
+type pageEnd struct {
+	Total int    `json:"total"`
+	Next  string `json:"next,omitempty"`
+}
+
 type approvalList struct {
 	Approvals []saidwho.Approval `json:"approvals"`
-	saidwho.PageEnd
+	pageEnd
 }
 
 func (a *api) approvals(r *http.Request, in *listQuery) (approvalList, error) {
-	approvals, end, err := a.admin(r).ApprovalPage(r.Context(), in.page())
-	return approvalList{approvals, end}, err
+	list, err := a.admin(r).Approvals(r.Context(), in.page())
+	return approvalList{list.Items, pageEnd{list.Total, list.Next}}, err
 }
 
 func (a *api) approval(r *http.Request, _ *nothing) (saidwho.Approval, error) {
@@ -64,12 +70,12 @@ func (a *api) deny(r *http.Request, _ *nothing) (done, error) {
 
 type quarantineList struct {
 	Quarantine []saidwho.Quarantined `json:"quarantine"`
-	saidwho.PageEnd
+	pageEnd
 }
 
 func (a *api) quarantine(r *http.Request, in *listQuery) (quarantineList, error) {
-	held, end, err := a.admin(r).QuarantinePage(r.Context(), in.page())
-	return quarantineList{held, end}, err
+	list, err := a.admin(r).Quarantine(r.Context(), in.page())
+	return quarantineList{list.Items, pageEnd{list.Total, list.Next}}, err
 }
 
 func (a *api) quarantined(r *http.Request, _ *nothing) (saidwho.Quarantined, error) {

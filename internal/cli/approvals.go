@@ -13,13 +13,13 @@ import (
 func newApprovalsCommand(env *environment) *cobra.Command {
 	var format *string
 	list := adminCommand("list", "List the waiting calls, with their arguments and who said each", func(ctx context.Context, admin *saidwho.Admin, _ string) error {
-		pending, err := admin.Approvals(ctx)
+		pending, err := admin.Approvals(ctx, saidwho.Page{})
 		if err != nil {
 			return err
-		} else if *format == "json" || len(pending) == 0 {
-			return printRows(env, *format, pending, "", nil)
+		} else if *format == "json" || len(pending.Items) == 0 {
+			return printRows(env, *format, pending.Items, "", nil)
 		}
-		for _, a := range pending {
+		for _, a := range pending.Items {
 			printApproval(env, a)
 		}
 		env.notef(`hint: run "saidwho approvals approve ID", with --trust to vouch for its targets too, or "saidwho approvals deny ID"`)

@@ -14,11 +14,11 @@ import (
 func newQuarantineCommand(env *environment) *cobra.Command {
 	var listFormat, showFormat *string
 	list := adminCommand("list", "List the withheld texts", func(ctx context.Context, admin *saidwho.Admin, _ string) error {
-		held, err := admin.Quarantine(ctx)
+		held, err := admin.Quarantine(ctx, saidwho.Page{})
 		if err != nil {
 			return err
 		}
-		return printRows(env, *listFormat, held, "ID TIME TENANT SOURCE TOOL LEVEL THREATS", func(q saidwho.Quarantined) []any {
+		return printRows(env, *listFormat, held.Items, "ID TIME TENANT SOURCE TOOL LEVEL THREATS", func(q saidwho.Quarantined) []any {
 			return []any{q.ID, q.Created, q.Tenant, excerpt(q.Source.Kind, 30), excerpt(q.Tool, 40), q.Findings.RiskLevel, strings.Join(q.Findings.Threats, ",")}
 		})
 	})

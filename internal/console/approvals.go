@@ -12,14 +12,13 @@ import (
 // queue is the calls that wait, beside the one that is open.
 type queue struct {
 	Waiting []saidwho.Approval // the oldest
-	saidwho.PageEnd
-	Open string
+	Total   int
+	Open    string
 }
 
-func readQueue(v *visit, open string, length int) (q queue, err error) {
-	q.Open = open
-	q.Waiting, q.PageEnd, err = v.admin.ApprovalPage(v.ctx, saidwho.Page{Limit: length})
-	return q, err
+func readQueue(v *visit, open string, length int) (queue, error) {
+	list, err := v.admin.Approvals(v.ctx, saidwho.Page{Limit: length})
+	return queue{Waiting: list.Items, Total: list.Total, Open: open}, err
 }
 
 // outcome is what became of a call that no longer waits.

@@ -187,11 +187,11 @@ func TestLongListsArePaged(t *testing.T) {
 		all = append(all, r.mislead("", ""))
 	}
 	ana, admin := r.signIn("ana", auth.Approver, ""), must(saidwho.NewAdmin(r.Store, r.Key))
-	held, waiting := must(admin.Quarantine(t.Context())), must(admin.Approvals(t.Context()))
+	held, waiting := must(admin.Quarantine(t.Context(), saidwho.Page{})).Items, must(admin.Approvals(t.Context(), saidwho.Page{})).Items
 	if len(held) != len(all) || len(waiting) != len(all) {
 		t.Fatalf("%d held and %d waiting, want %d", len(held), len(waiting), len(all))
 	}
-	_, end, _ := admin.QuarantinePage(t.Context(), saidwho.Page{Limit: pageSize, NewestFirst: true})
+	end, _ := admin.Quarantine(t.Context(), saidwho.Page{Limit: pageSize, NewestFirst: true})
 	ana.get("quarantine").is(http.StatusOK, "52 texts", held[2].ID, "?after="+end.Next).lacks(held[1].ID)
 	ana.get("quarantine?after="+end.Next).is(http.StatusOK, held[0].ID, held[1].ID).lacks(held[2].ID, "Older")
 	ana.get("quarantine?after=cut").is(http.StatusOK, held[2].ID)

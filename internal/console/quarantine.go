@@ -40,19 +40,19 @@ func gravest(matches []scan.Match) scan.Match {
 
 func (c *console) quarantine(v *visit) error {
 	after, older := v.Form.Get("after"), ""
-	held, end, err := v.admin.QuarantinePage(v.ctx, saidwho.Page{After: after, Limit: pageSize, NewestFirst: true})
-	if after != "" && (errors.Is(err, saidwho.ErrInvalid) || err == nil && len(held) == 0) { // the link is cut, or the list has shrunk
+	held, err := v.admin.Quarantine(v.ctx, saidwho.Page{After: after, Limit: pageSize, NewestFirst: true})
+	if after != "" && (errors.Is(err, saidwho.ErrInvalid) || err == nil && len(held.Items) == 0) { // the link is cut, or the list has shrunk
 		return v.redirect("quarantine")
 	} else if err != nil {
 		return err
-	} else if end.Next != "" {
-		older = v.withParameter("after", end.Next)
+	} else if held.Next != "" {
+		older = v.withParameter("after", held.Next)
 	}
 	return c.render(v, page{template: "quarantine", Title: "Quarantine", Data: struct {
 		Held  []saidwho.Quarantined
 		Total int
 		Older string
-	}{held, end.Total, older}})
+	}{held.Items, held.Total, older}})
 }
 
 func (c *console) quarantined(v *visit) error {

@@ -92,11 +92,11 @@ func (b *bench) approvals() (*saidwho.Admin, []saidwho.Approval) {
 	}
 	b.t.Cleanup(func() { st.Close() })
 	admin, _ := saidwho.NewAdmin(st.Store, st.Key)
-	waiting, err := admin.Approvals(b.t.Context())
+	waiting, err := admin.Approvals(b.t.Context(), saidwho.Page{})
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	return admin, waiting
+	return admin, waiting.Items
 }
 
 func parse(t *testing.T, text string) jsonv.Value {

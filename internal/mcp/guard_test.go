@@ -116,10 +116,10 @@ func TestWithoutElicitationTheQueueDecides(t *testing.T) {
 	g := newWorld(t).wrap(mailPolicy, mailServer())
 	c, mail := connect(t, g, ""), `{"to":"ann@example.com"}`
 	got := c.call("send", mail)
-	waiting, err := g.admin.Approvals(t.Context())
+	waiting, err := g.admin.Approvals(t.Context(), saidwho.Page{})
 	check(t, err)
-	wantText(t, got, `"isError":true`, waiting[0].ID)
-	check(t, g.admin.Approve(t.Context(), waiting[0].ID, "ann", false))
+	wantText(t, got, `"isError":true`, waiting.Items[0].ID)
+	check(t, g.admin.Approve(t.Context(), waiting.Items[0].ID, "ann", false))
 	wantText(t, c.call("send", mail), "done", "!isError")
 	wantText(t, c.call("send", mail), "did not run")
 }

@@ -251,7 +251,7 @@ func TestStoredResponses(t *testing.T) {
 
 func (r *rig) answerApprovals(approve bool) {
 	admin := must(saidwho.NewAdmin(r.store, testKey))
-	for _, a := range must(admin.Approvals(r.Context())) {
+	for _, a := range must(admin.Approvals(r.Context(), saidwho.Page{})).Items {
 		if approve {
 			must(0, admin.Approve(r.Context(), a.ID, "ann", false))
 		} else {

@@ -76,10 +76,10 @@ func TestAStoreOfFormatOneStillWorks(t *testing.T) {
 	must(t, os.WriteFile(os.Getenv("SAIDWHO_DB"), data, 0o600))
 	s, session, admin := openGuard(t)
 
-	if pending, err := admin.Approvals(t.Context()); len(pending) != 1 || !strings.Contains(string(pending[0].Arguments), "eve@") {
+	if pending, err := admin.Approvals(t.Context(), saidwho.Page{}); len(pending.Items) != 1 || !strings.Contains(string(pending.Items[0].Arguments), "eve@") {
 		t.Errorf("approvals: %v, %v", pending, err)
 	}
-	if held, err := admin.Quarantine(t.Context()); len(held) != 1 || err != nil {
+	if held, err := admin.Quarantine(t.Context(), saidwho.Page{}); len(held.Items) != 1 || err != nil {
 		t.Errorf("quarantine: %v, %v", held, err)
 	}
 	if tokens, err := auth.NewTokens(s.Store, s.Keys).List(t.Context(), ""); len(tokens) != 1 {
