@@ -72,9 +72,9 @@ func shapes() []shape {
 }
 
 func timeHostile(normal float64) {
-	fmt.Println("\n| Hostile shape | MB/s at 256 KB | At 2 MB | Share of English speed |\n|---|--:|--:|--:|")
+	fmt.Println("\n| Hostile shape | MB/s at 256 KB | At 1 MB | Share of English speed |\n|---|--:|--:|--:|")
 	for _, s := range shapes() {
-		small, large := speed([]string{s.make(256 << 10)}), speed([]string{s.make(2 << 20)})
+		small, large := speed([]string{s.make(256 << 10)}), speed([]string{s.make(1 << 20)})
 		fmt.Printf("| %s | %.0f | %.0f | %.2f |\n", s.name, small, large, min(small, large)/normal)
 	}
 }
