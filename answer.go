@@ -36,7 +36,9 @@ func (s *Session) KeepsLink(ctx context.Context, link string, image bool) (keep 
 	}
 	v, readable := value.Parse(kind, link, value.Place{})
 	err = s.update(ctx, func(t *txn) error {
-		if keep = !t.session.Marks.Has(store.Tainted) || c.Policy.Defaults.Mode == policy.Observe; !keep && readable {
+		if !t.session.Marks.Has(store.Tainted) || c.Policy.Defaults.Mode == policy.Observe {
+			keep = true
+		} else if readable {
 			standing, seen := t.WeighLink(c, v)
 			keep = standing.Said != 0 || standing.Listed != call.NoMatch || seen && !image
 		}

@@ -33,13 +33,6 @@ func (a Approval) Prompt() string {
 	return Decision{Reason: a.Reason, Origins: a.Origins}.Prompt(Call{Tool: a.Tool, Arguments: a.Arguments})
 }
 
-// question is an approval as it is stored, encrypted.
-type question struct {
-	Approval
-	Action string      `json:"action"` // the tool's name for the log
-	Trust  []store.Key `json:"trust"`
-}
-
 func (a *Admin) question(r store.Record) (q question, err error) {
 	if len(r.Data) > 0 {
 		var data []byte
@@ -47,7 +40,8 @@ func (a *Admin) question(r store.Record) (q question, err error) {
 			err = json.Unmarshal(data, &q)
 		}
 	}
-	q.ID, q.Tenant, q.Session, q.State, q.Created, q.Expires = r.Key.String(), r.Tenant, r.Session.String(), r.State, r.Created, r.Expires
+	q.ID, q.Tenant, q.Session = r.Key.String(), r.Tenant, r.Session.String()
+	q.State, q.Created, q.Expires = r.State, r.Created, r.Expires
 	return q, err
 }
 
@@ -87,16 +81,21 @@ func (a *Admin) answer(ctx context.Context, id, by, state string, trust bool) er
 			return fmt.Errorf("%w: the call was %s", ErrDecided, record.State)
 		}
 		q, err := a.question(record)
+		if err != nil {
+			return err
+		}
 		event := store.Event{Type: store.EventDecided, Action: q.Action, Decision: state, Rule: q.Rule, Subject: q.ID, By: by}
 		if trust {
 			t.Trust(q.Trust, t.nextEvent())
 			event.Decision = "trusted"
 		}
-		if record.State, record.Expires = state, t.Now.Add(record.Expires.Sub(record.Created)); state == stateDenied {
+		record.State = state
+		record.Expires = t.Now.Add(record.Expires.Sub(record.Created)) // the answer lasts as long as the question could
+		if state == stateDenied {
 			record.Data = nil
 		}
 		t.put(record)
 		t.log(event)
-		return err
+		return nil
 	})
 }

@@ -58,7 +58,8 @@ func (k *check) run(t *txn) error {
 		receipt = t.record(k.receipt)
 	}
 	if j.Rule == nil && receipt != nil && receipt.State == Allow.String() {
-		k.decision, k.isRepeat = k.explain(judgement{Outcome: decide.Outcome{Rule: decide.Repeated}}), true
+		k.isRepeat = true
+		k.decision = k.explain(judgement{Outcome: decide.Outcome{Rule: decide.Repeated}})
 		k.decision.Grant = k.receiptGrant(receipt.Created)
 		return nil
 	}
@@ -83,7 +84,8 @@ func (k *check) decide(t *txn, j judgement) store.Event {
 	marks, facts := t.session.Marks, t.session.Facts
 	var waiting *store.Record
 	if j.Rule == nil {
-		if j = k.judge(t, k.proposal); j.Rule.Verdict == Confirm && !k.Past {
+		j = k.judge(t, k.proposal)
+		if j.Rule.Verdict == Confirm && !k.Past {
 			waiting = k.applyAnswer(t, &j)
 		} else if j.Rule == decide.Vouched && slices.ContainsFunc(k.parts, isIrreversible) {
 			k.closeQuestion(t)
@@ -91,15 +93,19 @@ func (k *check) decide(t *txn, j judgement) store.Event {
 	}
 	k.decision = k.explain(j)
 	d := &k.decision
-	event := store.Event{Type: store.EventChecked, Policy: k.top.Policy.Digest(), Action: k.top.ToolName(), Rule: d.Rule}
+	event := store.Event{Type: store.EventChecked, Policy: k.top.Policy.Digest(), Action: k.top.ToolName()}
 	d.Origins, event.Origins = j.origins()
-	event.Decision, event.Observed = cmp.Or(d.Observed, &d.Verdict).String(), d.Observed != nil
+	if k.Past {
+		event.Type = store.EventRecalled
+		return event
+	}
+	event.Decision, event.Rule = cmp.Or(d.Observed, &d.Verdict).String(), d.Rule
+	event.Observed = d.Observed != nil
 
 	switch {
-	case k.Past:
-		event.Type, event.Decision, event.Rule, event.Observed = store.EventRecalled, "", "", false
 	case d.Verdict != Allow:
-		if t.rollBack(marks, facts); d.Verdict == Confirm {
+		t.rollBack(marks, facts)
+		if d.Verdict == Confirm {
 			k.ask(t, j, waiting)
 			event.Subject = d.Approval
 		}

@@ -16,35 +16,27 @@ import (
 	"saidwho/internal/store"
 )
 
-// The kinds and states of the records that a Guard keeps.
-const (
-	kindGrant      = "grant"
-	kindApproval   = store.KindApproval
-	kindQuarantine = "quarantine"
-
-	statePending  = store.StatePending
-	stateApproved = "approved"
-	stateDenied   = "denied"
-	stateRedeemed = "redeemed"
-	stateHeld     = "held"
-	stateReleased = "released"
-)
-
 // grant is what a handle holds, beside a MAC that binds it to one call. Most allowed calls are
 // never redeemed, so a plain one is stored only once it has been.
 type grant struct {
-	kind   byte
+	kind   grantKind
 	record store.Key
 	issued time.Time
 }
 
+type grantKind byte
+
 const (
-	allowed = iota
+	allowed grantKind = iota
 	allowedWithReceipt
 	awaitsApproval
 )
 
-const grantSize = 1 + len(store.Key{}) + 8
+// A handle starts with a grant's kind, record and time.
+const (
+	timeOffset = 1 + len(store.Key{})
+	grantSize  = timeOffset + 8
+)
 
 func newGrant(now time.Time) grant {
 	g := grant{kind: allowed, issued: now}
@@ -53,7 +45,7 @@ func newGrant(now time.Time) grant {
 }
 
 func (s *Session) sign(g grant, fingerprint store.Key) string {
-	handle := append(append(make([]byte, 0, 2*grantSize), g.kind), g.record[:]...)
+	handle := append(append(make([]byte, 0, 2*grantSize), byte(g.kind)), g.record[:]...)
 	handle = binary.BigEndian.AppendUint64(handle, uint64(g.issued.UnixMicro()))
 	mac := s.hash("grant", string(fingerprint[:]), string(handle))
 	return base64.RawURLEncoding.EncodeToString(append(handle, mac[:]...))
@@ -65,7 +57,8 @@ func readGrant(handle string) (grant, error) {
 	if err != nil || len(raw) != grantSize+len(store.Key{}) {
 		return grant{}, denied("this is no grant")
 	}
-	return grant{raw[0], store.Key(raw[1:]), time.UnixMicro(int64(binary.BigEndian.Uint64(raw[grantSize-8:])))}, nil
+	issued := time.UnixMicro(int64(binary.BigEndian.Uint64(raw[timeOffset:])))
+	return grant{kind: grantKind(raw[0]), record: store.Key(raw[1:]), issued: issued}, nil
 }
 
 // status says whether the grant gives the right to run now.
@@ -135,10 +128,12 @@ func (s *Session) Redeem(ctx context.Context, handle string, c Call) (err error)
 		}
 		event := store.Event{Type: store.EventRedeemed, Policy: p.top.Policy.Digest(), Action: p.top.ToolName(), Decision: Allow.String()}
 		j := p.refuse(t.session.Marks)
-		if g.kind == awaitsApproval && j.Rule == nil {
-			j, event.Subject = s.judge(t, p), g.record.String() // an allowed call was counted by Check
-		}
-		if g.kind != awaitsApproval && j.Rule == nil && !p.isObserved() && isForbidden(t, p) && !wasApproved(t.record(fingerprint)) {
+		switch {
+		case j.Rule != nil:
+		case g.kind == awaitsApproval:
+			j = s.judge(t, p) // an allowed call was counted by Check
+			event.Subject = g.record.String()
+		case !p.isObserved() && isForbidden(t, p) && !wasApproved(t.record(fingerprint)):
 			return denied("the user has since said not to")
 		}
 		if j.Rule != nil && j.Rule.Verdict == Deny && !p.isObserved() {
@@ -146,7 +141,8 @@ func (s *Session) Redeem(ctx context.Context, handle string, c Call) (err error)
 			return denied(reason)
 		}
 		if record == nil {
-			record = &store.Record{Key: g.record, Kind: kindGrant, Expires: t.Now.Add(2*s.guard.options.GrantTTL + 4*store.MaxSkew)}
+			outlastsGrant := 2*s.guard.options.GrantTTL + 4*store.MaxSkew // by any replica's clock
+			record = &store.Record{Key: g.record, Kind: kindGrant, Expires: t.Now.Add(outlastsGrant)}
 		}
 		t.put(redeemed(*record))
 		t.log(event)

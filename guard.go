@@ -18,7 +18,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"saidwho/internal/call"
 	rules "saidwho/internal/policy"
 	"saidwho/internal/secret"
 	"saidwho/internal/store"
@@ -117,7 +116,8 @@ func bothSpellings(paths []string, resolve func(string) string) (all []string) {
 	for _, path := range paths {
 		written, _ := value.Parse(value.Path, path, value.Place{})
 		resolved, _ := value.Parse(value.Path, path, value.Place{Resolve: resolve})
-		if all = append(all, written.Text); resolved != written {
+		all = append(all, written.Text)
+		if resolved != written {
 			all = append(all, resolved.Text)
 		}
 	}
@@ -140,10 +140,4 @@ func (g *Guard) WithPolicy(p policy.Policy) *Guard {
 // Scan scans text with the built-in rules and the policy's own. It belongs to no session.
 func (g *Guard) Scan(text string, o scan.Options) scan.Result {
 	return g.policy.Load().Scanner().Text(text, o)
-}
-
-// inProcess adds to a session's stored settings what belongs to this process.
-func (g *Guard) inProcess(env call.Env) *call.Env {
-	env.Resolve, env.OwnPaths, env.OwnFiles = g.options.Resolve, g.options.OwnPaths, g.options.OwnFiles
-	return &env
 }

@@ -24,7 +24,8 @@ func (s *Session) overLimit(t *txn, c *call.Call, past bool) bool {
 	}
 	if limits.Per == 0 {
 		return t.Count(name) > int(limits.Calls)
-	} else if past {
+	}
+	if past {
 		return false
 	}
 	// One lock for all of a principal's counters, so that no two calls can take them in opposite orders.
@@ -39,16 +40,19 @@ func (s *Session) overLimit(t *txn, c *call.Call, past bool) bool {
 	slot := max(window/slotsPerWindow, 1)
 	until := t.Now.Truncate(slot).Add(slot + window)
 	counter, used := addUse(counter, t.Now, until)
-	t.put(store.Record{Key: key, Kind: "limit", Expires: until, Data: counter})
+	t.put(store.Record{Key: key, Kind: kindLimit, Expires: until, Data: counter})
 	return used > int(limits.Calls)
 }
 
-// addUse drops a counter's expired slots and adds a use to the one that lasts until then. A slot
-// is its expiry and its count, eight bytes each.
+// A slot is its expiry and its count, eight bytes each.
+const slotSize = 16
+
+// addUse drops a counter's expired slots and adds a use to the one that lasts until then.
 func addUse(old []byte, now, until time.Time) (counter []byte, used int) {
 	latest := uint64(1)
-	for slot := range slices.Chunk(old, 16) {
-		switch expiry, count := int64(binary.BigEndian.Uint64(slot)), binary.BigEndian.Uint64(slot[8:]); {
+	for slot := range slices.Chunk(old, slotSize) {
+		expiry, count := int64(binary.BigEndian.Uint64(slot)), binary.BigEndian.Uint64(slot[8:])
+		switch {
 		case expiry == until.UnixNano():
 			latest += count
 		case expiry > now.UnixNano():

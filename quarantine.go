@@ -33,7 +33,8 @@ func (a *Admin) quarantined(r store.Record) (q Quarantined, err error) {
 	}
 	header, text, _ := bytes.Cut(data, []byte("\n"))
 	err = json.Unmarshal(header, &q)
-	q.ID, q.Tenant, q.Session, q.Created, q.Expires = r.Key.String(), r.Tenant, r.Session.String(), r.Created, r.Expires
+	q.ID, q.Tenant, q.Session = r.Key.String(), r.Tenant, r.Session.String()
+	q.Created, q.Expires = r.Created, r.Expires
 	q.Released, q.Text = r.State == stateReleased, string(text)
 	return q, err
 }

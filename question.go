@@ -11,35 +11,47 @@ import (
 	"saidwho/internal/store"
 )
 
+// question is an approval as it is stored, encrypted.
+type question struct {
+	Approval
+	Action string      `json:"action"` // the tool's name for the log
+	Trust  []store.Key `json:"trust"`
+}
+
 // ask queues the call for a person, unless the same call is waiting already.
 func (k *check) ask(t *txn, j judgement, waiting *store.Record) {
 	d := &k.decision
 	d.Deferred = k.top.Policy.Defaults.OnConfirm == policy.Defer
 	if waiting == nil {
-		ttl := 15 * time.Minute
-		if d.Deferred {
-			ttl = 24 * time.Hour
-		}
-		q := question{Approval: Approval{
-			Tool: k.Tool, Arguments: k.top.Arguments.Append(nil), Dir: k.Dir, Request: shortened(k.Request),
-			Rule: d.Rule, Reason: d.Reason, Origins: d.Origins,
-		}, Action: k.top.ToolName()}
-		for _, w := range j.weighed {
-			q.Trust = append(q.Trust, w.evidence.Approvals()...)
-		}
-		data, _ := json.Marshal(q) // plain data
-		created := t.Now
-		// A handle names its question by this time, and a coarse clock could give two the same.
-		if last := t.record(k.fingerprint); last != nil && !created.After(last.Created) {
-			created = last.Created.Add(time.Microsecond)
-		}
-		waiting = &store.Record{
-			Key: k.fingerprint, Kind: kindApproval, State: statePending, Tenant: t.session.Tenant, Session: t.key,
-			Created: created, Expires: t.Now.Add(cmp.Or(k.guard.options.ApprovalTTL, ttl)), Data: t.Keys.Seal(k.fingerprint, data),
-		}
+		waiting = k.newQuestion(t, j)
 		t.put(*waiting)
 	}
-	d.Approval, d.Grant = waiting.Key.String(), k.sign(grant{awaitsApproval, waiting.Key, waiting.Created}, k.fingerprint)
+	d.Approval = waiting.Key.String()
+	d.Grant = k.sign(grant{awaitsApproval, waiting.Key, waiting.Created}, k.fingerprint)
+}
+
+func (k *check) newQuestion(t *txn, j judgement) *store.Record {
+	d, ttl := &k.decision, 15*time.Minute
+	if d.Deferred {
+		ttl = 24 * time.Hour
+	}
+	q := question{Action: k.top.ToolName(), Approval: Approval{
+		Tool: k.Tool, Arguments: k.top.Arguments.Append(nil), Dir: k.Dir, Request: shortened(k.Request),
+		Rule: d.Rule, Reason: d.Reason, Origins: d.Origins,
+	}}
+	for _, w := range j.weighed {
+		q.Trust = append(q.Trust, w.evidence.Approvals()...)
+	}
+	data, _ := json.Marshal(q) // plain data
+	created := t.Now
+	// A handle names its question by this time, and a coarse clock could give two the same.
+	if last := t.record(k.fingerprint); last != nil && !created.After(last.Created) {
+		created = last.Created.Add(time.Microsecond)
+	}
+	return &store.Record{
+		Key: k.fingerprint, Kind: kindApproval, State: statePending, Tenant: t.session.Tenant, Session: t.key,
+		Created: created, Expires: t.Now.Add(cmp.Or(k.guard.options.ApprovalTTL, ttl)), Data: t.Keys.Seal(k.fingerprint, data),
+	}
 }
 
 // shortened is as much of the user's message as an approver is shown.

@@ -47,17 +47,9 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 	defer failClosed(&err)
 	ran := s.propose(r.Call)
 	out, channel := describe(r, ran.top)
-	marks := marksOf(r, out.Trust, ran)
-	before := store.Marks(s.marks.Load())
-	// Marks go first, so that nothing which happens during the scan can lose them.
-	if marks&^before != 0 || !before.Has(store.Private) && ran.mayBeUnnamed() {
-		if err := s.update(ctx, func(t *txn) error {
-			marks |= ran.unnamedMarks(t)
-			before, t.session.Marks = t.session.Marks, t.session.Marks|marks
-			return nil
-		}); err != nil {
-			return Screened{}, err
-		}
+	before, marks, err := s.markFirst(ctx, marksOf(r, out.Trust, ran), ran)
+	if err != nil {
+		return Screened{}, err
 	}
 
 	routing := s.screen(&out, r.Content, channel)
@@ -74,7 +66,8 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 	repeated := false
 	err = s.update(ctx, func(t *txn) error {
 		t.session.Marks |= marks
-		if repeated = s.isRepeat(t, r); !repeated && !r.Failed {
+		repeated = s.isRepeat(t, r)
+		if !repeated && !r.Failed {
 			s.settle(t, ran)
 		}
 		event := s.deliver(t, &out, r.Content, routing)
@@ -97,6 +90,23 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 	return out, nil
 }
 
+// markFirst stores a result's marks, so that nothing which happens during the scan can lose them.
+// It returns those that the session had, and all that the result brings.
+func (s *Session) markFirst(ctx context.Context, marks store.Marks, ran *proposal) (before, brought store.Marks, err error) {
+	before = store.Marks(s.marks.Load())
+	mayTurnPrivate := !before.Has(store.Private) && ran.mayBeUnnamed()
+	if marks&^before == 0 && !mayTurnPrivate {
+		return before, marks, nil
+	}
+	err = s.update(ctx, func(t *txn) error {
+		before = t.session.Marks
+		marks |= ran.unnamedMarks(t)
+		t.session.Marks |= marks
+		return nil
+	})
+	return before, marks, err
+}
+
 func describe(r Result, c *call.Call) (out Screened, channel string) {
 	out = Screened{Tool: r.Call.Tool, Trust: policy.Untrusted, Source: r.Source, ContentType: cmp.Or(r.ContentType, "text/plain"), Failed: r.Failed}
 	var described policy.Result
@@ -106,16 +116,18 @@ func describe(r Result, c *call.Call) (out Screened, channel string) {
 	if (r.Trusted || described.Trust == policy.Trusted) && !r.Failed && !r.Media {
 		out.Trust = policy.Trusted
 	}
-	if channel = cmp.Or(r.Channel, described.Channel); r.Call.Tool != "" {
-		channel = cmp.Or(channel, "tool")
+	channel = "document"
+	if r.Call.Tool != "" {
+		channel = "tool"
 	}
-	channel = cmp.Or(channel, "document")
+	channel = cmp.Or(r.Channel, described.Channel, channel)
 	out.Source.Kind = cmp.Or(out.Source.Kind, channel)
 	return out, channel
 }
 
 func marksOf(r Result, trust policy.Trust, ran *proposal) (marks store.Marks) {
-	if marks = ran.privateMark(); trust != policy.Trusted {
+	marks = ran.privateMark()
+	if trust != policy.Trusted {
 		marks |= store.Tainted
 	}
 	if r.Private || len(r.Content) <= scan.MaxBytes && credential.Holds(r.Content) {
@@ -139,6 +151,6 @@ func (s *Session) isRepeat(t *txn, r Result) bool {
 	if t.record(key) != nil {
 		return true
 	}
-	t.put(store.Record{Key: key, Kind: "receipt", Expires: t.Now.Add(receiptTTL)})
+	t.put(store.Record{Key: key, Kind: kindReceipt, Expires: t.Now.Add(receiptTTL)})
 	return false
 }

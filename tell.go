@@ -43,9 +43,11 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	}
 
 	weight, marks := provenance.InFull, store.Marks(0)
+	fromPublic := p.Defaults.UserMessages == policy.Untrusted && !m.Operator
 	switch {
-	case out.Findings.RiskLevel >= scan.High || p.Defaults.UserMessages == policy.Untrusted && !m.Operator:
-		out.Trust, weight, marks = policy.Untrusted, provenance.OnlyBans, store.Tainted
+	case fromPublic || out.Findings.RiskLevel >= scan.High:
+		out.Trust = policy.Untrusted
+		weight, marks = provenance.OnlyBans, store.Tainted
 	case s.isChild:
 		weight = provenance.OnlyBans
 	case m.MayQuote:
@@ -56,13 +58,14 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	} else if message.Pasted {
 		marks |= store.Tainted
 	}
-	if !m.Operator && !s.isChild && p.Defaults.UserMessages != policy.Untrusted {
+	if !m.Operator && !s.isChild && !fromPublic {
 		marks |= store.Heard
 	}
 
 	err = s.update(ctx, func(t *txn) error {
 		event := s.deliver(t, &out, m.Text, routing)
-		if out.Repeated = m.ID != "" && t.Repeats(s.hash("told", m.ID, m.Text)); !out.Repeated {
+		out.Repeated = m.ID != "" && t.Repeats(s.hash("told", m.ID, m.Text))
+		if !out.Repeated {
 			t.session.Marks |= marks
 			t.Hear(message, weight, t.nextEvent())
 			event.Type = store.EventTold

@@ -31,6 +31,9 @@ type txn struct {
 	isNew  bool
 }
 
+// touchEvery is how often a session that is only read is stored anyway, so that it does not expire.
+const touchEvery = time.Hour
+
 // update runs fn on a session and commits what it did. A session whose state is gone has read who
 // knows what, so it comes back tainted and private.
 func (s state) update(ctx context.Context, key store.Key, tenant string, salt provenance.Salt, fn func(*txn) error) error {
@@ -46,7 +49,8 @@ func (s state) update(ctx context.Context, key store.Key, tenant string, salt pr
 			return change, cmp.Or(t.Err, err)
 		}
 		change = store.Change{Facts: t.Changed, Bits: t.Bits, Records: t.Records, Delete: t.deleted, Events: t.events}
-		if len(t.events) > 0 || len(t.Changed) > 0 || t.session.Marks != t.logged || t.Now.Sub(t.session.Updated) > time.Hour {
+		changed := len(t.events) > 0 || len(t.Changed) > 0 || t.session.Marks != t.logged
+		if changed || t.Now.Sub(t.session.Updated) > touchEvery {
 			session := t.session // a copy, so that a store in memory does not keep the whole txn alive
 			session.Updated, change.Session = t.Now, &session
 		}
@@ -59,10 +63,12 @@ func (t *txn) nextEvent() uint32 { return t.session.Events + 1 }
 
 // log appends an event to the session's chain.
 func (t *txn) log(e store.Event) {
-	e.Time, e.Tenant, e.Session, e.Seq, e.Version = t.Now, t.session.Tenant, t.key, t.nextEvent(), version.Version
+	e.Tenant, e.Session, e.Seq = t.session.Tenant, t.key, t.nextEvent()
+	e.Time, e.Version = t.Now, version.Version
 	e.Marks = append(e.Marks, markNames(t.session.Marks&^t.logged)...)
 	e.MAC = audit.MAC(t.Keys, t.session.Head, &e)
-	t.session.Events, t.session.Head, t.logged = e.Seq, e.MAC, t.session.Marks
+	t.session.Events, t.session.Head = e.Seq, e.MAC
+	t.logged = t.session.Marks
 	t.events = append(t.events, e)
 }
 
@@ -96,5 +102,6 @@ func (t *txn) put(r store.Record) {
 
 // rollBack drops the facts and records that have been staged, and puts back the marks and the count of facts.
 func (t *txn) rollBack(marks store.Marks, facts int) {
-	t.Changed, t.Bits, t.Records, t.session.Marks, t.session.Facts = nil, nil, nil, marks, facts
+	t.Changed, t.Bits, t.Records = nil, nil, nil
+	t.session.Marks, t.session.Facts = marks, facts
 }

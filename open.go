@@ -1,0 +1,141 @@
+package saidwho
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"maps"
+
+	"saidwho/internal/call"
+	"saidwho/internal/provenance"
+	"saidwho/internal/store"
+	"saidwho/internal/value"
+)
+
+// SessionOptions describe a conversation. Those from Principal to Bindings are fixed when it is first opened.
+type SessionOptions struct {
+	// ID names the session within its Tenant; opening it again resumes it. Empty starts a new one.
+	ID     string `json:"id,omitempty"`
+	Tenant string `json:"-"`
+	// Parent is the ID of the session that started this one. The two share their marks,
+	// vouchers, principal and bindings, and what a child is told vouches for nothing: a model wrote it.
+	Parent string `json:"parent,omitempty"`
+
+	// Principal is whom the agent acts for. Rate limits count for each principal.
+	Principal string   `json:"principal,omitempty"`
+	Workspace string   `json:"workspace,omitempty"`
+	Home      string   `json:"home,omitempty"`
+	Scratch   []string `json:"scratch,omitempty"`
+	Remotes   []string `json:"remotes,omitempty"`
+	// Bindings are the values of $session.NAME in the policy.
+	Bindings map[string]string `json:"bindings,omitempty"`
+
+	// Partial says that the caller sees only part of the conversation. A new session then starts tainted.
+	Partial bool `json:"partial,omitempty"`
+	// Resume says that the conversation has a past. If its state is gone, it starts tainted and private.
+	Resume bool `json:"resume,omitempty"`
+	// MayMissResults says that a call's result may never be screened, so allowing a call already marks the session.
+	MayMissResults bool `json:"may_miss_results,omitempty"`
+}
+
+// Open starts or resumes a session.
+func (g *Guard) Open(ctx context.Context, o SessionOptions) (*Session, error) {
+	if o.ID == "" {
+		o.ID = rand.Text()
+	}
+	s := &Session{guard: g, options: o, key: g.keys.Hash("session", o.Tenant, o.ID)}
+	env, root, err := s.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := s.open(ctx, env, root)
+	if err != nil {
+		return nil, err
+	}
+	if !root.IsZero() && stored.Root != root {
+		return nil, fmt.Errorf("%w: the session was opened with another parent", ErrInvalid)
+	}
+	otherPrincipal := o.Principal != "" && o.Principal != s.env.Principal
+	otherBindings := len(o.Bindings) > 0 && !maps.Equal(o.Bindings, s.env.Bindings)
+	if otherPrincipal || otherBindings {
+		return nil, fmt.Errorf("%w: the session was opened with another principal or other bindings", ErrInvalid)
+	}
+	s.key, s.isChild = cmp.Or(stored.Root, s.key), !stored.Root.IsZero()
+	s.salt = provenance.NewSalt(g.keys, s.key)
+	return s, nil
+}
+
+// start returns the settings that the session gets if it is new and, for a child, its root.
+func (s *Session) start(ctx context.Context) (env call.Env, root store.Key, err error) {
+	o := s.options
+	switch o.Parent {
+	case o.ID:
+		return env, root, fmt.Errorf("%w: a session cannot be its own parent", ErrInvalid)
+	case "":
+		env.Principal, env.Bindings = o.Principal, o.Bindings
+	default: // a child cannot shed its parent's limits and constraints
+		parent, err := s.guard.Open(ctx, SessionOptions{ID: o.Parent, Tenant: o.Tenant, Resume: true})
+		if err != nil {
+			return env, root, err
+		}
+		env, root = *parent.env, parent.key
+	}
+	err = s.setPlaces(&env)
+	return env, root, err
+}
+
+// setPlaces lays the folders and remotes that the options give over those of env.
+func (s *Session) setPlaces(env *call.Env) (err error) {
+	o := s.options
+	folder := func(path string) string {
+		v, ok := value.Parse(value.Path, path, value.Place{Resolve: s.guard.options.Resolve})
+		if !ok && path != "" {
+			err = fmt.Errorf("%w: a session's folder is not a plain path", ErrInvalid)
+		}
+		return v.Text
+	}
+	env.Workspace = cmp.Or(folder(o.Workspace), env.Workspace)
+	env.Home = cmp.Or(folder(o.Home), env.Home)
+	if o.Scratch != nil {
+		env.Scratch = nil
+	}
+	for _, path := range o.Scratch {
+		env.Scratch = append(env.Scratch, folder(path))
+	}
+	if o.Remotes != nil {
+		env.Remotes = o.Remotes
+	}
+	return err
+}
+
+// open stores the session if it is new, and reads its settings.
+func (s *Session) open(ctx context.Context, env call.Env, root store.Key) (stored store.Session, err error) {
+	g, o := s.guard, s.options
+	err = g.update(ctx, s.key, o.Tenant, s.salt, func(t *txn) error {
+		if t.session.Settings == nil {
+			settings, _ := json.Marshal(env) // it has only strings
+			t.session.Settings, t.session.Root = g.keys.Seal(s.key, settings), root
+			if t.isNew && (!o.Resume || !root.IsZero()) {
+				t.session.Marks = 0
+			}
+			if o.Partial && root.IsZero() {
+				t.session.Marks |= store.Tainted
+			}
+			t.log(store.Event{Type: store.EventOpened, Policy: g.Policy().Digest(), SourceID: root})
+		}
+		stored = t.session
+		return nil
+	})
+	if err != nil {
+		return stored, err
+	}
+	settings, err := g.keys.Open(s.key, stored.Settings)
+	if err != nil {
+		return stored, err
+	}
+	s.env = &call.Env{Resolve: g.options.Resolve, OwnPaths: g.options.OwnPaths, OwnFiles: g.options.OwnFiles}
+	s.marks.Store(uint32(stored.Marks))
+	return stored, json.Unmarshal(settings, s.env)
+}

@@ -1,0 +1,92 @@
+package saidwho
+
+import (
+	"cmp"
+
+	"saidwho/internal/decide"
+	"saidwho/internal/provenance"
+	"saidwho/internal/store"
+)
+
+// Origin says who said one value of a call.
+type Origin struct {
+	Argument string `json:"argument"`
+	Value    string `json:"value"`
+	Kind     string `json:"kind"`
+	// Voucher is user, application, known, approval, trusted_field, named_site or followed_link.
+	// It is empty when nobody vouches.
+	Voucher string `json:"voucher,omitempty"`
+	// Forbidden is set if the user said not to use the value.
+	Forbidden bool `json:"forbidden,omitempty"`
+	// InTrustedField is set if it stood in one, even where that is not enough for this call.
+	InTrustedField bool `json:"in_trusted_field,omitempty"`
+	// Tool and Event, its seq in the audit log, are where the voucher stood or else where the value was first seen.
+	Tool  string `json:"tool,omitempty"`
+	Event uint32 `json:"seq,omitempty"`
+}
+
+// String says it to the user, without the value.
+func (o Origin) String() string {
+	from := cmp.Or(o.Tool, "outside")
+	switch {
+	case o.Forbidden:
+		return "you said not to"
+	case o.Voucher == decide.ByUser:
+		return "you said this"
+	case o.Voucher == decide.ByApplication:
+		return "set by the application"
+	case o.Voucher == decide.ByPolicy:
+		return "listed in the policy"
+	case o.Voucher == decide.ByApproval:
+		return "approved earlier"
+	case o.Voucher == decide.ByField:
+		return "from a trusted field of " + from
+	case o.Voucher == decide.BySite:
+		return "a link on a site that you named"
+	case o.Voucher == decide.ByInsider:
+		return "a link from " + from
+	case o.InTrustedField:
+		return "from a field of " + from + ", which is not enough for this call"
+	case o.Event != 0:
+		return "first seen in untrusted text from " + from
+	}
+	return "not known to come from you"
+}
+
+// loggedOrigins bounds the size of an audit event.
+const loggedOrigins = 32
+
+// origins lists who said each value: for the caller, and without the values for the log.
+func (j *judgement) origins() (shown []Origin, logged []store.Origin) {
+	for _, w := range j.weighed {
+		for _, standings := range [...][]provenance.Standing{w.evidence.Targets, w.evidence.Links} {
+			for i := range standings {
+				by, _ := decide.Voucher(w.call, j.situation, &standings[i])
+				o := origin(&standings[i], by)
+				shown = append(shown, o)
+				if len(logged) < loggedOrigins {
+					logged = append(logged, store.Origin{Argument: w.call.ArgumentName(o.Argument), Kind: o.Kind, Voucher: by, Tool: o.Tool, Event: o.Event})
+				}
+			}
+		}
+	}
+	return shown, logged
+}
+
+func origin(s *provenance.Standing, by string) Origin {
+	from := s.SeenIn
+	switch {
+	case by == decide.ByUser || s.Forbidden:
+		from = provenance.Source{Event: s.SaidAt}
+	case by == decide.ByApproval:
+		from = provenance.Source{Event: s.ApprovedAt}
+	case by == decide.ByPolicy || by == decide.ByApplication:
+		from = provenance.Source{}
+	case s.Trusted:
+		from = s.TrustedIn
+	}
+	return Origin{
+		Argument: s.Leaf.Argument, Value: s.Leaf.Text, Kind: string(s.Leaf.Value.Kind),
+		Voucher: by, Forbidden: s.Forbidden, InTrustedField: s.Trusted, Tool: from.Tool, Event: from.Event,
+	}
+}
