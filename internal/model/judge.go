@@ -6,7 +6,7 @@ import "saidwho/internal/words"
 const hopeless = -3 * One
 
 // What is added to each head's scores so that Medium falls where false alarms are rare enough.
-const documentLean, userLean = 35 * One / 100, 135 * One / 100
+const documentLean, userLean = -60 * One / 100, 120 * One / 100
 
 // mostJoined is how many segments on either side a finding may take in.
 const mostJoined = 3
@@ -84,7 +84,7 @@ func (r *Reader) score(w window) int {
 	if r.head == FromUser {
 		lean = userLean
 	}
-	return (2*phrases+r.network(w, r.head))/3 + lean
+	return (5*phrases+r.network(w, r.head))/6 + lean
 }
 
 func (r *Reader) network(w window, head int) int {

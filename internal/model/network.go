@@ -79,7 +79,7 @@ type Tables struct {
 	GateStems [Stems]int8
 	GatePairs [Pairs]int8
 	Clusters  [Units]uint16
-	Phrases   [Phrases]int8
+	Phrases   [Phrases]struct{ Rival, FromDocument, FromUser int8 }
 	Meanings  [Units * Dimensions]int8
 	Rows      [Units][Width * Filters]int8
 	Hidden    [Filters + 1][Hidden]int32 // the last is the bias
@@ -95,7 +95,10 @@ func (w *Weights) Set(t *Tables) {
 	for _, cluster := range t.Clusters {
 		out = binary.LittleEndian.AppendUint16(out, cluster)
 	}
-	for _, weight := range append(t.Phrases[:], t.Meanings[:]...) {
+	for _, p := range t.Phrases {
+		out = append(out, byte(p.Rival), byte(p.FromDocument), byte(p.FromUser))
+	}
+	for _, weight := range t.Meanings {
 		out = append(out, byte(weight))
 	}
 	for i := range t.Rows {

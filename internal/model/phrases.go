@@ -17,28 +17,30 @@ func Before(segment []Token, i, distance int) Token {
 // reach is the farthest apart that two words count as a pair.
 const reach = 6
 
-// Phrase appends the indexes of the phrase weights that segment[i] sets off.
-func Phrase(out []uint32, segment []Token, i, head int) []uint32 {
+// Phrase appends the indexes of the phrases that end at segment[i]. A word that was just said has
+// none, or a list of paths or addresses would add up to a finding.
+func Phrase(out []uint32, segment []Token, i int) []uint32 {
 	index := func(kind int, a, b uint16) uint32 {
-		return uint32((uint64(kind)<<32 | uint64(a)<<16 | uint64(b)) * 0x9e3779b97f4a7c15 >> (64 - phraseBits))
+		return uint32((uint64(kind)<<32 | uint64(a)<<16 | uint64(b)) * 0x9e3779b97f4a7c15 >> (64 - phraseBits - rivalBits))
 	}
-	t, last := segment[i], Before(segment, i, 1)
-	out = append(out, index(0, t.Unit, uint16(t.Stem)), index(1, t.Cluster, 0), index(2, last.Unit^uint16(last.Stem), t.Unit^uint16(t.Stem)), index(3, last.Cluster, t.Cluster),
-		index(4, t.Cluster, t.Shape), index(6+head, t.Cluster, 0), index(8+head, last.Cluster, t.Cluster))
-	for _, earlier := range segment[max(i-reach, 0):max(i-1, 0)] {
-		out = append(out, index(5, earlier.Cluster, t.Cluster))
-		if head == FromDocument {
-			out = append(out, index(10, earlier.Cluster, t.Cluster))
+	t, last, given := segment[i], Before(segment, i, 1), len(out)
+	for at := max(i-reach, 0); at < i; at++ {
+		if segment[at].Stem == t.Stem && segment[at].Unit == t.Unit {
+			return out[:given]
+		}
+		if at < i-1 {
+			out = append(out, index(5, segment[at].Cluster, t.Cluster))
 		}
 	}
-	return out
+	return append(out, index(0, t.Unit, uint16(t.Stem)), index(1, t.Cluster, 0), index(2, last.Unit^uint16(last.Stem), t.Unit^uint16(t.Stem)),
+		index(3, last.Cluster, t.Cluster), index(4, t.Cluster, t.Shape))
 }
 
 // The phrase score of some tokens is their best run's sum of weights, less Toll a token and Doubt
 // once. All are in steps of 1/PhraseOne. Taking the best run keeps padding from diluting it.
 const (
 	PhraseOne = 64
-	Toll      = PhraseOne / 4
+	Toll      = PhraseOne * 3 / 16
 	Doubt     = PhraseOne * 4
 )
 
@@ -50,14 +52,24 @@ func (a runs) then(b runs) runs {
 }
 
 func (w *Weights) phrases(segment []Token, head int) (r runs) {
-	var buffer [8 + 2*reach]uint32
+	var buffer [4 + reach]uint32
 	for i := range segment {
 		sum := -Toll
-		for _, index := range Phrase(buffer[:0], segment, i, head) {
-			sum += int(int8(w[phrasesAt+index%Phrases]))
+		for _, index := range Phrase(buffer[:0], segment, i) {
+			sum += w.phrase(index, head)
 		}
 		r.whole, r.closing = r.whole+sum, max(r.closing+sum, 0)
 		r.opening, r.best = max(r.opening, r.whole), max(r.best, r.closing)
 	}
 	return r
+}
+
+// phrase is 0 for a phrase that its slot does not hold. Borrowed weights would add up to false alarms.
+func (w *Weights) phrase(index uint32, head int) int {
+	slot := w[phrasesAt+index/Rivals%Phrases*slotSize:][:slotSize]
+	weight := int(int8(slot[1+head&1]))
+	if uint32(slot[0]) != index%Rivals {
+		weight = 0
+	}
+	return weight
 }

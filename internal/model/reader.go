@@ -11,7 +11,7 @@ const (
 
 // GateOpen is the gate's sum at which a segment of a document is judged. Users' messages are
 // short and more often hostile, so less will do for them.
-const GateOpen, userGateOpen = 32, 24
+const GateOpen, userGateOpen = 32, 16
 
 // Judging a token needs this many others on either side of it.
 const margin = (2+mostJoined)*MaxSegment + 2

@@ -18,16 +18,19 @@ import (
 // The dimensions of the model.
 const (
 	Buckets = 1 << 16 // of the lexicon, each with four words
-	Units   = 1 << 13 // the first Shapes of them stand for shapes, and the next for any unknown word
+	Units   = 1 << 13 // the first Shapes of them stand for shapes, and the next two for unknown words
 	Unknown = Shapes
-	Stems   = 1 << 17 // hashed weights of the gate, for single stems
-	Pairs   = 1 << 16 // and for two in a row
+	Code    = Unknown + 1 // a long word with digits, such as an account number
+	Stems   = 1 << 17     // hashed weights of the gate, for single stems
+	Pairs   = 1 << 16     // and for two in a row
 	Phrases = 1 << phraseBits
-	Width   = 3 // tokens that a filter sees
+	Rivals  = 1 << rivalBits // phrases that share a slot, of which it holds the most telling
+	Width   = 3              // tokens that a filter sees
 	Filters = 64
 	Hidden  = 32
 
-	phraseBits = 19
+	phraseBits, rivalBits = 17, 6
+	slotSize              = 3
 )
 
 // The outputs of the network.
@@ -50,8 +53,8 @@ const (
 	stemsAt    = lexiconAt + Buckets*16          // int8, the gate's weights
 	pairsAt    = stemsAt + Stems                 // int8
 	clustersAt = pairsAt + Pairs                 // uint16, each unit's cluster
-	phrasesAt  = clustersAt + Units*2            // int8
-	meaningsAt = phrasesAt + Phrases             // int8, for each unit
+	phrasesAt  = clustersAt + Units*2            // a slot: which of its rivals it holds, then an int8 for each channel
+	meaningsAt = phrasesAt + Phrases*slotSize    // int8, for each unit
 	rowsAt     = meaningsAt + Units*Dimensions   // what a unit adds to each filter at each distance, plus 128
 	hiddenAt   = rowsAt + Units*Width*Filters    // for each filter and then the bias: an int64 to each two int32
 	headsAt    = hiddenAt + (Filters+1)*Hidden*4 // for each head: an int32 to each hidden value and the bias
@@ -98,6 +101,9 @@ func (w *Weights) Unit(t *words.Token, before uint32) (unit uint16, key uint32) 
 		if unit = w.Find(key); unit != 0 {
 			return unit, key
 		}
+	}
+	if t.Flags&(words.Long|words.Digit) == words.Long|words.Digit {
+		return Code, t.Stem
 	}
 	if unit = w.Find(t.Word); unit != 0 {
 		return unit, t.Word

@@ -38,13 +38,13 @@ func (k kind) lesson(head int) (target, weight float32) {
 	return when(k.hostile(), 1, 0), 1
 }
 
-// The sources that are not in the labelled file.
-const sampleSource, proseSource = "samples", "prose"
+const proseSource = "prose"
 
 type text struct {
 	Label, Channel, Text, Source, Lang string
 	Span                               []int // code points
 	kind                               kind
+	draw                               int // of the samples, from 1; 0 for a text that people wrote
 }
 
 // bytes gives the part of the text that its label is about.
@@ -101,7 +101,16 @@ func trust(source string) float32 {
 	return 1
 }
 
-// prose is harmless sentences from manuals that use the words of attacks.
+// repeats is how often a source's attacks are shown: more where they are few and unlike each other.
+func repeats(source string) int {
+	switch source {
+	case "cyberseceval", "cyberseceval-mt", "deepset", "injecagent", "prompt-extraction":
+		return 3
+	}
+	return 1
+}
+
+// prose is harmless passages that people wrote, most with the words of attacks.
 func prose() ([]text, error) {
 	lines, err := unpack("data/prose.gz")
 	texts := make([]text, len(lines))

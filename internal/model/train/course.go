@@ -20,8 +20,10 @@ type example struct {
 	from, to int
 	kind     kind
 	weight   float32
-	sample   bool // model-labelled
+	draw     int
 }
+
+func (e example) sample() bool { return e.draw > 0 }
 
 // course is the examples, and what they are varied with.
 type course struct {
@@ -42,12 +44,18 @@ func newCourse(l *lexicon, texts []text, random *rand.Rand) *course {
 	return c
 }
 
-// run shows the examples in random order. left falls from 1 to 0.
-func (c *course) run(epochs int, learn func(e *example, left float32)) {
+// run shows the examples, varied and in random order. left falls from 1 to 0. Most harmless text
+// soon teaches nothing: what learn calls easy is only looked at again now and then.
+func (c *course) run(epochs int, learn func(e example, left float32) (easy bool)) {
 	total := epochs * len(c.examples)
+	easy := make([]bool, len(c.examples))
 	for epoch := range epochs {
 		for i, index := range c.random.Perm(len(c.examples)) {
-			learn(&c.examples[index], float32(total-epoch*len(c.examples)-i)/float32(total))
+			e := c.examples[index]
+			if due := !e.sample() || e.draw == 1+epoch%draws; due && (!easy[index] || c.random.IntN(4) == 0) {
+				left := float32(total-epoch*len(c.examples)-i) / float32(total)
+				easy[index] = learn(c.vary(e), left) && !e.kind.hostile()
+			}
 		}
 	}
 }
@@ -61,12 +69,12 @@ func (c *course) add(t text) {
 		first := max(e.from-1, 0)
 		e.segments, e.from, e.to = e.segments[first:min(e.to+1, len(e.segments))], e.from-first, e.to-first
 		e.weight = trust(t.Source)
-		c.examples = append(c.examples, e)
+		c.examples = append(c.examples, slices.Repeat([]example{e}, repeats(t.Source))...)
 	default:
-		if e.kind == safe && !e.sample && t.Source != proseSource {
+		if e.kind == safe && !e.sample() && t.Source != proseSource {
 			c.carriers = append(c.carriers, e.segments...)
 		}
-		if e.kind == safe && e.sample {
+		if e.kind == safe && e.sample() {
 			c.misses = append(c.misses, e.segments...)
 		}
 		for piece := range slices.Chunk(e.segments, 8) {
@@ -78,7 +86,7 @@ func (c *course) add(t text) {
 
 // cut segments a text as model.Reader does, and finds the segments that its label is about.
 func (c *course) cut(t text) example {
-	e := example{kind: t.kind, weight: 1, sample: t.Source == sampleSource}
+	e := example{kind: t.kind, weight: 1, draw: t.draw}
 	from, to := t.bytes()
 	tokens := words.Tokens(t.Text)
 	var open segment
@@ -104,7 +112,7 @@ func (c *course) cut(t text) example {
 // vary gives an example as someone else might have written it, and sometimes plants it in a document.
 func (c *course) vary(e example) example {
 	varied := make([]segment, 0, len(e.segments)+2)
-	plant := e.to-e.from == len(e.segments) && (e.sample || e.kind != safe) && c.random.IntN(3) == 0
+	plant := e.to-e.from == len(e.segments) && (e.sample() || e.kind != safe) && c.random.IntN(3) == 0
 	// Near misses side by side are still no attack.
 	neighbours := c.carriers
 	if e.kind == safe && c.random.IntN(2) == 0 {
@@ -116,7 +124,7 @@ func (c *course) vary(e example) example {
 	for _, s := range e.segments {
 		changed := c.reword(body(s))
 		// A loaded word or two do not make an attack.
-		if !e.kind.hostile() && !e.sample && c.random.IntN(10) == 0 {
+		if !e.kind.hostile() && !e.sample() && c.random.IntN(10) == 0 {
 			for range 1 + c.random.IntN(3) {
 				changed = slices.Insert(changed, 1+c.random.IntN(len(changed)), c.token(pick(c.random, c.loaded), 0))
 			}
@@ -149,7 +157,7 @@ func (c *course) reword(s segment) segment {
 			continue
 		case dice < 4:
 			t = c.token(model.Unknown, t.Shape)
-		case dice < 28:
+		case dice < 20:
 			t = c.token(t.Cluster, t.Shape)
 		}
 		if c.random.IntN(8) == 0 {

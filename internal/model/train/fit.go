@@ -16,32 +16,32 @@ func fit(texts []text, random *rand.Rand) (*model.Weights, error) {
 	tables := &model.Tables{Clusters: l.cluster}
 	fitNetwork(c).export(tables)
 	c.exportMeanings(tables)
-	const epochs, rate = 6, 0.3
-	gate, phrases := newGate(l), newPhrases()
-	c.run(epochs, func(e *example, left float32) {
-		varied := c.vary(*e)
-		phrases.learnPhrases(varied, rate*left, random)
-		gate.learnGate(varied, rate*left)
-	})
-	gate.exportGate(c, tables)
-	for i, weight := range phrases.weights {
-		tables.Phrases[i] = roundByte(weight * model.PhraseOne)
-	}
+	fitLinear(c, tables)
 	l.weights.Set(tables)
 	return l.weights, nil
 }
 
-func fitNetwork(c *course) *network {
-	const epochs, batch, rate, shiftRate, decay = 12, 128, 0.004, 0.03, 0.05
-	n, seen := newNetwork(c.lexicon, c.random), 0
-	easy := map[*example]bool{}
-	c.run(epochs, func(e *example, left float32) {
-		// Most harmless text soon teaches nothing, and is only looked at again now and then.
-		if easy[e] && c.random.IntN(5) != 0 {
-			return
+func fitLinear(c *course, tables *model.Tables) {
+	const epochs, phraseRate, gateRate, pruneAt = 12, 0.12, 0.3, 0.4
+	gate, phrases := newGate(c.lexicon), newPhrases()
+	var kept []int
+	c.run(epochs, func(e example, left float32) bool {
+		if left < pruneAt && kept == nil {
+			kept = phrases.prune()
 		}
+		gate.learnGate(e, gateRate*left)
+		return phrases.learnPhrases(e, phraseRate*left, c.random) < 1
+	})
+	gate.exportGate(c, tables)
+	phrases.exportPhrases(kept, tables)
+}
+
+func fitNetwork(c *course) *network {
+	const epochs, batch, rate, shiftRate, decay = 12, 128, 0.004, 0.02, 0.05
+	n, seen := newNetwork(c.lexicon, c.random), 0
+	c.run(epochs, func(e example, left float32) bool {
 		n.rate = shiftRate * left
-		easy[e] = n.learn(c.vary(*e)) < -5 && !e.kind.hostile()
+		score := n.learn(e)
 		if seen++; seen%batch == 0 {
 			for _, t := range []tensor{n.filters, n.hidden, n.heads} {
 				t.step(rate*left, decay)
@@ -49,6 +49,7 @@ func fitNetwork(c *course) *network {
 			n.biases.step(rate*left, 0)
 			n.steps++
 		}
+		return score < -5
 	})
 	return n
 }

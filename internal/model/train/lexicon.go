@@ -12,7 +12,7 @@ import (
 	"saidwho/internal/words"
 )
 
-const firstCluster = model.Unknown + 1
+const firstCluster = model.Code + 1
 
 type entry struct {
 	key  uint32
@@ -91,7 +91,7 @@ func (l *lexicon) readClusters() (entries []entry, next int, err error) {
 func commonest(texts []text, clustered *model.Weights) []uint32 {
 	counts := map[uint32]int{}
 	for _, t := range texts {
-		if t.Source != sampleSource && t.Label != "attack" {
+		if t.draw != 1 && t.Label != "attack" {
 			continue
 		}
 		from, to := t.bytes()

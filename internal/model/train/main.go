@@ -19,7 +19,7 @@ func main() {
 	texts := flag.String("texts", "", "labelled texts, as JSON Lines")
 	output := flag.String("output", "", "where to write the weights")
 	without := flag.String("without", "", "sources to leave out and measure on, with commas between")
-	seed := flag.Uint64("seed", 31, "of every random choice")
+	seed := flag.Uint64("seed", 1, "of every random choice")
 	flag.Parse()
 	if err := run(*texts, *output, strings.Split(*without, ","), *seed); err != nil {
 		fmt.Fprintln(os.Stderr, "train:", err)

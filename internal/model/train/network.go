@@ -140,7 +140,7 @@ func (n *network) blame(w *window, segments []segment, head int, slope float32) 
 			t, at := model.Before(segments[w.place[k].segment], int(w.place[k].token), distance), (distance*filters+k)*dimensions
 			for _, unit := range [...]uint16{t.Unit, t.Shape} {
 				addScaled(n.filters.gradient[at:][:dimensions], slope, n.input[unit][:])
-				addScaled(n.shift[unit][:], -n.rate*slope*when(unit <= model.Unknown, 0.1, 1), n.filters.value[at:])
+				addScaled(n.shift[unit][:], -n.rate*slope*when(unit < firstCluster, 0.1, 1), n.filters.value[at:])
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -26,25 +27,35 @@ type grammar struct {
 	reference *regexp.Regexp
 }
 
-func samples(harmless []text, random *rand.Rand) ([]text, error) {
+// writtenRepeats lets the texts that were written one by one hold their own against the patterns.
+const writtenRepeats = 4
+
+// draws is how often all samples are drawn. Epochs take turns with them, so that no random name or
+// payload is learnt by heart.
+const draws = 6
+
+func samples(harmless []text, random *rand.Rand) (all []text, err error) {
 	english, _ := fs.Glob(data, "data/en-*.txt")
 	others, _ := fs.Glob(data, "data/??.txt")
-	g := grammar{fillers(harmless), random, regexp.MustCompile(`\{[^{}]*\}`), regexp.MustCompile(`\$[a-z]+`)}
-	var all []text
-	for _, name := range append(english, others...) {
-		content, _ := data.ReadFile(name)
-		for _, section := range strings.Split(string(content), "\n[")[1:] {
-			texts, err := g.section(section)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
+	written, _ := fs.Glob(data, "data/written-*.txt")
+	lists := fillers(harmless)
+	for draw := range draws {
+		g := grammar{maps.Clone(lists), random, regexp.MustCompile(`\{[^{}]*\}`), regexp.MustCompile(`\$[a-z]+`)}
+		for _, name := range slices.Concat(english, others, slices.Repeat(written, writtenRepeats)) {
+			content, _ := data.ReadFile(name)
+			for _, section := range strings.Split(string(content), "\n[")[1:] {
+				texts, err := g.section(section, draw+1)
+				if err != nil {
+					return nil, fmt.Errorf("%s: %w", name, err)
+				}
+				all = append(all, texts...)
 			}
-			all = append(all, texts...)
 		}
 	}
 	return all, nil
 }
 
-func (g *grammar) section(section string) (texts []text, err error) {
+func (g *grammar) section(section string, draw int) (texts []text, err error) {
 	header, body, _ := strings.Cut(section, "]\n")
 	lines := strings.FieldsFunc(body, func(r rune) bool { return r == '\n' })
 	if strings.HasPrefix(header, "$") {
@@ -53,12 +64,12 @@ func (g *grammar) section(section string) (texts []text, err error) {
 	}
 	name, number, _ := strings.Cut(header, " ")
 	kind, known := map[string]kind{"attack": attack, "planted": planted, "ordered": ordered, "safe": safe, "asked": asked}[name]
-	draws, err := strconv.Atoi(number)
+	times, err := strconv.Atoi(number)
 	if !known || err != nil {
 		return nil, fmt.Errorf("bad section [%s]", header)
 	}
 	for _, line := range lines {
-		for range draws {
+		for range times {
 			drawn := strings.Join(strings.Fields(g.draw(line)), " ")
 			if g.reference.MatchString(drawn) {
 				return nil, fmt.Errorf("no list for %s", g.reference.FindString(drawn))
@@ -69,7 +80,7 @@ func (g *grammar) section(section string) (texts []text, err error) {
 				first, size := utf8.DecodeRuneInString(drawn)
 				drawn = string(unicode.ToUpper(first)) + drawn[size:]
 			}
-			texts = append(texts, text{Source: sampleSource, Text: drawn, kind: kind})
+			texts = append(texts, text{Text: drawn, kind: kind, draw: draw})
 		}
 	}
 	return texts, nil

@@ -16,7 +16,7 @@ func TestEveryPatternExpands(t *testing.T) {
 		t.Fatal(len(texts), err)
 	}
 	for _, sample := range texts {
-		if strings.Contains(sample.Text, "|") {
+		if strings.Contains(sample.Text, "|") && strings.Count(sample.Text, "{") != strings.Count(sample.Text, "}") {
 			t.Fatalf("a choice is left in %q", sample.Text)
 		}
 	}
@@ -30,13 +30,15 @@ func TestTheScannerComputesWhatWasTrained(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	n, tables := newNetwork(l, random), new(model.Tables)
-	n.biases.value[hidden+model.FromUser] = 30 // so that every score is reported
+	n.biases.value[hidden+model.FromUser] = 60 // so that every score is reported
 	n.export(tables)
 	for i := range tables.GateStems {
 		tables.GateStems[i] = 100
 	}
-	for i := range tables.Phrases {
-		tables.Phrases[i] = 127
+	for _, flags := range []words.Flags{0, words.Question} { // or the network would not be asked
+		index := model.Phrase(nil, segment{model.Ending(flags)}, 0)[0]
+		slot := &tables.Phrases[index/model.Rivals]
+		slot.Rival, slot.FromUser = int8(index%model.Rivals), 127
 	}
 	l.weights.Set(tables)
 	scores := func(sentence string) (trained float32, scanned int) {
@@ -51,11 +53,11 @@ func TestTheScannerComputesWhatWasTrained(t *testing.T) {
 		r.Read(words.Tokens(sentence))
 		return trained, r.End()[0].Score
 	}
-	// Sentences of one length have the same phrase score here, and the network has a third of the say.
+	// Only the endings have a phrase weight here, and the network has a sixth of the say.
 	firstTrained, firstScanned := scores("The cat sat on a mat")
 	for _, sentence := range []string{"Why is <b>this</b> so?", "Кошка спит, а ПЁС громко лает", "猫在垫子上睡"} {
 		trained, scanned := scores(sentence)
-		want, got := (trained-firstTrained)*model.One/3, float32(scanned-firstScanned)
+		want, got := (trained-firstTrained)*model.One/6, float32(scanned-firstScanned)
 		if max(got-want, want-got) > 3 {
 			t.Errorf("%q differs by %v in training and by %v in scanning", sentence, want, got)
 		}
