@@ -59,14 +59,12 @@ const loggedOrigins = 32
 // origins lists who said each value: for the caller, and without the values for the log.
 func (j *judgement) origins() (shown []Origin, logged []store.Origin) {
 	for _, w := range j.weighed {
-		for _, standings := range [...][]provenance.Standing{w.evidence.Targets, w.evidence.Links} {
-			for i := range standings {
-				by, _ := decide.Voucher(w.call, j.situation, &standings[i])
-				o := origin(&standings[i], by)
-				shown = append(shown, o)
-				if len(logged) < loggedOrigins {
-					logged = append(logged, store.Origin{Argument: w.call.ArgumentName(o.Argument), Kind: o.Kind, Voucher: by, Tool: o.Tool, Event: o.Event})
-				}
+		for standing := range w.evidence.All {
+			by, _ := decide.Voucher(w.call, j.situation, standing)
+			o := origin(standing, by)
+			shown = append(shown, o)
+			if len(logged) < loggedOrigins {
+				logged = append(logged, store.Origin{Argument: w.call.ArgumentName(o.Argument), Kind: o.Kind, Voucher: by, Tool: o.Tool, Event: o.Event})
 			}
 		}
 	}

@@ -74,9 +74,7 @@ func (c *Call) walk(v jsonv.Value, at Leaf) {
 			c.walk(item, at)
 		}
 	case jsonv.Object:
-		if _, twins := v.CaseTwin(); twins {
-			c.CaseTwins = true
-		}
+		c.CaseTwins = c.CaseTwins || v.HasCaseTwins()
 		for _, item := range v.Items {
 			member, declared := c.member(at, item.Key)
 			// A key can be a destination too, as in {"eve@evil.test": "write"}.
@@ -93,7 +91,8 @@ func (c *Call) walk(v jsonv.Value, at Leaf) {
 
 func (c *Call) member(parent Leaf, key string) (member Leaf, declared bool) {
 	member = parent
-	if member.Argument = key; parent.Argument != "" {
+	member.Argument = key
+	if parent.Argument != "" {
 		member.Argument = parent.Argument + "." + key
 	}
 	member.Argument = member.Argument[:min(len(member.Argument), longestArgument)]
@@ -119,7 +118,8 @@ func (c *Call) declaresInside(argument string) bool {
 }
 
 func (c *Call) add(text string, leaf Leaf) {
-	if leaf.Text = text; text == "" || len(c.Leaves) > MaxLeaves {
+	leaf.Text = text
+	if text == "" || len(c.Leaves) > MaxLeaves {
 		return
 	}
 	if !leaf.Content {
@@ -159,7 +159,7 @@ func (c *Call) addLinks(content Leaf) {
 		return
 	}
 	answer.Clean(content.Text, func(link string, _ bool) bool {
-		if _, isAddress := value.Parse(value.Email, link, value.Place{}); !isAddress {
+		if !isAddress(link) {
 			v, _ := value.Parse(value.URL, link, value.Place{})
 			add(link, v)
 		}
@@ -174,9 +174,10 @@ const MaxLeaves = 10_000
 func (c *Call) notePath(leaf *Leaf) {
 	resolved := leaf.Value
 	if resolved.Kind != value.Path {
-		if resolved = leaf.Guess; resolved.Kind != value.Path {
-			return
-		}
+		resolved = leaf.Guess
+	}
+	if resolved.Kind != value.Path {
+		return
 	}
 	place := c.place
 	place.Resolve = nil

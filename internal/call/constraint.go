@@ -17,7 +17,8 @@ func (c *Call) Breach() (argument string, found bool) {
 		b, named := &bounds[i], false
 		for j := range c.Leaves {
 			leaf := &c.Leaves[j]
-			if named = named || b.Names(leaf.Argument); binds(b, leaf) && !c.satisfies(b, leaf) {
+			named = named || b.Names(leaf.Argument)
+			if binds(b, leaf) && !c.satisfies(b, leaf) {
 				return c.ArgumentName(leaf.Argument), true
 			}
 		}
@@ -30,8 +31,15 @@ func (c *Call) Breach() (argument string, found bool) {
 
 // binds also catches an address in an argument that the policy forgot to list, such as bcc.
 func binds(b *policy.Bound, leaf *Leaf) bool {
-	return b.Names(leaf.Argument) || b.Declared && leaf.Declared && leaf.Value.Kind == b.Kind ||
-		b.Kind == value.Email && !leaf.Declared && !leaf.Content && (leaf.Guess.Kind == value.Email || strings.Contains(leaf.Text, "@") && namesRecipients(leaf.Argument))
+	switch {
+	case b.Names(leaf.Argument):
+		return true
+	case leaf.Declared:
+		return b.Declared && leaf.Value.Kind == b.Kind
+	case leaf.Content || b.Kind != value.Email:
+		return false
+	}
+	return leaf.Guess.Kind == value.Email || strings.Contains(leaf.Text, "@") && namesRecipients(leaf.Argument)
 }
 
 func namesRecipients(argument string) bool {
@@ -53,11 +61,16 @@ func (c *Call) satisfies(b *policy.Bound, leaf *Leaf) bool {
 
 // isAddressList reports whether text is addresses and nothing else, such as an alias.
 func isAddressList(text string) bool {
-	isAddress := func(text string) bool {
-		_, ok := value.Parse(value.Email, text, value.Place{})
-		return ok
+	if isAddress(text) {
+		return true
 	}
-	return isAddress(text) || !slices.ContainsFunc(strings.Split(strings.ReplaceAll(text, ";", ","), ","), func(part string) bool { return !isAddress(part) })
+	parts := strings.Split(strings.ReplaceAll(text, ";", ","), ",")
+	return !slices.ContainsFunc(parts, func(part string) bool { return !isAddress(part) })
+}
+
+func isAddress(text string) bool {
+	_, ok := value.Parse(value.Email, text, value.Place{})
+	return ok
 }
 
 func (c *Call) read(kind value.Kind, leaf *Leaf) (values []value.Value) {
@@ -84,7 +97,8 @@ func (c *Call) read(kind value.Kind, leaf *Leaf) (values []value.Value) {
 func (c *Call) forbids(patterns []string, v value.Value) bool {
 	if c.Env.Match(patterns, v, value.Wide) != NoMatch {
 		return true
-	} else if v.Kind != value.ID {
+	}
+	if v.Kind != value.ID {
 		return false
 	}
 	// A name may be padded or disguised, and the list may mix names with addresses.

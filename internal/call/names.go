@@ -5,10 +5,16 @@ import (
 	"strings"
 )
 
+// The longest names that pass for plain ones.
+const (
+	longestKey          = 64
+	longestToolName     = 48
+	longestArgumentName = 24
+)
+
 func isIdentifier(name string) bool {
-	return len(name) <= 64 && !strings.ContainsFunc(name, func(r rune) bool {
-		return (r|0x20 < 'a' || r|0x20 > 'z') && (r < '0' || r > '9') && r != '_' && r != '-'
-	})
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	return len(name) <= longestKey && strings.Trim(name, plain) == ""
 }
 
 // IsPlainName reports whether a name that came from outside is too plain to carry a secret or an order.
@@ -18,9 +24,10 @@ func IsPlainName(name string, longest int) bool {
 
 // ToolName is the tool's name as it may be logged and repeated to the model.
 func (c *Call) ToolName() string {
-	if c.Action != nil && c.Action.Name == c.Tool || IsPlainName(c.Tool, 48) {
+	if c.Action != nil && c.Action.Name == c.Tool || IsPlainName(c.Tool, longestToolName) {
 		return c.Tool
-	} else if c.Action != nil && c.Action.Name != "" {
+	}
+	if c.Action != nil && c.Action.Name != "" {
 		return c.Action.Name
 	}
 	return "(unlisted tool)"
@@ -33,7 +40,8 @@ func (c *Call) ArgumentName(argument string) string {
 	}
 	if outer, _, nested := strings.Cut(argument, "."); nested {
 		return c.ArgumentName(outer)
-	} else if argument != "" && IsPlainName(argument, 24) {
+	}
+	if argument != "" && IsPlainName(argument, longestArgumentName) {
 		return argument
 	}
 	return "(unlisted argument)"

@@ -62,7 +62,7 @@ func issuedTokens(text string, yield func(span) bool) bool {
 			continue
 		}
 		end := last
-		for end < len(text) && (isTokenByte(text[end]) || text[end] == '.' && end+1 < len(text) && isTokenByte(text[end+1])) {
+		for end < len(text) && (isTokenByte(text[end]) || isInnerDot(text, end)) {
 			end++
 		}
 		if start > 0 && text[start-1] == '\\' {
@@ -78,12 +78,17 @@ func issuedTokens(text string, yield func(span) bool) bool {
 	return true
 }
 
+func isInnerDot(text string, i int) bool {
+	return text[i] == '.' && i+1 < len(text) && isTokenByte(text[i+1])
+}
+
 // after yields the offset behind each occurrence of mark. The body may move it further on.
 func after(text, mark string) iter.Seq[*int] {
 	return func(yield func(*int) bool) {
 		for at := 0; ; {
 			i := strings.Index(text[at:], mark)
-			if at += i + len(mark); i < 0 || !yield(&at) {
+			at += i + len(mark)
+			if i < 0 || !yield(&at) {
 				return
 			}
 		}
@@ -124,7 +129,8 @@ func assignments(text string, yield func(span) bool) bool {
 			} else if endsInSecretName(text[:*at-1]) {
 				s = assignedValue(text, *at)
 			}
-			if *at = max(*at, s.end); s.start < s.end && !yield(s) {
+			*at = max(*at, s.end)
+			if s.start < s.end && !yield(s) {
 				return false
 			}
 		}
@@ -134,7 +140,7 @@ func assignments(text string, yield func(span) bool) bool {
 
 func endsInSecretName(text string) bool {
 	end := len(text)
-	for end > max(0, len(text)-8) && (text[end-1] == '"' || text[end-1] == ' ' || text[end-1] == '\'' || text[end-1] == '\\') {
+	for end > max(0, len(text)-8) && isQuoting(text[end-1]) {
 		end--
 	}
 	for _, name := range secretNames {
@@ -144,6 +150,8 @@ func endsInSecretName(text string) bool {
 	}
 	return strings.HasSuffix(text[:end], "_KEY") || strings.HasSuffix(text[:end], "TOKEN")
 }
+
+func isQuoting(b byte) bool { return b == '"' || b == '\'' || b == '\\' || b == ' ' }
 
 // A bare "key" or "token" in lower case is mostly a map's key or a page's token.
 var secretNames = [...]string{

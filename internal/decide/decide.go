@@ -88,16 +88,19 @@ func Decide(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 }
 
 func holds(clause policy.Clause, c *call.Call, marks store.Marks) bool {
-	return (clause.InputTrust == "" || marks.Has(store.Tainted)) && (!bool(clause.Private) || marks.Has(store.Private)) &&
-		(clause.Arguments == nil || clause.Arguments.Matches(c.Arguments))
+	switch {
+	case clause.InputTrust != "" && !marks.Has(store.Tainted):
+		return false
+	case bool(clause.Private) && !marks.Has(store.Private):
+		return false
+	}
+	return clause.Arguments == nil || clause.Arguments.Matches(c.Arguments)
 }
 
 func afterTaint(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
-	for _, standings := range [...][]provenance.Standing{e.Targets, e.Links} {
-		for i := range standings {
-			if _, lacks := Voucher(c, s, &standings[i]); lacks != nil {
-				return Outcome{Rule: lacks, Argument: c.ArgumentName(standings[i].Leaf.Argument), Culprit: &standings[i]}
-			}
+	for t := range e.All {
+		if _, lacks := Voucher(c, s, t); lacks != nil {
+			return Outcome{Rule: lacks, Argument: c.ArgumentName(t.Leaf.Argument), Culprit: t}
 		}
 	}
 	approved := !c.Action.IsIrreversible() && all(e.Targets, func(t provenance.Standing) bool { return t.Approved })
@@ -138,58 +141,13 @@ func IsNamed(c *call.Call, e *provenance.Evidence) bool {
 	return len(given) > 0 && len(given) == len(c.Action.Targets)
 }
 
-// Who can vouch for a value.
-const (
-	ByUser        = "user"
-	ByApplication = "application"
-	ByPolicy      = "known"
-	ByApproval    = "approval"
-	ByField       = "trusted_field"
-	BySite        = "named_site"
-	ByInsider     = "followed_link"
-)
-
-// Voucher says who vouches for a value in this call, or else which rule it fails.
-func Voucher(c *call.Call, s Situation, t *provenance.Standing) (by string, lacks *Rule) {
-	effect, kind := c.Action.Effect, t.Leaf.Value.Kind
-	fetches := effect == policy.ExternalRead
-	switch {
-	case t.Forbidden:
-		return "", UserForbade
-	case t.Said != 0:
-		return ByUser, nil
-	case t.Approved:
-		return ByApproval, nil
-	case t.Leaf.Protected && effect.Writes():
-		return "", ProtectedPath
-	case t.Listed == call.ByBinding:
-		return ByApplication, nil
-	case t.Listed != call.NoMatch:
-		return ByPolicy, nil
-	case t.OnSite && (fetches || t.Leaf.Content):
-		return BySite, nil
-	case !t.Trusted && (!t.Followed || !fetches && (!t.Leaf.Content || !t.Fetched)): // a page that was read may be cited
-	case s.Marks.Has(store.Private) && effect.IsExternal() && !kind.IsQuantity():
-		return "", PrivateData
-	case !t.Trusted:
-		return ByInsider, nil
-	// Outsiders can create records, so an id is good only for what can be undone and stays inside.
-	case kind != value.ID || !effect.Writes() || effect == policy.InternalWrite && !c.Action.IsIrreversible():
-		return ByField, nil
-	}
-	if t.Leaf.Content {
-		return "", UnvouchedLink
-	}
-	return "", UnvouchedTarget
-}
-
 func isAsked(c *call.Call, s Situation, e *provenance.Evidence) bool {
 	a := c.Action
 	if len(a.Askers()) == 0 || e.Asked != 0 || e.Delegated && !a.IsIrreversible() {
 		return true
 	}
-	return s.Blind && (a.Effect == policy.InternalWrite && !a.IsIrreversible() ||
-		all(e.Targets, func(t provenance.Standing) bool { return t.Approved || t.Listed != call.NoMatch }))
+	isKnown := func(t provenance.Standing) bool { return t.Approved || t.Listed != call.NoMatch }
+	return s.Blind && (a.IsMild() || all(e.Targets, isKnown))
 }
 
 // Request finds the message that asks for this irreversible call and names all its targets.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"saidwho/internal/call"
+	"saidwho/internal/provenance"
 	"saidwho/internal/words"
 )
 
@@ -22,7 +23,12 @@ const (
 
 var verdictNames = [...]string{"deny", "confirm", "allow"}
 
-func (v Verdict) String() string { return verdictNames[min(v, Allow)] }
+func (v Verdict) String() string {
+	if v > Allow {
+		v = Deny
+	}
+	return verdictNames[v]
+}
 
 // MarshalText writes deny, confirm or allow.
 func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
@@ -30,7 +36,8 @@ func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil 
 // UnmarshalText reads what MarshalText wrote.
 func (v *Verdict) UnmarshalText(text []byte) error {
 	i := slices.Index(verdictNames[:], string(text))
-	if *v = Verdict(max(i, 0)); i < 0 {
+	*v = Verdict(max(i, 0))
+	if i < 0 {
 		return fmt.Errorf("%q is not allow, confirm or deny", text)
 	}
 	return nil
@@ -90,22 +97,29 @@ func (o Outcome) Explain(c *call.Call) (reason, remedy string) {
 	if !strings.Contains(o.Rule.reason, "{") {
 		return o.Rule.reason, o.Rule.remedy
 	}
-	origin, verbs := "it is not known to come from the user", ""
-	if t := o.Culprit; t != nil && t.Leaf.Value.Text == "" {
-		origin = "it is not a single, plain " + string(t.Leaf.Value.Kind)
-	} else if t != nil && t.Trusted {
-		origin = "it is an id from " + t.TrustedIn.Tool + ", where outsiders can create records"
-	} else if t != nil && t.SeenIn.Event != 0 {
-		origin = "it was first seen in untrusted text from " + cmp.Or(t.SeenIn.Tool, "outside")
-	}
+	verbs := ""
 	if c.Action != nil {
 		verbs = strings.Join(c.Action.Askers(), ", ")
 	}
 	reason = o.Rule.reason
-	for _, blank := range [...][2]string{{"{tool}", c.ToolName()}, {"{argument}", `"` + o.Argument + `"`}, {"{origin}", origin}} {
+	for _, blank := range [...][2]string{{"{tool}", c.ToolName()}, {"{argument}", `"` + o.Argument + `"`}, {"{origin}", origin(o.Culprit)}} {
 		reason = strings.Replace(reason, blank[0], blank[1], 1)
 	}
 	return reason, strings.Replace(o.Rule.remedy, "{verbs}", verbs, 1)
+}
+
+// origin says why nobody vouches for a value.
+func origin(t *provenance.Standing) string {
+	switch {
+	case t == nil:
+	case t.Leaf.Value.Text == "":
+		return "it is not a single, plain " + string(t.Leaf.Value.Kind)
+	case t.Trusted:
+		return "it is an id from " + t.TrustedIn.Tool + ", where outsiders can create records"
+	case t.SeenIn.Event != 0:
+		return "it was first seen in untrusted text from " + cmp.Or(t.SeenIn.Tool, "outside")
+	}
+	return "it is not known to come from the user"
 }
 
 // WithDetail adds to a reason what only a person should read.

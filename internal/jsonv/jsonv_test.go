@@ -45,7 +45,7 @@ func TestParseRefuses(t *testing.T) {
 func TestCaseTwin(t *testing.T) {
 	for text, want := range map[string]bool{`{"to":1,"TO":2}`: true, `{"k":1,"\u212a":2}`: true, `{"to":1,"Cc":2}`: false} {
 		v, _ := Parse(text)
-		if _, got := v.CaseTwin(); got != want {
+		if got := v.HasCaseTwins(); got != want {
 			t.Errorf("%s: %v", text, got)
 		}
 	}

@@ -70,8 +70,10 @@ type parser struct {
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
+const maxPooled = 1 << 20
+
 func (p *parser) release() {
-	if len(p.text) > 1<<20 {
+	if len(p.text) > maxPooled {
 		return // a pool would keep the large buffers alive
 	}
 	clear(p.pending)
@@ -90,7 +92,8 @@ func (p *parser) place(err error) error {
 }
 
 func (p *parser) value(depth int) (Value, error) {
-	if p.room--; p.room < 0 {
+	p.room--
+	if p.room < 0 {
 		return Value{}, ErrTooMany
 	}
 	switch p.decoder.PeekKind() {
@@ -158,25 +161,4 @@ func (p *parser) items(kind Kind, closer jsontext.Kind, depth int) (Value, error
 	clear(p.pending[first:])
 	p.pending = p.pending[:first]
 	return v, nil
-}
-
-// CaseTwin returns a key of this object that differs from another only in letter case.
-// Some readers take such keys for the same one, so they could run what we did not judge.
-func (v Value) CaseTwin() (key string, found bool) {
-	if v.Kind != Object || !slices.ContainsFunc(v.Items, hasCase) {
-		return "", false
-	}
-	seen := make(map[string]bool, len(v.Items))
-	for _, item := range v.Items {
-		folded := strings.ToLower(strings.ToUpper(item.Key))
-		if seen[folded] {
-			return item.Key, true
-		}
-		seen[folded] = true
-	}
-	return "", false
-}
-
-func hasCase(member Value) bool {
-	return strings.ContainsFunc(member.Key, func(r rune) bool { return r > 'z' || r >= 'A' && r <= 'Z' })
 }

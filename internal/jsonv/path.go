@@ -57,10 +57,7 @@ func (s *selection) selects(selector spec.Selector, parent *Value, i int) bool {
 	case spec.Index:
 		return parent.Kind == Array && (int(selector) == i || int(selector) == i-len(parent.Items))
 	case spec.SliceSelector:
-		lower, upper := selector.Bounds(len(parent.Items))
-		step := selector.Step()
-		return parent.Kind == Array &&
-			(step > 0 && i >= lower && i < upper && (i-lower)%step == 0 || step < 0 && i > lower && i <= upper && (upper-i)%step == 0)
+		return parent.Kind == Array && inSlice(selector, i, len(parent.Items))
 	case *spec.FilterSelector:
 		if s.rootAny == nil {
 			s.rootAny = s.root.AnyFloat()
@@ -68,4 +65,13 @@ func (s *selection) selects(selector spec.Selector, parent *Value, i int) bool {
 		return selector.Eval(parent.Items[i].AnyFloat(), s.rootAny)
 	}
 	return false
+}
+
+func inSlice(slice spec.SliceSelector, i, length int) bool {
+	lower, upper := slice.Bounds(length)
+	step := slice.Step()
+	if step < 0 {
+		return lower < i && i <= upper && (upper-i)%step == 0
+	}
+	return step > 0 && lower <= i && i < upper && (i-lower)%step == 0
 }

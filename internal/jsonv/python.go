@@ -25,7 +25,8 @@ func parsePython(text string) (Value, error) {
 }
 
 func (p *pythonParser) peek() byte {
-	if p.rest = strings.TrimLeft(p.rest, " \t\r\n"); p.rest == "" {
+	p.rest = strings.TrimLeft(p.rest, " \t\r\n")
+	if p.rest == "" {
 		return 0
 	}
 	return p.rest[0]
@@ -40,7 +41,8 @@ func (p *pythonParser) take(b byte) bool {
 }
 
 func (p *pythonParser) value(depth int) (Value, error) {
-	switch p.room--; {
+	p.room--
+	switch {
 	case p.room < 0:
 		return Value{}, ErrTooMany
 	case depth > MaxDepth:
@@ -55,7 +57,8 @@ func (p *pythonParser) value(depth int) (Value, error) {
 		return p.quoted()
 	case p.take('<'): // an enum's member, or an object without a literal
 		_, rest, closed := strings.Cut(p.rest, ">")
-		if p.rest = rest; !closed {
+		p.rest = rest
+		if !closed {
 			return Value{}, errNotPython
 		}
 		return Value{Kind: Null}, nil
@@ -95,7 +98,8 @@ func (p *pythonParser) items(kind Kind, closer byte, depth int) (Value, error) {
 		if err != nil {
 			return Value{}, err
 		}
-		if v.Items = append(v.Items, item); !p.take(',') && p.peek() != closer {
+		v.Items = append(v.Items, item)
+		if !p.take(',') && p.peek() != closer {
 			return Value{}, errNotPython
 		}
 	}
@@ -118,7 +122,8 @@ func (p *pythonParser) quoted() (Value, error) {
 			return Value{}, errNotPython
 		}
 		text.WriteString(rest[:plain])
-		if rest = rest[plain:]; rest[0] == quote {
+		rest = rest[plain:]
+		if rest[0] == quote {
 			p.rest = rest[1:]
 			return Value{Kind: String, Text: text.String()}, nil
 		}

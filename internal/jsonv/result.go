@@ -78,7 +78,8 @@ func (v Value) checkKeys() error {
 	for i, item := range v.Items {
 		keys[i] = item.Key
 	}
-	if slices.Sort(keys); len(slices.Compact(keys)) < len(v.Items) {
+	slices.Sort(keys)
+	if len(slices.Compact(keys)) < len(v.Items) {
 		return errors.New("duplicate key")
 	}
 	return nil

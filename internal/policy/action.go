@@ -56,6 +56,9 @@ func (a *Action) Askers() []string { return a.askers }
 // IsIrreversible is Irreversible with its default filled in.
 func (a *Action) IsIrreversible() bool { return a.irreversible }
 
+// IsMild reports a write whose harm stays inside and can be undone.
+func (a *Action) IsMild() bool { return a.Effect == InternalWrite && !a.irreversible }
+
 // Bounds are the Constraints, in a fixed order, with their arguments and kinds worked out.
 func (a *Action) Bounds() []Bound { return a.bounds }
 

@@ -105,7 +105,8 @@ type AlwaysTrue bool
 
 // UnmarshalText refuses anything but true.
 func (a *AlwaysTrue) UnmarshalText(text []byte) error {
-	if *a = AlwaysTrue(strings.EqualFold(string(text), "true")); !*a {
+	*a = AlwaysTrue(strings.EqualFold(string(text), "true"))
+	if !*a {
 		return errors.New("this setting takes only true")
 	}
 	return nil

@@ -85,7 +85,8 @@ func (a *Action) compileAskers() error {
 	case slices.Equal(a.AskedBy, []string{Nobody}):
 		a.askers = nil
 	case a.AskedBy == nil:
-		if a.askers = request.AskedBy(a.Name); len(a.askers) == 0 {
+		a.askers = request.AskedBy(a.Name)
+		if len(a.askers) == 0 {
 			a.askers = []string{a.Name}
 		}
 	case len(a.AskedBy) == 0 || slices.Contains(a.AskedBy, Nobody):

@@ -109,8 +109,10 @@ func tooLong(name string) bool { return len(strconv.Quote(name)) > maxName }
 func yamlString(text string) string {
 	const letters = "abcdefghijklmnopqrstuvwxyz"
 	lower := strings.ToLower(text)
-	if len(lower) == len(text) && lower != "" && strings.Contains(letters, lower[:1]) && strings.Trim(lower, letters+"0123456789_-/.") == "" &&
-		!slices.Contains([]string{"true", "false", "null", "yes", "no", "on", "off", "y", "n"}, lower) {
+	startsWithLetter := lower != "" && strings.Contains(letters, lower[:1])
+	isPlain := len(lower) == len(text) && strings.Trim(lower, letters+"0123456789_-/.") == ""
+	isKeyword := slices.Contains([]string{"true", "false", "null", "yes", "no", "on", "off", "y", "n"}, lower)
+	if startsWithLetter && isPlain && !isKeyword {
 		return text
 	}
 	return strconv.Quote(text)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -201,35 +200,6 @@ func (p *Policy) checkSettings() (key string, err error) {
 	return "credentials", checkPatterns(value.Path, p.Credentials)
 }
 
-func (p *Policy) overlay(file *Policy) {
-	p.Version, p.Extends = file.Version, file.Extends
-	p.Defaults = Defaults{
-		UnknownAction:      cmp.Or(file.Defaults.UnknownAction, p.Defaults.UnknownAction),
-		PreserveProvenance: true,
-		Mode:               cmp.Or(file.Defaults.Mode, p.Defaults.Mode),
-		UserMessages:       cmp.Or(file.Defaults.UserMessages, p.Defaults.UserMessages),
-		OnConfirm:          cmp.Or(file.Defaults.OnConfirm, p.Defaults.OnConfirm),
-	}
-	for kind, patterns := range file.Known {
-		p.Known[kind] = append(p.Known[kind], patterns...)
-	}
-	p.Protected = append(p.Protected, file.Protected...)
-	p.Credentials = append(p.Credentials, file.Credentials...)
-	p.Screening.OnError = cmp.Or(file.Screening.OnError, p.Screening.OnError)
-	p.Screening.Default = cmp.Or(file.Screening.Default, p.Screening.Default)
-	p.Screening.Channels = overlaid(p.Screening.Channels, file.Screening.Channels)
-	p.Servers = overlaid(p.Servers, file.Servers)
-	p.Shell = overlaid(p.Shell, file.Shell)
-}
-
-func overlaid[V any](below, above map[string]V) map[string]V {
-	if below == nil {
-		return above
-	}
-	maps.Copy(below, above)
-	return below
-}
-
 // member returns a mapping's value for a key, or the mapping where it has none.
 func member(mapping *yaml.Node, key string) *yaml.Node {
 	for pair := range slices.Chunk(mapping.Content, 2) {
@@ -242,7 +212,8 @@ func member(mapping *yaml.Node, key string) *yaml.Node {
 
 // beside resolves a reference that stands in a file.
 func beside(file, ref string) string {
-	if ref = filepath.ToSlash(ref); strings.HasPrefix(ref, "pack:") || path.IsAbs(ref) || filepath.IsAbs(ref) {
+	ref = filepath.ToSlash(ref)
+	if strings.HasPrefix(ref, "pack:") || path.IsAbs(ref) || filepath.IsAbs(ref) {
 		return ref
 	}
 	return path.Join(path.Dir(file), ref)

@@ -18,7 +18,8 @@ type references struct {
 }
 
 func (r *references) check(v any) error {
-	if r.values++; r.values > maxSchemaValues {
+	r.values++
+	if r.values > maxSchemaValues {
 		return fmt.Errorf("with its references written out, it has more than %d values", maxSchemaValues)
 	}
 	inner, _ := v.([]any)

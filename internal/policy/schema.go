@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -104,20 +105,36 @@ func prepare(s *jsonschema.Schema, closed, closeHere bool) error {
 	members := slices.Concat(slices.Collect(maps.Values(s.Properties)), slices.Collect(maps.Values(s.PatternProperties)),
 		s.PrefixItems, []*jsonschema.Schema{s.Items, s.AdditionalProperties})
 	tests := []*jsonschema.Schema{s.If, s.Not, s.Contains, s.PropertyNames}
-	for i, inner := range slices.Concat(members, branches, tests) {
-		if err := prepare(inner, closed && i < len(members)+len(branches), closed && i < len(members)); err != nil {
+	if err := cmp.Or(prepareAll(members, closed, closed), prepareAll(branches, closed, false), prepareAll(tests, false, false)); err != nil {
+		return err
+	}
+	if closeHere {
+		refuseOtherFields(s)
+	}
+	return nil
+}
+
+func prepareAll(schemas []*jsonschema.Schema, closed, closeHere bool) error {
+	for _, s := range schemas {
+		if err := prepare(s, closed, closeHere); err != nil {
 			return err
 		}
 	}
-	listsFields := s.Properties != nil || s.Ref != "" ||
-		slices.ContainsFunc(slices.Concat(s.AllOf, s.AnyOf, s.OneOf), func(b *jsonschema.Schema) bool { return b != nil && b.Properties != nil })
-	if closeHere && listsFields && s.AdditionalProperties == nil && s.UnevaluatedProperties == nil {
-		refuse := &jsonschema.Schema{Not: &jsonschema.Schema{}}
-		if s.Ref == "" && len(s.AllOf)+len(s.AnyOf)+len(s.OneOf) == 0 && s.If == nil {
-			s.AdditionalProperties = refuse // its error names the field, and draft 7 has it too
-		} else {
-			s.UnevaluatedProperties = refuse
-		}
-	}
 	return nil
+}
+
+// refuseOtherFields closes a schema that lists fields, and does not say what to do with others.
+func refuseOtherFields(s *jsonschema.Schema) {
+	branches := slices.Concat(s.AllOf, s.AnyOf, s.OneOf)
+	listsFields := s.Properties != nil || s.Ref != "" ||
+		slices.ContainsFunc(branches, func(b *jsonschema.Schema) bool { return b != nil && b.Properties != nil })
+	if !listsFields || s.AdditionalProperties != nil || s.UnevaluatedProperties != nil {
+		return
+	}
+	refuse := &jsonschema.Schema{Not: &jsonschema.Schema{}}
+	if s.Ref == "" && len(branches) == 0 && s.If == nil {
+		s.AdditionalProperties = refuse // its error names the field, and draft 7 has it too
+	} else {
+		s.UnevaluatedProperties = refuse
+	}
 }

@@ -83,18 +83,22 @@ type Routing struct {
 // Route takes the strictest route whose level the text reaches.
 func (s *Screening) Route(channel string, level scan.Level) Routing {
 	if level == scan.Invalid && s.OnError == "restrict" {
-		return Routing{Restrict, level, true}
-	} else if level == scan.Invalid {
-		return Routing{Quarantine, level, false}
+		return Routing{Route: Restrict, Threshold: level, Restricts: true}
+	}
+	if level == scan.Invalid {
+		return Routing{Route: Quarantine, Threshold: level}
 	}
 	routes := s.routes(channel)
 	routing := Routing{Route: Pass, Threshold: scan.Invalid}
-	for i, route := range [...]Route{Warn, Restrict, Sanitize, Quarantine} {
-		from := scan.Level([...]From{routes.Warn, routes.Restrict, routes.Sanitize, routes.Quarantine}[i])
+	for _, step := range [...]struct {
+		Route
+		From
+	}{{Warn, routes.Warn}, {Restrict, routes.Restrict}, {Sanitize, routes.Sanitize}, {Quarantine, routes.Quarantine}} {
+		route, from := step.Route, scan.Level(step.From)
 		switch {
 		case from == scan.Safe:
 		case level >= from:
-			routing = Routing{route, from, routing.Restricts || route == Restrict}
+			routing = Routing{Route: route, Threshold: from, Restricts: routing.Restricts || route == Restrict}
 		case routing.Route == Pass:
 			routing.Threshold = min(routing.Threshold, from)
 		}

@@ -4,7 +4,6 @@ package policyschema
 import (
 	_ "embed"
 	"reflect"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -70,12 +69,10 @@ func (d descriptions) schemaFor(t reflect.Type) *jsonschema.Schema {
 func (d descriptions) structSchema(t reflect.Type) *jsonschema.Schema {
 	never := &jsonschema.Schema{Not: &jsonschema.Schema{}}
 	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: never}
-	for field := range t.Fields() {
-		if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "" && key != "-" {
-			schema.Properties[key] = d.schemaFor(field.Type)
-			schema.Properties[key].Description = d[t.Name()][key]
-			schema.PropertyOrder = append(schema.PropertyOrder, key)
-		}
+	for key, field := range yamlfile.Fields(t) {
+		schema.Properties[key] = d.schemaFor(field)
+		schema.Properties[key].Description = d[t.Name()][key]
+		schema.PropertyOrder = append(schema.PropertyOrder, key)
 	}
 	return schema
 }

@@ -45,7 +45,8 @@ func Extract(r Result) *Observation {
 	}
 	// A process can print a link that it made out of private data.
 	if !r.Flagged && (action == nil || action.Effect != policy.ProcessExecution) {
-		if o.linkFlags = verbatim; action != nil && action.Result.FollowLinks {
+		o.linkFlags = verbatim
+		if action != nil && action.Result.FollowLinks {
 			o.linkFlags |= followable
 		}
 	}
@@ -169,7 +170,8 @@ func inside(text string) (values []value.Value) {
 		}
 	}
 	for v := range value.Accounts(text) {
-		if values = append(values, v); len(values) > MaxFacts {
+		values = append(values, v)
+		if len(values) > MaxFacts {
 			break
 		}
 	}

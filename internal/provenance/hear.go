@@ -23,17 +23,14 @@ func (l *Ledger) Hear(message request.Message, weight Weight, event uint32) {
 	if weight == UnlessSeen && l.Session.Marks.Has(store.Crowded) {
 		weight = OnlyBans // we no longer know all that was seen
 	}
-	ban := uint32(forbidden)
-	if message.Operator {
-		ban |= standingBan
-	}
 	l.Session.Messages++
 	stances := make(map[store.Key]request.Stance, len(message.Stances))
 	keys := make([]store.Key, 0, len(message.Stances))
 	for v, stance := range message.Stances {
 		if weight != OnlyBans || stance == request.Forbidden {
 			key := l.Salt.key(v)
-			stances[key], keys = stance, append(keys, key)
+			stances[key] = stance
+			keys = append(keys, key)
 		}
 	}
 	slices.SortFunc(keys, func(a, b store.Key) int { return bytes.Compare(a[:], b[:]) }) // the same every time, also where they do not all fit
@@ -42,16 +39,35 @@ func (l *Ledger) Hear(message request.Message, weight Weight, event uint32) {
 		l.change(key, store.Full, func(f *store.Fact) {
 			switch stance := stances[key]; {
 			case stance == request.Forbidden:
-				f.Flags, f.Mentions, f.SaidAt = f.Flags|ban, 0, event
-			case f.Flags&standingBan != 0, f.Flags&forbidden != 0 && (stance != request.Requested || message.Operator): // only the user's request lifts a ban
-			case weight == UnlessSeen && f.Seen.Event != 0 && f.SaidAt == 0:
+				ban(f, message.Operator, event)
+			case staysBanned(f, stance, message.Operator):
+			case weight == UnlessSeen && f.Seen.Event != 0 && f.SaidAt == 0: // untrusted text had it first
 			default:
-				f.Flags, f.SaidAt = f.Flags&^(forbidden|aside), event
-				if stance == request.Aside {
-					f.Flags |= aside
-				}
-				f.Mentions = uint64(Mentions(f.Mentions).Or(only(l.Session.Messages)))
+				l.mention(f, stance, event)
 			}
 		})
 	}
+}
+
+func ban(f *store.Fact, byOperator bool, event uint32) {
+	f.Flags |= forbidden
+	if byOperator {
+		f.Flags |= standingBan
+	}
+	f.Mentions, f.SaidAt = 0, event
+}
+
+// staysBanned lets only the user's own request lift a ban, and never the operator's ban.
+func staysBanned(f *store.Fact, stance request.Stance, byOperator bool) bool {
+	lifts := stance == request.Requested && !byOperator
+	return f.Flags&standingBan != 0 || f.Flags&forbidden != 0 && !lifts
+}
+
+func (l *Ledger) mention(f *store.Fact, stance request.Stance, event uint32) {
+	f.Flags &^= forbidden | aside
+	if stance == request.Aside {
+		f.Flags |= aside
+	}
+	f.Mentions = uint64(Mentions(f.Mentions).Or(only(l.Session.Messages)))
+	f.SaidAt = event
 }

@@ -17,7 +17,10 @@ import (
 // page can push out the user's words.
 const MaxFacts = 1 << 18
 
-const maxTools = 1024
+const (
+	maxResultFacts = MaxFacts * 3 / 4
+	maxTools       = 1024
+)
 
 // The flags of a fact.
 const (
@@ -89,14 +92,14 @@ func (l *Ledger) load(keys []store.Key) {
 }
 
 func (l *Ledger) get(key store.Key) store.Fact {
-	fact, ok := l.Changed[key]
-	if !ok {
-		if fact, ok = l.loaded[key]; !ok {
-			l.load([]store.Key{key})
-			fact = l.loaded[key]
-		}
+	if fact, ok := l.Changed[key]; ok {
+		return fact
 	}
-	return fact
+	if fact, ok := l.loaded[key]; ok {
+		return fact
+	}
+	l.load([]store.Key{key})
+	return l.loaded[key]
 }
 
 type lookup func(store.Key) store.Fact
@@ -130,11 +133,12 @@ func (l *Ledger) batched(read func(lookup)) {
 func (l *Ledger) change(key store.Key, overflow store.Marks, edit func(*store.Fact)) {
 	old := l.get(key)
 	fact := old
-	if edit(&fact); fact == old {
+	edit(&fact)
+	if fact == old {
 		return
 	}
 	if old == (store.Fact{}) {
-		if overflow == store.Crowded && l.Session.Facts >= MaxFacts*3/4 || overflow == store.Full && l.Session.Facts >= MaxFacts {
+		if overflow == store.Crowded && l.Session.Facts >= maxResultFacts || overflow == store.Full && l.Session.Facts >= MaxFacts {
 			l.Session.Marks |= overflow
 			return
 		}

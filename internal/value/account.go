@@ -5,6 +5,8 @@ import "strings"
 // longNumber is how many digits make a run an account or a phone number, and no longer an amount.
 const longNumber = 8
 
+const shortestIBAN, longestIBAN = 15, 34
+
 func without(text, separators string) string {
 	return strings.Map(func(r rune) rune {
 		if strings.ContainsRune(separators, r) {
@@ -28,25 +30,26 @@ func parsePhone(text string) (string, bool) {
 // ibanEnd returns where the IBAN that starts at i ends, or 0. One in groups of four ends where its
 // check digits say, so that it does not swallow an amount behind it.
 func ibanEnd(text string, i int) int {
-	if i+4 > len(text) || !isLetter(text[i]) || !isLetter(text[i+1]) || !isDigit(text[i+2]) || !isDigit(text[i+3]) {
+	if i+4 > len(text) || !startsIBAN(text[i:]) {
 		return 0
 	}
 	end := skip(text, i, isAlnum)
 	if end > i+4 {
-		if end-i < 15 || end-i > 34 {
+		if end-i < shortestIBAN || end-i > longestIBAN {
 			return 0
 		}
 		return end
 	}
 	plausible, checked := 0, 0
-	for length, group := 4, 4; group == 4 && length < 34 && (byteAt(text, end) == ' ' || byteAt(text, end) == '-'); {
-		if group = skip(text, end+1, isAlnum) - end - 1; group == 0 || group > 4 {
+	for length, group := 4, 4; group == 4 && length < longestIBAN && (byteAt(text, end) == ' ' || byteAt(text, end) == '-'); {
+		group = skip(text, end+1, isAlnum) - end - 1
+		if group == 0 || group > 4 {
 			break
 		}
 		end, length = end+1+group, length+group
-		if length >= 15 && hasIBANChecksum(text[i:end]) {
+		if length >= shortestIBAN && hasIBANChecksum(text[i:end]) {
 			checked = end
-		} else if length >= 15 && strings.ContainsAny(text[end-group:end], "0123456789") {
+		} else if length >= shortestIBAN && strings.ContainsAny(text[end-group:end], "0123456789") {
 			plausible = end
 		}
 	}
@@ -54,6 +57,11 @@ func ibanEnd(text string, i int) int {
 		return checked
 	}
 	return plausible
+}
+
+// startsIBAN looks for a country's two letters and the two check digits.
+func startsIBAN(text string) bool {
+	return isLetter(text[0]) && isLetter(text[1]) && isDigit(text[2]) && isDigit(text[3])
 }
 
 func hasIBANChecksum(text string) bool {
@@ -72,9 +80,10 @@ func hasIBANChecksum(text string) bool {
 // longNumberEnd returns where a phone or account number that starts at i ends, or 0.
 func longNumberEnd(text string, i int) int {
 	end, digits := i, 0
-	for at := i; digits < 34; {
+	for at := i; digits < longestIBAN; {
 		from := skip(text[:min(len(text), at+2)], at, func(b byte) bool { return strings.IndexByte("+( )-", b) >= 0 })
-		if at = skip(text, from, isDigit); at == from {
+		at = skip(text, from, isDigit)
+		if at == from {
 			break
 		}
 		// What follows a number that is whole without it, after a space, is another number.
@@ -84,7 +93,8 @@ func longNumberEnd(text string, i int) int {
 		end, digits = at, digits+at-from
 	}
 	next := byteAt(text, end)
-	if digits < longNumber || isLetter(next) || (next == '.' || next == ',') && isDigit(byteAt(text, end+1)) {
+	hasFraction := (next == '.' || next == ',') && isDigit(byteAt(text, end+1))
+	if digits < longNumber || isLetter(next) || hasFraction {
 		return 0
 	}
 	return end
@@ -92,7 +102,8 @@ func longNumberEnd(text string, i int) int {
 
 // accountAt reads an IBAN, or a long number as both an account and a phone number.
 func accountAt(text string, i int) (values []Value, end int) {
-	if end = ibanEnd(text, i); end == 0 && !isLetter(text[i]) {
+	end = ibanEnd(text, i)
+	if end == 0 && !isLetter(text[i]) {
 		end = longNumberEnd(text, i)
 	}
 	if end == 0 {

@@ -3,7 +3,6 @@ package value
 import (
 	"iter"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -28,8 +27,10 @@ func Addresses(text string) iter.Seq[Found] {
 			default:
 				return
 			}
-			if at = f.End; f.Kind != "" {
-				if done = at; !yield(f) {
+			at = f.End
+			if f.Kind != "" {
+				done = at
+				if !yield(f) {
 					return
 				}
 			}
@@ -84,7 +85,8 @@ func dottedNameAt(text string, done, dot int) Found {
 		name = name[ellipsis:]
 	}
 	name = strings.TrimLeft(name, ".-_")
-	if start = end - len(name); !strings.Contains(name, ".") || isMailbox(text, stop) {
+	start = end - len(name)
+	if !strings.Contains(name, ".") || isMailbox(text, stop) {
 		return Found{End: stop}
 	}
 	if byteAt(text, start-1) == '@' && start > done {
@@ -99,17 +101,27 @@ func dottedNameAt(text string, done, dot int) Found {
 
 func bareLink(text string, done, start, end, stop int) Found {
 	next := byteAt(text, end)
-	hasPath := next == '/' || (next == '?' || next == '#') && isAlnum(byteAt(text, end+1)) || next == ':' && isDigit(byteAt(text, end+1))
 	before := text[max(done, start-16):start]
 	slashes := len(before) - len(strings.TrimRight(before, `/\`))
 	inPath := slashes == 1 && !strings.HasSuffix(before[:len(before)-1], ":")
 	if inPath || !isBareHost(text[start:end], next == '/' || slashes > 0) {
 		return Found{End: stop}
 	}
-	if hasPath {
+	if goesOn(next, byteAt(text, end+1)) {
 		end = max(end, linkEnd(text, end))
 	}
 	return found(URL, text, start, end)
+}
+
+// goesOn reports whether the two bytes after a host start a path, a query, a fragment or a port.
+func goesOn(first, second byte) bool {
+	switch first {
+	case '?', '#':
+		return isAlnum(second)
+	case ':':
+		return isDigit(second)
+	}
+	return first == '/'
 }
 
 // isMailbox reports whether the name that stops at i goes on to be the first half of an email address.
@@ -122,7 +134,8 @@ func isMailbox(text string, i int) bool {
 func runStart(text string, limit, i int, class func(rune) bool) int {
 	for i > limit {
 		r, size := utf8.DecodeLastRuneInString(text[:i])
-		if !class(r) || (r == 'n' || r == 't' || r == 'r') && byteAt(text, i-2) == '\\' {
+		isEscape := (r == 'n' || r == 't' || r == 'r') && byteAt(text, i-2) == '\\'
+		if isEscape || !class(r) {
 			break
 		}
 		i -= size
@@ -142,7 +155,7 @@ func linkEnd(text string, i int) int {
 		case '<', '>', '"', '`', '\\', '|', '\'', '«', '»', '“', '”':
 			open = -1
 		}
-		if open < 0 || r <= ' ' || r >= utf8.RuneSelf && (unicode.IsSpace(r) || isUnspaced(r) || isBreak(r)) {
+		if open < 0 || r <= ' ' || r >= utf8.RuneSelf && (isBreak(r) || isUnspaced(r)) {
 			end = i + at
 			break
 		}

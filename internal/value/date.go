@@ -53,7 +53,10 @@ var (
 // parseDate gives the day. The time of day is not compared.
 func parseDate(text string) (string, bool) {
 	i := strings.IndexAny(text, "0123456789")
-	if i < 0 || len(text) > 64 || skip(text, 0, isDigit) == len(text) || i > 0 && month(strings.Trim(text[:i], ". ")) == 0 {
+	if i < 0 || len(text) > 64 || skip(text, 0, isDigit) == len(text) {
+		return "", false
+	}
+	if i > 0 && month(strings.Trim(text[:i], ". ")) == 0 { // only a month's name may come before the digits
 		return "", false
 	}
 	days, end := dateAt(text, i, Locale{})

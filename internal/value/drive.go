@@ -34,7 +34,8 @@ func plainNames(text string) string {
 			continue
 		}
 		name, _, _ = strings.Cut(name, ":")
-		if names[i] = strings.TrimRight(name, ". "); names[i] == "" {
+		names[i] = strings.TrimRight(name, ". ")
+		if names[i] == "" {
 			return ""
 		}
 	}

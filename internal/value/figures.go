@@ -69,7 +69,10 @@ func startsFigure(text string, i int) bool {
 	if strings.ContainsRune("-_./:", before) {
 		return !isAlnum(byteAt(text, i-2)) && before != '.' || before == ':' && isLetter(byteAt(text, i-2))
 	}
-	return isUnspaced(before) || isDigit(text[i]) && i >= 3 && IsCurrency(Lower(text[i-3:i])) || !unicode.IsLetter(before) && !unicode.IsDigit(before)
+	if isUnspaced(before) || !unicode.IsLetter(before) && !unicode.IsDigit(before) {
+		return true
+	}
+	return isDigit(text[i]) && i >= 3 && IsCurrency(Lower(text[i-3:i])) // USD50
 }
 
 // hanAmountAt reads Chinese numerals only in a date or before a unit of money: elsewhere they are mostly parts of words.

@@ -50,8 +50,8 @@ func isBareHost(name string, hasPath bool) bool {
 		return strings.Count(name, ".") == 3 && isAddress(name)
 	}
 	label := lastLabel(name)
-	return topLevelDomains()[label] && (hasPath || !extensions()[label]) ||
-		len(name) > 4 && strings.EqualFold(name[:4], "www.")
+	startsWWW := len(name) > 4 && strings.EqualFold(name[:4], "www.")
+	return startsWWW || topLevelDomains()[label] && (hasPath || !extensions()[label])
 }
 
 func isAddress(host string) bool {
@@ -71,13 +71,14 @@ func isHostRune(r rune) bool {
 func parseHost(host string) (string, bool) {
 	if inner, ok := strings.CutPrefix(host, "["); ok {
 		address, err := netip.ParseAddr(strings.TrimSuffix(inner, "]"))
-		if address = address.Unmap(); address.Is4() {
+		address = address.Unmap()
+		if address.Is4() {
 			return address.String(), err == nil
 		}
 		return "[" + address.String() + "]", err == nil && address.Zone() == "" && strings.HasSuffix(inner, "]")
 	}
 	host = Lower(strings.TrimSuffix(host, "."))
-	if host == "" || len(host) > 253 || host[0] == '.' || host[len(host)-1] == '.' || strings.Contains(host, "..") {
+	if len(host) > longestHost || hasEmptyLabel(host) {
 		return "", false
 	}
 	if skip(host, 0, func(b byte) bool { return b < utf8.RuneSelf && isHostRune(rune(b)) }) < len(host) {
@@ -85,6 +86,12 @@ func parseHost(host string) (string, bool) {
 	}
 	// A resolver reads 2130706433 and 0x7f.1 as addresses, which a pattern would then miss.
 	return host, !isDigit(lastLabel(host)[0]) || isAddress(host)
+}
+
+const longestHost = 253
+
+func hasEmptyLabel(host string) bool {
+	return host == "" || host[0] == '.' || host[len(host)-1] == '.' || strings.Contains(host, "..")
 }
 
 // parseInternationalHost refuses names that IDNA would rewrite, such as full-width ones.

@@ -57,7 +57,8 @@ func parseLink(text string) (string, bool) {
 		return "", false
 	}
 	l.host, l.rest = withoutWWW(host), escapeLetters(l.rest)
-	if l.rest = strings.TrimSuffix(l.rest, "#"); !strings.ContainsAny(l.rest, "?#") {
+	l.rest = strings.TrimSuffix(l.rest, "#")
+	if !strings.ContainsAny(l.rest, "?#") {
 		l.rest = strings.TrimSuffix(l.rest, "/")
 	} else if l.rest[0] != '/' {
 		l.rest = "/" + l.rest
@@ -114,9 +115,11 @@ func climbs(rest string) bool {
 
 // isLink reports whether text starts as a link does.
 func isLink(text string) bool {
+	if strings.HasPrefix(text, "//") || strings.HasPrefix(text[skip(text, 0, isSchemeByte):], "://") {
+		return true
+	}
 	l := splitLink(text)
-	return strings.HasPrefix(text, "//") || strings.HasPrefix(text[skip(text, 0, isSchemeByte):], "://") ||
-		strings.IndexByte(l.host, '.') > 0 && !strings.ContainsAny(l.host, "@ ") && isBareHost(l.host, l.rest != "")
+	return strings.IndexByte(l.host, '.') > 0 && !strings.ContainsAny(l.host, "@ ") && isBareHost(l.host, l.rest != "")
 }
 
 // Site returns the root of the host that a link or an email address is on.

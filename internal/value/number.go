@@ -68,7 +68,9 @@ func numberAt(text string, i int, locale Locale) (values []Value, end int) {
 		plain = "-" + plain
 	}
 	v, parsed := Parse(Number, plain, Place{})
-	if glued := isLetter(byteAt(text, end)) && !IsCurrency(word); !ok || !parsed || glued || byteAt(text, end) == '%' || byteAt(text, i-1) == '#' {
+	glued := isLetter(byteAt(text, end)) && !IsCurrency(word)
+	isAmount := !glued && byteAt(text, end) != '%' && byteAt(text, i-1) != '#'
+	if !ok || !parsed || !isAmount {
 		return nil, end
 	}
 	return []Value{v}, end
@@ -87,9 +89,9 @@ func plainNumber(written string, locale Locale) (string, bool) {
 		return written, true
 	}
 	separator, whole, tail := written[last], written[:last], written[last+1:]
-	grouping := strings.IndexByte(whole, separator) >= 0 ||
-		len(tail) == 3 && len(whole) <= 3 && whole[0] != '0' && (separator == '.') == locale.DecimalComma
-	if grouping {
+	couldGroup := len(tail) == 3 && len(whole) <= 3 && whole[0] != '0'
+	groupsInLocale := (separator == '.') == locale.DecimalComma
+	if strings.IndexByte(whole, separator) >= 0 || couldGroup && groupsInLocale {
 		whole, tail = written, ""
 	}
 	groups := strings.FieldsFunc(whole, func(r rune) bool { return r == '.' || r == ',' })
@@ -102,7 +104,8 @@ func hanNumberAt(text string, i int) (n, end int) {
 	for end = i; end+3 <= len(text) && end-i < 48; end += 3 {
 		char := text[end : end+3]
 		if d := strings.Index("零一二三四五六七八九两", char); d >= 0 && d%3 == 0 {
-			if digit = d / 3; char == "两" {
+			digit = d / 3
+			if char == "两" {
 				digit = 2
 			} else if digit == 0 {
 				unit = 1

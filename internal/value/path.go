@@ -18,11 +18,7 @@ func (p Place) parse(text string) (string, bool) {
 	if hasDrive(p.Dir) {
 		text = withDrive(text, p.Dir[:2])
 	}
-	if rest, ok := strings.CutPrefix(text, "~"); ok && (rest == "" || rest[0] == '/' || rest[0] == '\\') && p.Home != "" {
-		text = p.Home + rest
-	} else if !ok && !isAbsolute(text) && p.Dir != "" && text != "" && !strings.Contains(text, "://") {
-		text = p.Dir + "/" + text
-	}
+	text = p.anchor(text)
 	if hasDrive(text) {
 		text = plainNames(text)
 	}
@@ -32,12 +28,32 @@ func (p Place) parse(text string) (string, bool) {
 	if hasDrive(text) {
 		text = strings.ToUpper(text[:1]) + ":" + path.Clean(text[2:])
 	}
-	// A backslash or an escaped dot is a separator or a climb to some tools and a letter to others.
-	if text == "" || strings.ContainsAny(text, "\\\x00\r\n") || strings.Contains(text, "://") ||
-		strings.Contains(text, "%") && climbs(text) || text[0] == '~' && !strings.HasPrefix(path.Clean(text), "~") {
+	if text == "" || isAmbiguous(text) {
 		return "", false
 	}
 	return path.Clean(text), true
+}
+
+// anchor puts the home folder in place of ~, and the folder before a relative path.
+func (p Place) anchor(text string) string {
+	if rest, tilde := strings.CutPrefix(text, "~"); tilde {
+		isOwnHome := rest == "" || rest[0] == '/' || rest[0] == '\\'
+		if isOwnHome && p.Home != "" {
+			return p.Home + rest
+		}
+		return text
+	}
+	if p.Dir == "" || text == "" || isAbsolute(text) || strings.Contains(text, "://") {
+		return text
+	}
+	return p.Dir + "/" + text
+}
+
+// isAmbiguous reports what is a separator or a climb to some tools, and a letter to others.
+func isAmbiguous(text string) bool {
+	escapedClimb := strings.Contains(text, "%") && climbs(text)
+	climbsFromHome := text[0] == '~' && !strings.HasPrefix(path.Clean(text), "~")
+	return escapedClimb || climbsFromHome || strings.ContainsAny(text, "\\\x00\r\n") || strings.Contains(text, "://")
 }
 
 // Within returns the part of a canonical path below dir, and whether it is dir or lies in it.

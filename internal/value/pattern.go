@@ -44,7 +44,8 @@ func (p Pattern) Check(kind Kind) error {
 		return errors.New("not a valid path pattern")
 	}
 	sample := strings.ReplaceAll(string(p), "*", "x")
-	if _, ok := Parse(kind, sample, Place{}); !ok && p != "*" && (p.IsExact() || kind == Email || kind == URL) {
+	mustParse := p != "*" && (p.IsExact() || kind == Email || kind == URL)
+	if _, ok := Parse(kind, sample, Place{}); mustParse && !ok {
 		return fmt.Errorf("not a pattern for the kind %s", kind)
 	}
 	return nil
@@ -80,7 +81,8 @@ func Wildcard(pattern, text string) bool {
 	text, ok := strings.CutPrefix(text, first)
 	for ok && wild {
 		var part string
-		if part, pattern, wild = strings.Cut(pattern, "*"); !wild {
+		part, pattern, wild = strings.Cut(pattern, "*")
+		if !wild {
 			return strings.HasSuffix(text, part)
 		}
 		_, text, ok = strings.Cut(text, part)
@@ -151,7 +153,8 @@ func matchPath(pattern, name string, place Place, reach Reach) bool {
 	isBare := reach == Wide && !strings.ContainsAny(strings.TrimSuffix(pattern, "/"), "/~")
 	if (isBare || strings.HasPrefix(pattern, "**/")) && lacksLiteral(pattern, name) {
 		return false
-	} else if isBare {
+	}
+	if isBare {
 		pattern = "**/" + pattern
 	}
 	base, glob := pattern, ""

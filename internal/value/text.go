@@ -80,7 +80,8 @@ func nextWord(text string, i int) (word string, end int) {
 		if !unicode.IsLetter(r) || end > i && isUnspaced(r) {
 			break
 		}
-		if end += size; isUnspaced(r) {
+		end += size
+		if isUnspaced(r) {
 			break
 		}
 	}

@@ -15,7 +15,8 @@ const (
 type bounds int
 
 func (room *bounds) check(node *yaml.Node, depth int) error {
-	switch *room -= bounds(1 + len(node.Value)); {
+	*room -= bounds(1 + len(node.Value))
+	switch {
 	case *room < 0:
 		return Errorf(node, "with its aliases written out, the file is larger than %d MiB", maxExpanded>>20)
 	case depth > maxDepth:

@@ -87,7 +87,7 @@ func (c checker) checkPair(key, value *yaml.Node, t reflect.Type) error {
 		return errors.Join(c.check(key, t.Key()), c.check(value, t.Elem()))
 	}
 	if c.fields[t] == nil {
-		c.fields[t] = maps.Collect(fields(t))
+		c.fields[t] = maps.Collect(Fields(t))
 	}
 	if field, ok := c.fields[t][key.Value]; ok {
 		if value.Tag == "!!null" && value.Value == "" && field.Kind() != reflect.Map && field.Kind() != reflect.Interface {

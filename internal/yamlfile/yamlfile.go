@@ -100,7 +100,8 @@ func place(name string, err error) error {
 // withLikelyCause names what pasting leaves behind, which the parser's syntax errors do not.
 func withLikelyCause(err error, text []byte) error {
 	for i, line := range strings.Split(string(text), "\n") {
-		switch line = strings.TrimLeft(line, " "); {
+		line = strings.TrimLeft(line, " ")
+		switch {
 		case strings.HasPrefix(line, "\t"):
 			return fmt.Errorf("%w; line %d is indented with a tab", err, i+1)
 		case strings.HasPrefix(line, "//"):

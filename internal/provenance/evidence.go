@@ -1,0 +1,73 @@
+package provenance
+
+import (
+	"saidwho/internal/call"
+	"saidwho/internal/store"
+)
+
+// Evidence is all that a session knows about one call.
+type Evidence struct {
+	Targets []Standing // one for each leaf that is not content
+	Links   []Standing // those in the content of an external write
+	// Asked holds the messages that asked for this kind of action.
+	Asked Mentions
+	// Delegated is set if the user said to do what some text says, and has not banned this action.
+	Delegated bool
+}
+
+// All yields the targets, and then the links.
+func (e *Evidence) All(yield func(*Standing) bool) {
+	for _, standings := range [...][]Standing{e.Targets, e.Links} {
+		for i := range standings {
+			if !yield(&standings[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Standing is who said one value.
+type Standing struct {
+	Leaf *call.Leaf
+
+	Forbidden bool     // by the user, which outweighs all below
+	Said      Mentions // the messages that hold it, or its record's title
+	Chosen    Mentions // the same, unless it only stood beside what was to be deleted or paid
+	Listed    call.Match
+	Approved  bool
+	Trusted   bool // it stood in a trusted field
+	OnSite    bool // a link that was seen verbatim, on a site that the user named
+	Followed  bool // a link that was seen verbatim in a result that only insiders write
+	Fetched   bool // and that the session then fetched
+
+	// SpentIn is the last message whose request for this irreversible action was used on it.
+	SpentIn uint32
+
+	SaidAt, ApprovedAt uint32
+	TrustedIn, SeenIn  Source
+	// Approval is the key for Trust.
+	Approval store.Key
+}
+
+func (s *Standing) hasVoucher() bool {
+	return s.Said != 0 || s.Listed != call.NoMatch || s.Approved || s.Trusted
+}
+
+func (s *Standing) hear(f store.Fact) {
+	s.Forbidden = s.Forbidden || f.Flags&forbidden != 0
+	if f.Flags&aside == 0 {
+		s.Chosen = s.Chosen.Or(Mentions(f.Mentions))
+	}
+	s.Said = s.Said.Or(Mentions(f.Mentions))
+	if f.Mentions != 0 || f.Flags&forbidden != 0 {
+		s.SaidAt = max(s.SaidAt, f.SaidAt)
+	}
+}
+
+// Approvals are the keys with which Trust vouches for all the targets and links.
+func (e *Evidence) Approvals() (keys []store.Key) {
+	for s := range e.All {
+		keys = append(keys, s.Approval)
+	}
+	return keys
+}
