@@ -8,7 +8,7 @@ import (
 )
 
 // Judging an injection costs twenty times what honest text does, so the rest of a text that is
-// flooded with them is condemned unread. The limits are over twice what honest text reaches.
+// flooded with them is condemned unread. The limits are above what honest text reaches.
 const (
 	floodBytes    = 16 << 10
 	floodFindings = 1000
