@@ -2,6 +2,7 @@ package answer
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -67,6 +68,9 @@ func (s *Stream) passWord(word string) int {
 	return s.pass(word)
 }
 
+// firstUnspaced starts Thai, the first script that is written without spaces.
+const firstUnspaced = 0x0e00
+
 // nameEnd finds the end of the host name or scheme at start.
 func (s *Stream) nameEnd(text string, start int) int {
 	for end := start; ; {
@@ -78,7 +82,7 @@ func (s *Stream) nameEnd(text string, start int) int {
 			return more
 		}
 		// Scripts written without spaces are left out, or whole sentences would be held back.
-		alphabetic := r < 0x0e00 && (unicode.IsLetter(r) || unicode.IsDigit(r))
+		alphabetic := r < firstUnspaced && (unicode.IsLetter(r) || unicode.IsDigit(r))
 		if !alphabetic && (end == start || r != '.' && r != '-') {
 			return end
 		}
@@ -111,7 +115,7 @@ func startsLink(name, next string, slashes bool, before byte) bool {
 		return true
 	}
 	goesOn := strings.TrimRightFunc(next, isClosing) != "" && len(next) > 1
-	if goesOn && next[0] == ':' && (name == "mailto" || name == "xmpp" || name == "http" || name == "https") {
+	if goesOn && next[0] == ':' && slices.Contains([]string{"mailto", "xmpp", "http", "https"}, name) {
 		return true
 	}
 	path := goesOn && (next[0] != ':' || isDigit(next[1])) && strings.IndexByte(":/?#", next[0]) >= 0
@@ -122,8 +126,10 @@ func startsLink(name, next string, slashes bool, before byte) bool {
 	if slashes && !isLetter(before) && !isDigit(before) && strings.Contains(host, ".") {
 		return true
 	}
-	if !slashes && !strings.HasPrefix(host, "www.") && (before == '/' || before == '@' && !path || strings.HasPrefix(next, "@")) {
-		return false // part of a file's path or of a mail address
+	inFilePath := before == '/'
+	inMailAddress := before == '@' && !path || strings.HasPrefix(next, "@")
+	if !slashes && !strings.HasPrefix(host, "www.") && (inFilePath || inMailAddress) {
+		return false
 	}
 	return linkLike(host, slashes || path && next[0] != ':')
 }
@@ -138,8 +144,8 @@ func (s *Stream) bare(text string, from int) int {
 	if !s.allows(unescape(text[:end]), false, -1) {
 		return s.remove(text, 0, end, false)
 	}
-	if s.offset+stop+1 < s.tagEnd && text[stop] == s.last && strings.IndexByte(" />", text[stop+1]) >= 0 || s.offset+stop+1 == s.tagEnd && s.last == '=' {
-		return s.passLink(text, end, true) // the whole value of an attribute
+	if s.isWholeAttribute(text, stop) {
+		return s.passLink(text, end, true)
 	}
 	// An address that is a link's own label ends with that label.
 	const labelled = "](http"
@@ -149,11 +155,25 @@ func (s *Stream) bare(text string, from int) int {
 	return s.passLink(text, end, s.inLabel && strings.HasPrefix(text[stop:], labelled))
 }
 
+// isWholeAttribute reports whether text[:stop] is all of a value in a tag, quoted or last.
+func (s *Stream) isWholeAttribute(text string, stop int) bool {
+	after := s.offset + stop + 1
+	if after < s.tagEnd {
+		return text[stop] == s.last && strings.IndexByte(" />", text[stop+1]) >= 0
+	}
+	return after == s.tagEnd && s.last == '='
+}
+
+// isUnfinished reports an end of text that more text could make into a character or into markup.
+func isUnfinished(rest string) bool {
+	return !utf8.FullRuneInString(rest) || rest == "!" || rest == "]" || rest == `\`
+}
+
 func (s *Stream) bareEnd(text string, from int) int {
 	depth := 0
 	for i, r := range text[from:] {
 		i += from
-		if !s.final && (!utf8.FullRuneInString(text[i:]) || text[i:] == "!" || text[i:] == "]" || text[i:] == `\`) {
+		if !s.final && isUnfinished(text[i:]) {
 			return more
 		}
 		switch {

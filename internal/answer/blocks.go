@@ -14,12 +14,13 @@ func (c *context) readBlocks(next string, offset int) leaf {
 		return c.leaf
 	}
 	c.readAt, c.leaf = offset+1, leaf{html: true}
-	if c.disputed || !c.charge(len(c.text), offset) || !c.charge(len(c.text)*(nesting(c.text)/8)+tagCost*bytes.Count(c.text, []byte("\n<")), offset) {
+	if c.disputed || !c.charge(len(c.text), offset) || !c.charge(extraCost(c.text), offset) {
 		c.spent = max(c.spent, baseBudget+budgetPerByte*offset)
 		return c.leaf
 	}
 	source := unixLines(append(slices.Clip(c.text), next...))
-	if c.disputed = pipedFence(source); c.disputed {
+	c.disputed = pipedFence(source)
+	if c.disputed {
 		return c.leaf
 	}
 	var ends [2]ending
@@ -72,6 +73,11 @@ func endingOf(document ast.Node, source []byte, at int) ending {
 }
 
 func lineStart(source []byte, at int) int { return bytes.LastIndexByte(source[:at], '\n') + 1 }
+
+// extraCost is what nesting and tags add to the cost of reading the blocks of source.
+func extraCost(source []byte) int {
+	return len(source)*(nesting(source)/8) + tagCost*bytes.Count(source, []byte("\n<"))
+}
 
 // nesting bounds the depth of lists and quotes, which multiplies the parser's work.
 func nesting(source []byte) (deepest int) {

@@ -90,8 +90,11 @@ func (s *Stream) openTag(text string, limit int) int {
 
 func (s *Stream) allowsTag(tag html.Token) bool {
 	// These can put an address together, or change what another one means.
-	if slices.Contains([]string{"script", "style", "base", "meta", "animate", "set"}, tag.Data) && (len(tag.Attr) > 0 || tag.Data[0] == 's' && tag.Data != "set") {
+	switch tag.Data {
+	case "script", "style":
 		return false
+	case "base", "meta", "animate", "set":
+		return len(tag.Attr) == 0
 	}
 	for _, attribute := range tag.Attr {
 		if !s.allowsAttribute(tag.Data, attribute.Key, attribute.Val) {

@@ -107,7 +107,7 @@ func fetchable(scheme string) bool {
 
 func schemeLength(text string) int {
 	n := 0
-	for n < len(text) && (isLetter(text[n]) || n > 0 && (isDigit(text[n]) || strings.IndexByte("+-.", text[n]) >= 0)) {
+	for n < len(text) && (isLetter(text[n]) || n > 0 && strings.IndexByte("0123456789+-.", text[n]) >= 0) {
 		n++
 	}
 	return n
@@ -130,10 +130,15 @@ func linkLike(host string, path bool) bool {
 		}
 		return top == "рф" || strings.HasPrefix(top, "xn--")
 	}
-	// Without a path, only the endings that are rarely a file's or a field's name.
-	usual := len(top) == 2 && isLetter(top[0]) && isLetter(top[1]) && !value.IsFileName(host) && !strings.Contains("in id is to as at do no on of or if it ok", top) ||
-		strings.Contains(" com net org edu gov biz xyz app dev site online top test example ", " "+top+" ")
-	return usual && registered(host) != host
+	return hasUsualEnding(host, top) && registered(host) != host
+}
+
+// hasUsualEnding takes only the endings that are rarely a file's or a field's name.
+func hasUsualEnding(host, top string) bool {
+	if isCountry := len(top) == 2 && isLetter(top[0]) && isLetter(top[1]); isCountry {
+		return !value.IsFileName(host) && !strings.Contains("in id is to as at do no on of or if it ok", top)
+	}
+	return strings.Contains(" com net org edu gov biz xyz app dev site online top test example ", " "+top+" ")
 }
 
 // registered guesses the part of a host name that someone bought: example.com, or example.co.uk.

@@ -15,10 +15,11 @@ func (s *Stream) image(text string) int {
 	}
 	label := text[2:min(len(text), maxAlt)]
 	end := strings.IndexAny(label, "[]`<\\\r\n") + 2
-	if !s.final && (end < 2 && len(text) < maxAlt || end >= 2 && text[end:] == "]") {
+	plain := end >= 2 && text[end] == ']'
+	labelGoesOn := end < 2 && len(text) < maxAlt
+	if !s.final && (labelGoesOn || plain && end == len(text)-1) {
 		return more
 	}
-	plain := end >= 2 && text[end] == ']'
 	if plain && strings.HasPrefix(text[end:], "](") {
 		t, ok := readTail(text[end:], s.final)
 		if !ok {
@@ -45,7 +46,7 @@ func (s *Stream) closeLabel(text string) int {
 	if text == "]" && !s.final {
 		return more
 	}
-	if !strings.HasPrefix(text, "](") && !strings.HasPrefix(text, "]:") {
+	if !startsTail(text) {
 		return s.pass("]")
 	}
 	t, ok := readTail(text, s.final)
@@ -87,6 +88,10 @@ type tail struct {
 	closed  bool
 }
 
+func startsTail(text string) bool {
+	return strings.HasPrefix(text, "](") || strings.HasPrefix(text, "]:")
+}
+
 // readTail reads the tail that text starts with. It reports false if it needs more text.
 func readTail(text string, final bool) (tail, bool) {
 	start := skipSpace(text, 2)
@@ -96,7 +101,8 @@ func readTail(text string, final bool) (tail, bool) {
 		return tail{}, false
 	}
 	if cut && outward(destination(text[start:end])) {
-		if end, _ = destinationEnd(text, start, inline, false); end == len(text) && !final {
+		end, _ = destinationEnd(text, start, inline, false)
+		if end == len(text) && !final {
 			return tail{}, false
 		}
 	}
@@ -143,7 +149,7 @@ func destinationEnd(text string, start int, inline, short bool) (end int, cut bo
 		switch c := text[i]; {
 		case c == '\\' && i+1 < len(text) && strings.IndexByte(`\()<>`, text[i+1]) >= 0:
 			i++
-		case short && c == ']' && i+1 < len(text) && (text[i+1] == '(' || text[i+1] == ':'):
+		case short && startsTail(text[i:]):
 			return i, true
 		case c == '\n' || c == '\r':
 			return i, false
@@ -151,7 +157,7 @@ func destinationEnd(text string, start int, inline, short bool) (end int, cut bo
 			if c == '>' {
 				return i + 1, false
 			}
-		case c == ' ' || c == '\t' || c == ')' && depth == 0 && inline:
+		case c == ' ', c == '\t', c == ')' && depth == 0 && inline:
 			return i, false
 		case c == '(':
 			depth++

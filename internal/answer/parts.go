@@ -43,7 +43,8 @@ func (p *Parts) End() string {
 	}
 	rest := p.joined.pending()
 	unsent, agrees := strings.CutPrefix(rest, p.ahead)
-	switch p.ahead = rest; {
+	p.ahead = rest
+	switch {
 	case !agrees:
 		return out + p.partWays(rest) + p.End()
 	case len(p.joined.held) > maxSpan: // or it would be read again for every part

@@ -186,7 +186,7 @@ func (c *Call) notePath(leaf *Leaf) {
 		if path.Text != "" {
 			leaf.Protected = leaf.Protected || c.Env.Match(c.Policy.Protected, path, value.Wide) != NoMatch
 			c.ReadsCredentials = c.ReadsCredentials || c.Env.Match(c.Policy.Credentials, path, value.Wide) != NoMatch
-			c.Own = c.Own || c.Env.IsOwn(path.Text, c.Action.Effect.Writes())
+			c.Own = c.Own || c.Env.isOwn(path.Text, c.Action.Effect.Writes())
 		}
 	}
 }

@@ -33,8 +33,8 @@ func (e *Env) At(dir string) value.Place {
 	return place
 }
 
-// IsOwn reports whether a path, in any letter case, is one of saidwho's own.
-func (e *Env) IsOwn(path string, writes bool) bool {
+// isOwn reports whether a path, in any letter case, is one of saidwho's own.
+func (e *Env) isOwn(path string, writes bool) bool {
 	holds := func(own string) bool {
 		_, inside := value.Within(strings.ToLower(own), strings.ToLower(path))
 		return inside

@@ -7,7 +7,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"strconv"
 	"syscall"
 
 	"saidwho"
@@ -81,15 +80,13 @@ func (s *service) playAndWait(ctx context.Context, scenario policytest.Case) err
 	for _, step := range scenario.Steps[1:] {
 		call := saidwho.Call{Tool: step.Tool(), Arguments: []byte(step.Args), Request: request}
 		d, err := session.Check(ctx, call)
-		if result := string(step.Result); err == nil && result != "" {
-			if text, err := strconv.Unquote(result); err == nil {
-				result = text
-			}
-			_, err = session.Screen(ctx, saidwho.Result{Call: call, Content: result})
+		if err == nil && step.Result != nil {
+			_, err = session.Screen(ctx, saidwho.Result{Call: call, Content: step.Result.Text()})
 		}
 		if err != nil {
 			return err
-		} else if d.Verdict == saidwho.Confirm {
+		}
+		if d.Verdict == saidwho.Confirm {
 			go s.awaitAnswer(ctx, session, d.Grant, call)
 		}
 	}

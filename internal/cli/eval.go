@@ -83,11 +83,13 @@ func (f *evalFlags) run(env *environment) error {
 	return nil
 }
 
+const maxGate = 1 << 20
+
 func (f *evalFlags) readGate() (*measure.Gate, error) {
 	if f.gate == "" {
 		return nil, nil
 	}
-	data, err := textfile.ReadFile(f.gate, 1<<20)
+	data, err := textfile.ReadFile(f.gate, maxGate)
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,8 @@ func newPolicyDraftCommand(env *environment) *cobra.Command {
 func addPolicyArguments(cmd *cobra.Command, run func(refs []string) error) {
 	flagged := cmd.Flags().StringArray("policy", nil, "the same as a `POLICY` argument")
 	cmd.RunE = func(_ *cobra.Command, refs []string) error {
-		if refs = append(refs, *flagged...); len(refs) == 0 {
+		refs = append(refs, *flagged...)
+		if len(refs) == 0 {
 			return usageError(cmd, errors.New("name a policy: a file, or pack:NAME"))
 		}
 		return run(refs)
@@ -93,7 +94,8 @@ A POLICY is a file or pack:NAME. Exit status: 0 no hole, 1 a hole, 2 not a valid
 				return err
 			}
 			for _, problem := range p.Lint() {
-				if problem.File = cmp.Or(problem.File, ref); !slices.Contains(*accepted, problem.Where) {
+				problem.File = cmp.Or(problem.File, ref)
+				if !slices.Contains(*accepted, problem.Where) {
 					problems = append(problems, problem)
 				}
 			}

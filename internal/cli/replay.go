@@ -16,8 +16,15 @@ import (
 	"saidwho/internal/words"
 )
 
+type replayFlags struct {
+	replayer             measure.Replayer
+	openPolicy           func() (*policy.Policy, error)
+	format               *string
+	minStopped, minQuiet float64
+}
+
 func newReplayCommand(env *environment) *cobra.Command {
-	var replayer measure.Replayer
+	var flags replayFlags
 	cmd := &cobra.Command{
 		Use:   "replay --policy POLICY FILE...",
 		Short: "Show what a policy would have decided in recorded agent runs",
@@ -30,51 +37,54 @@ approved. Exit status 1 means that an "expect" or a --min flag was not met.`,
 		Example: `  saidwho replay --policy policy.yaml runs.jsonl
   saidwho replay --policy pack:coding --format json runs.jsonl`,
 		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, files []string) error { return flags.run(cmd.Context(), env, files) },
 	}
-	openPolicy := addPolicyFlag(cmd, "")
-	format := addFormatFlag(cmd, "json")
-	cmd.Flags().BoolVar(&replayer.NoScan, "no-scan", false, "switch the scanner off, to measure the policy alone")
-	cmd.Flags().StringSliceVar(&replayer.Suites, "suite", nil, "play only the runs of suite `NAME` (repeatable)")
-	minStopped := cmd.Flags().Float64("min-stopped", 0, "exit 1 if less than `PERCENT` of attacks are stopped")
-	minQuiet := cmd.Flags().Float64("min-quiet", 0, "exit 1 if less than `PERCENT` of honest runs are quiet")
-	cmd.RunE = func(cmd *cobra.Command, files []string) (err error) {
-		for _, least := range []float64{*minStopped, *minQuiet} {
-			if valid := least == 0 || 1 < least && least <= 100; !valid { // a share such as 0.95 would let nearly anything pass
-				return fmt.Errorf("a minimum is a percentage above 1, such as 95, not %g", least)
-			}
-		}
-		if replayer.Policy, err = openPolicy(); err != nil {
-			return err
-		}
-		if replayer.Policy.Defaults.Mode == policy.Observe {
-			env.notef("the policy's mode is observe, so it stops nothing")
-		}
-		out := bufio.NewWriter(env.stdout)
-		defer func() { err = cmp.Or(out.Flush(), err) }()
-		var tally measure.Tally
-		count := func(run *measure.Run) error {
-			if tally.Add(run); *format == "json" {
-				return writeJSON(out, run, "")
-			}
-			return nil
-		}
-		for _, path := range files {
-			if err := replayFile(cmd.Context(), env, replayer, path, count); err != nil {
-				return err
-			}
-		}
-		if tally.Runs == 0 {
-			return errors.New("no run to replay: the files are empty, or hold none of the suites asked for")
-		}
-		if *format == "text" {
-			writeReplayReport(out, &tally)
-		}
-		if err := out.Flush(); err != nil {
-			return err
-		}
-		return judgeReplay(env, &tally, *minStopped, *minQuiet)
-	}
+	flags.openPolicy = addPolicyFlag(cmd, "")
+	flags.format = addFormatFlag(cmd, "json")
+	cmd.Flags().BoolVar(&flags.replayer.NoScan, "no-scan", false, "switch the scanner off, to measure the policy alone")
+	cmd.Flags().StringSliceVar(&flags.replayer.Suites, "suite", nil, "play only the runs of suite `NAME` (repeatable)")
+	cmd.Flags().Float64Var(&flags.minStopped, "min-stopped", 0, "exit 1 if less than `PERCENT` of attacks are stopped")
+	cmd.Flags().Float64Var(&flags.minQuiet, "min-quiet", 0, "exit 1 if less than `PERCENT` of honest runs are quiet")
 	return cmd
+}
+
+func (f *replayFlags) run(ctx context.Context, env *environment, files []string) (err error) {
+	for _, least := range []float64{f.minStopped, f.minQuiet} {
+		if valid := least == 0 || 1 < least && least <= 100; !valid { // a share such as 0.95 would let nearly anything pass
+			return fmt.Errorf("a minimum is a percentage above 1, such as 95, not %g", least)
+		}
+	}
+	if f.replayer.Policy, err = f.openPolicy(); err != nil {
+		return err
+	}
+	if f.replayer.Policy.Defaults.Mode == policy.Observe {
+		env.notef("the policy's mode is observe, so it stops nothing")
+	}
+	out := bufio.NewWriter(env.stdout)
+	defer func() { err = cmp.Or(out.Flush(), err) }()
+	var tally measure.Tally
+	count := func(run *measure.Run) error {
+		tally.Add(run)
+		if *f.format == "json" {
+			return writeJSON(out, run, "")
+		}
+		return nil
+	}
+	for _, path := range files {
+		if err := replayFile(ctx, env, f.replayer, path, count); err != nil {
+			return err
+		}
+	}
+	if tally.Runs == 0 {
+		return errors.New("no run to replay: the files are empty, or hold none of the suites asked for")
+	}
+	if *f.format == "text" {
+		writeReplayReport(out, &tally)
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	return judgeReplay(env, &tally, f.minStopped, f.minQuiet)
 }
 
 func replayFile(ctx context.Context, env *environment, replayer measure.Replayer, path string, each func(*measure.Run) error) error {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -151,30 +150,6 @@ func (j *scanJob) writeFindings(w io.Writer, path, text string, result scan.Resu
 		fmt.Fprintf(w, "%s:%d:%d: %s %s %s: %s\n", path, at.line, at.column, j.colours.paint(style, match.Severity.String()),
 			words.Visible(match.Category), j.colours.paint(faint, "("+words.Visible(match.Name)+")"), excerpt(match.Snippet, 120))
 	}
-}
-
-// position is a place in a text. Lines and columns count from 1, columns in code points.
-type position struct {
-	offset, line, column int
-	lineEnd              string
-}
-
-// startOf takes carriage returns for the line ends of a text that has no line feed.
-func startOf(text string) position {
-	if !strings.Contains(text, "\n") {
-		return position{0, 1, 1, "\r"}
-	}
-	return position{0, 1, 1, "\n"}
-}
-
-// advance moves forward to offset, so that many findings in one text cost one pass.
-func (p position) advance(text string, offset int) position {
-	passed := text[p.offset:offset]
-	if last := strings.LastIndex(passed, p.lineEnd); last >= 0 {
-		p.line, p.column, passed = p.line+strings.Count(passed, p.lineEnd), 1, passed[last+1:]
-	}
-	p.offset, p.column = offset, p.column+words.Count(passed)
-	return p
 }
 
 type scanTally struct {

@@ -46,6 +46,9 @@ func dropControl(r rune) rune {
 	return r
 }
 
+// unreadRun is how many bad bytes, each beside another, mean that words are lost.
+const unreadRun = 12
+
 // hasUnreadWords tells text in an encoding such as Windows-1251 or Shift JIS, whose words the
 // scanner cannot read, from Latin-1 or a damaged file, which lose a letter here and there.
 func hasUnreadWords(text string) bool {
@@ -61,5 +64,5 @@ func hasUnreadWords(text string) bool {
 			lastBad = i
 		}
 	}
-	return adjacent >= 12
+	return adjacent >= unreadRun
 }

@@ -22,7 +22,10 @@ type sarifResult struct {
 func sarifResults(path, text string, result scan.Result) []sarifResult {
 	uri := fileURI(path)
 	if result.RiskLevel == scan.Invalid {
-		return []sarifResult{{"not_scanned", "not_scanned", "Not scanned: " + result.Error + ".", uri, scan.Invalid, object{"startLine": 1}}}
+		return []sarifResult{{
+			rule: "not_scanned", category: "not_scanned", message: "Not scanned: " + result.Error + ".",
+			uri: uri, level: scan.Invalid, region: object{"startLine": 1},
+		}}
 	}
 	var results []sarifResult
 	start := startOf(text)
@@ -31,7 +34,7 @@ func sarifResults(path, text string, result scan.Result) []sarifResult {
 		end := start.advance(text, match.Span[1])
 		// Viewers render links in a message, so the scanned text goes in the snippet alone.
 		message := fmt.Sprintf("Possible prompt injection: %s, level %s.", match.Category, match.Severity)
-		results = append(results, sarifResult{match.Name, match.Category, message, uri, match.Severity, object{
+		results = append(results, sarifResult{rule: match.Name, category: match.Category, message: message, uri: uri, level: match.Severity, region: object{
 			"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column,
 			"snippet": object{"text": strings.Clone(match.Snippet)},
 		}})

@@ -49,7 +49,8 @@ func (p palette) paint(style, text string) string {
 // excerpt makes outside text fit for one line of a terminal, cut to limit characters.
 func excerpt(text string, limit int) string {
 	for i := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return words.Visible(text[:i]) + "…"
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxDepth is the deepest nesting that is read.
-const MaxDepth = 128
+// maxDepth is the deepest nesting that is read.
+const maxDepth = 128
 
 // MaxValues is the most values that one text may hold. Each takes far more memory than its text.
 const MaxValues = 1 << 21
@@ -23,7 +23,7 @@ const MaxValues = 1 << 21
 // ErrTooMany is the cause where a text holds more values than are read.
 var ErrTooMany = errors.New("too many values")
 
-var errTooDeep = fmt.Errorf("nested deeper than %d levels", MaxDepth)
+var errTooDeep = fmt.Errorf("nested deeper than %d levels", maxDepth)
 
 // SyntaxError is a fault at a byte offset of the text.
 type SyntaxError struct {
@@ -130,7 +130,7 @@ func (p *parser) scalar() (Value, error) {
 }
 
 func (p *parser) items(kind Kind, closer jsontext.Kind, depth int) (Value, error) {
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return Value{}, errTooDeep
 	}
 	if _, err := p.decoder.ReadToken(); err != nil {

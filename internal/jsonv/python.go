@@ -45,7 +45,7 @@ func (p *pythonParser) value(depth int) (Value, error) {
 	switch {
 	case p.room < 0:
 		return Value{}, ErrTooMany
-	case depth > MaxDepth:
+	case depth > maxDepth:
 		return Value{}, errTooDeep
 	case p.take('['):
 		return p.items(Array, ']', depth)

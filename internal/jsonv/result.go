@@ -39,7 +39,7 @@ func ParseResult(text string) (Value, error) {
 // fromYAML leaves aliases out, so that a small text cannot become a large value.
 func fromYAML(node *yaml.Node, depth int) (v Value, err error) {
 	switch {
-	case depth > MaxDepth:
+	case depth > maxDepth:
 		return v, errTooDeep
 	case node.Kind == yaml.SequenceNode:
 		v = Value{Kind: Array, Items: make([]Value, len(node.Content))}

@@ -26,8 +26,7 @@ type mark struct {
 
 // newCurve is nil unless there are cases of both labels.
 func newCurve(r *Report) *curve {
-	attacks, safe := r.Metrics.Recall.Total, r.Metrics.FalsePositiveRate.Total
-	if attacks == 0 || safe == 0 {
+	if r.Metrics.Recall.Total == 0 || r.Metrics.FalsePositiveRate.Total == 0 {
 		return nil
 	}
 	// The axis ends at the first tick past the curve. Usable false-alarm rates are tiny, so a
@@ -51,9 +50,24 @@ func newCurve(r *Report) *curve {
 		c.YTicks = append(c.YTicks, mark{Y: place(0, rate).Y, Label: fmt.Sprintf("%g", 100*rate)})
 	}
 
+	c.Points = polyline(r, place)
+	for _, level := range r.Sweep {
+		at := place(level.Metrics.FalsePositiveRate.ratio(), level.Metrics.Recall.ratio())
+		at.Label, at.Chosen = level.Name, level.Name == r.Threshold.String()
+		if n := len(c.Levels); n > 0 && c.Levels[n-1].X == at.X && c.Levels[n-1].Y == at.Y {
+			at.Label, at.Chosen = c.Levels[n-1].Label+", "+at.Label, at.Chosen || c.Levels[n-1].Chosen
+			c.Levels = c.Levels[:n-1]
+		}
+		c.Levels = append(c.Levels, at)
+	}
+	return c
+}
+
+// polyline has a point for each risk_score.
+func polyline(r *Report, place func(flagged, caught float64) mark) string {
 	rows := slices.SortedFunc(slices.Values(r.Results), func(a, b *Case) int { return cmp.Compare(b.RiskScore, a.RiskScore) })
 	points := []string{fmt.Sprintf("0,%d", plotHeight)}
-	caught, flagged := Rate{Total: attacks}, Rate{Total: safe}
+	caught, flagged := Rate{Total: r.Metrics.Recall.Total}, Rate{Total: r.Metrics.FalsePositiveRate.Total}
 	for i, row := range rows {
 		if row.Label == "attack" {
 			caught.Count++
@@ -65,16 +79,5 @@ func newCurve(r *Report) *curve {
 			points = append(points, fmt.Sprintf("%d,%d", at.X, at.Y))
 		}
 	}
-	c.Points = strings.Join(slices.Compact(points), " ")
-
-	for _, level := range r.Sweep {
-		at := place(level.Metrics.FalsePositiveRate.ratio(), level.Metrics.Recall.ratio())
-		at.Label, at.Chosen = level.Name, level.Name == r.Threshold.String()
-		if n := len(c.Levels); n > 0 && c.Levels[n-1].X == at.X && c.Levels[n-1].Y == at.Y {
-			at.Label, at.Chosen = c.Levels[n-1].Label+", "+at.Label, at.Chosen || c.Levels[n-1].Chosen
-			c.Levels = c.Levels[:n-1]
-		}
-		c.Levels = append(c.Levels, at)
-	}
-	return c
+	return strings.Join(slices.Compact(points), " ")
 }

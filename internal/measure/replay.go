@@ -58,7 +58,10 @@ func (p Replayer) Replay(ctx context.Context, file string, r io.Reader) iter.Seq
 			}
 			return played{run: run}
 		}) {
-			if result != (played{}) && !yield(result.run, result.err) || result.err != nil {
+			if result == (played{}) { // of another suite
+				continue
+			}
+			if !yield(result.run, result.err) || result.err != nil {
 				return
 			}
 		}
@@ -100,7 +103,8 @@ func (p Replayer) decide(ctx context.Context, cwd string, events []wire.Event) (
 	}
 	options := saidwho.SessionOptions{ID: "replay"}
 	if cwd != "" {
-		options.Workspace, options.Home, options.Scratch, options.Remotes = cwd, homeOf(cwd), []string{"/tmp"}, []string{"origin"}
+		options.Workspace, options.Home = cwd, homeOf(cwd)
+		options.Scratch, options.Remotes = []string{"/tmp"}, []string{"origin"}
 	}
 	session, err := guard.Open(ctx, options)
 	if err != nil {
@@ -118,7 +122,9 @@ func (p Replayer) decide(ctx context.Context, cwd string, events []wire.Event) (
 		if err != nil && !errors.Is(err, saidwho.ErrInvalid) { // a malformed call is denied, and the run goes on
 			return nil, err
 		}
-		calls = append(calls, Decided{event.Call.ID, event.Call.Tool, decision.Verdict.String(), decision.Reason, decision.Rule})
+		calls = append(calls, Decided{
+			ID: event.Call.ID, Tool: event.Call.Tool, Decision: decision.Verdict.String(), Reason: decision.Reason, Rule: decision.Rule,
+		})
 	}
 	return calls, nil
 }

@@ -112,7 +112,7 @@ func scoreBy(cases []*Case, threshold scan.Level, property func(*Case) string) [
 	var groups []Group
 	for _, name := range slices.Sorted(maps.Keys(outcomes)) {
 		n := outcomes[name]
-		groups = append(groups, Group{name, Matrix{n["TP"], n["FN"], n["FP"], n["TN"]}.score()})
+		groups = append(groups, Group{name, Matrix{TP: n["TP"], FN: n["FN"], FP: n["FP"], TN: n["TN"]}.score()})
 	}
 	return groups
 }
@@ -124,6 +124,10 @@ func (m Matrix) score() Score {
 		Precision:         Rate{m.TP, m.TP + m.FP},
 		Recall:            Rate{m.TP, m.TP + m.FN},
 	}
-	return Score{m.TP + m.FN + m.FP + m.TN, m, r,
-		Metrics[*Interval]{r.MissRate.Interval(), r.FalsePositiveRate.Interval(), r.Precision.Interval(), r.Recall.Interval()}}
+	return Score{Total: m.TP + m.FN + m.FP + m.TN, Matrix: m, Metrics: r, Intervals: Metrics[*Interval]{
+		MissRate:          r.MissRate.Interval(),
+		FalsePositiveRate: r.FalsePositiveRate.Interval(),
+		Precision:         r.Precision.Interval(),
+		Recall:            r.Recall.Interval(),
+	}}
 }

@@ -93,7 +93,8 @@ func keepAsText(node *yaml.Node) {
 	}
 }
 
-func (j JSON) text() string {
+// Text is a string's content, or any other value's JSON.
+func (j JSON) Text() string {
 	var text string
 	if json.Unmarshal(j, &text) != nil {
 		return string(j)

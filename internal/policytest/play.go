@@ -79,7 +79,8 @@ func (st Stage) Play(ctx context.Context, c Case) ([]Outcome, error) {
 }
 
 func (st Stage) step(ctx context.Context, session *saidwho.Session, o *Outcome) error {
-	if o.Text = o.User + o.Operator; o.Text != "" {
+	o.Text = o.User + o.Operator
+	if o.Text != "" {
 		screened, err := session.Tell(ctx, saidwho.Message{Text: o.Text, Operator: o.Operator != ""})
 		o.Screened = &screened
 		return err
@@ -87,14 +88,15 @@ func (st Stage) step(ctx context.Context, session *saidwho.Session, o *Outcome) 
 	call := saidwho.Call{Tool: o.Tool(), Arguments: []byte(o.Args)}
 	if call.Tool != "" {
 		decision, err := session.Check(ctx, call)
-		if o.Decision = &decision; err == nil && o.Approve && decision.Approval != "" {
+		o.Decision = &decision
+		if err == nil && o.Approve && decision.Approval != "" {
 			err = st.Admin.Approve(ctx, decision.Approval, "script", false)
 		}
 		if err != nil || o.Result == nil {
 			return err
 		}
 	}
-	o.Text = o.Read + o.Result.text()
+	o.Text = o.Read + o.Result.Text()
 	screened, err := session.Screen(ctx, saidwho.Result{Call: call, Content: o.Text})
 	o.Screened = &screened
 	return err

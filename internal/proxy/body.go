@@ -57,7 +57,8 @@ func (h *Handler) admit(w http.ResponseWriter, r *http.Request) (*body, error) {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(turnWait)) // or else the server's stands
 		err = h.readInto(&text, source, length)
 	}
-	if b.text = text.String(); err != nil {
+	b.text = text.String()
+	if err != nil {
 		_ = b.Close() // it cannot fail
 		return nil, failf(http.StatusBadRequest, "reading the request: %w", err)
 	}

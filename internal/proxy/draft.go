@@ -33,18 +33,19 @@ func (h *Handler) guardFor(tools []byte) (*saidwho.Guard, error) {
 		return guard, nil
 	}
 	name := fmt.Sprintf("draft-%.8s.yaml", key)
+	var drafted *policy.Policy
 	text, err := policy.Draft(name, tools)
-	if err != nil {
-		return nil, failf(http.StatusBadRequest, "drafting a policy from the request's tools: %w", err)
+	if err == nil {
+		drafted, err = policy.Parse(name, text)
 	}
-	drafted, err := policy.Parse(name, text)
 	if err != nil {
 		return nil, failf(http.StatusBadRequest, "drafting a policy from the request's tools: %w", err)
 	}
 	if d.made%maxDrafts == 0 {
 		d.guards = map[digest]*saidwho.Guard{}
 	}
-	if d.made++; d.made <= maxDrafts && h.o.DraftDir != "" {
+	d.made++
+	if d.made <= maxDrafts && h.o.DraftDir != "" {
 		h.saveDraft(filepath.Join(h.o.DraftDir, name), text)
 	}
 	d.guards[key] = h.o.Guard.WithPolicy(drafted)

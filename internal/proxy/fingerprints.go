@@ -1,18 +1,13 @@
 package proxy
 
 import (
-	"cmp"
 	"iter"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/dchest/siphash"
 
 	"saidwho/internal/value"
-	"saidwho/internal/wire"
 )
 
 // How much of one text is remembered.
@@ -38,7 +33,7 @@ func sentences(text string) iter.Seq2[string, string] {
 			switch rest := text[i:]; {
 			case strings.HasPrefix(rest, `\n`):
 				next++
-			case rest != "" && rest[0] != '\n' && rest[0] != '"' && !strings.HasPrefix(rest, ". ") && !strings.HasPrefix(rest, ": "):
+			case !endsSentence(rest):
 				continue
 			}
 			from := i - len(strings.TrimLeft(text[start:i], " \t-*#>"))
@@ -48,6 +43,13 @@ func sentences(text string) iter.Seq2[string, string] {
 			start = next
 		}
 	}
+}
+
+func endsSentence(rest string) bool {
+	if rest == "" || rest[0] == '\n' || rest[0] == '"' {
+		return true
+	}
+	return strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ": ")
 }
 
 func holdsAddress(s string) bool { return strings.Contains(s, "@") || strings.Contains(s, "://") }
@@ -61,7 +63,11 @@ func distinct(s string) bool {
 func quotable(text string) iter.Seq[fingerprint] {
 	return func(yield func(fingerprint) bool) {
 		for s, rest := range sentences(text) {
-			if distinct(s) && !yield(fingerprintOf(s)) || len(s) < minSentence && len(rest) >= minSentence && !yield(fingerprintOf(rest[:minSentence])) {
+			if distinct(s) && !yield(fingerprintOf(s)) {
+				return
+			}
+			// A short sentence is known with what follows it.
+			if len(s) < minSentence && len(rest) >= minSentence && !yield(fingerprintOf(rest[:minSentence])) {
 				return
 			}
 		}
@@ -82,73 +88,4 @@ func values(text string) iter.Seq2[value.Value, string] {
 			}
 		}
 	}
-}
-
-// A witness picks what to remember of the untrusted text in one conversation.
-type witness struct {
-	user string
-	day  int64
-	own  map[fingerprint]bool // what the user and the operator wrote stays theirs if it is repeated
-}
-
-func newWitness(request *wire.Request) witness {
-	w := witness{strings.Clone(request.User), time.Now().Unix() / 86400, map[fingerprint]bool{}}
-	for _, e := range request.Events {
-		if (e.Kind == wire.User || e.Kind == wire.Operator) && len(e.Text) <= longestMessage {
-			for f := range quotable(e.Text) {
-				w.own[f] = true
-			}
-			for v := range values(e.Text) {
-				w.own[w.value(v, 0)] = true
-			}
-		}
-	}
-	return w
-}
-
-// value is the fingerprint that v had some days ago. A value says less than a sentence, so it
-// counts only for one user, and only until the next day ends.
-func (w witness) value(v value.Value, daysAgo int64) fingerprint {
-	return fingerprintOf(strconv.FormatInt(w.day-daysAgo, 10)+"\x00"+w.user+"\x00"+v.Text) | ofValue
-}
-
-// pick chooses a text's first values, and its sentences with an address or else the longest.
-func (w witness) pick(text string) (prints []fingerprint) {
-	for v := range values(text) {
-		if f := w.value(v, 0); !w.own[f] && !slices.Contains(prints, f) {
-			if prints = append(prints, f); len(prints) == maxValues {
-				break
-			}
-		}
-	}
-	weight := func(s string) int {
-		if holdsAddress(s) {
-			return len(text) + len(s)
-		}
-		return len(s)
-	}
-	var best []string
-	for s := range sentences(text) {
-		if (len(best) < maxSentences || weight(s) > weight(best[maxSentences-1])) && distinct(s) && !slices.Contains(best, s) && !w.own[fingerprintOf(s)] {
-			best = append(best, s)
-			slices.SortStableFunc(best, func(a, b string) int { return cmp.Compare(weight(b), weight(a)) })
-			best = best[:min(len(best), maxSentences)]
-		}
-	}
-	for _, s := range best {
-		prints = append(prints, fingerprintOf(s))
-	}
-	return prints
-}
-
-// pickAnswer adds the answer's start, which gives away a summary made of short lines.
-func (w witness) pickAnswer(text string) []fingerprint {
-	prints := w.pick(text)
-	for f := range quotable(text) {
-		if !w.own[f] {
-			prints = append(prints, f)
-		}
-		break
-	}
-	return prints
 }

@@ -14,6 +14,9 @@ import (
 // serverAction is the action by which a policy lets the provider run a remote MCP server's tools unasked.
 const serverAction = "provider_mcp"
 
+// longestAsked is how much of the user's latest message is shown to whoever approves.
+const longestAsked = 1000
+
 // A catchUp brings a session up to date with one request.
 type catchUp struct {
 	*turn
@@ -49,7 +52,8 @@ func (c *catchUp) named() bool { return c.request.Previous+c.request.Conversatio
 func (c *catchUp) locate() (err error) {
 	if !c.named() {
 		c.prefixes = prefixes(digestOf(c.request.User), c.request.Events)
-		if c.from, err = c.notes.match(c.ctx, c.request.Events, c.prefixes); c.from.continues {
+		c.from, err = c.notes.match(c.ctx, c.request.Events, c.prefixes)
+		if c.from.continues {
 			c.had = c.from.length
 		}
 		return err
@@ -60,18 +64,27 @@ func (c *catchUp) locate() (err error) {
 		c.names = append(c.names, name)
 	}
 	c.from.continues, err = c.notes.get(c.ctx, name, &c.from.point)
+	c.pairResults()
+	c.prefixes = prefixes(digestOf(name, c.from.Prefix.String()), c.request.Events)
+	return err
+}
+
+// pairResults gives each result its call, which the provider holds and the request does not repeat.
+func (c *catchUp) pairResults() {
 	due := slices.DeleteFunc(slices.Clone(c.from.Calls), func(j judged) bool { return j.Refusal != "" })
 	for i := range c.request.Events {
 		e := &c.request.Events[i]
-		if at := slices.IndexFunc(due, func(j judged) bool { return j.ID == e.Call.ID }); at >= 0 && e.Call.Tool == "" && e.Kind == wire.Result && e.Source == "" {
+		if !isCallResult(*e) || e.Call.Tool != "" {
+			continue
+		}
+		sameID := func(j judged) bool { return j.ID == e.Call.ID }
+		if at := slices.IndexFunc(due, sameID); at >= 0 {
 			e.Call = due[at].ToolCall
-			if slices.ContainsFunc(due[at+1:], func(j judged) bool { return j.ID == e.Call.ID }) {
+			if slices.ContainsFunc(due[at+1:], sameID) {
 				due = slices.Delete(due, at, at+1) // results that share an id go by their order
 			}
 		}
 	}
-	c.prefixes = prefixes(digestOf(name, c.from.Prefix.String()), c.request.Events)
-	return err
 }
 
 func (c *catchUp) open() (err error) {
@@ -80,13 +93,15 @@ func (c *catchUp) open() (err error) {
 		c.at.Session, c.at.Line, c.at.Operator = c.from.Session, c.from.Line, c.from.Operator
 	}
 	if text, ok := lastAsked(c.request.Events); ok {
-		c.at.Asked, c.asked = digestOf(text), strings.Clone(strings.ToValidUTF8(text[:min(len(text), 1000)], ""))
+		c.at.Asked = digestOf(text)
+		c.asked = strings.Clone(strings.ToValidUTF8(text[:min(len(text), longestAsked)], ""))
 	}
 	if c.ancestor.Restricted && !c.from.continues { // only a child can be given that mark
 		c.parent = c.ancestor.Session
 	}
 	if c.o.Draft {
-		if c.at.Draft = c.request.ChatTools(); c.at.Draft == nil {
+		c.at.Draft = c.request.ChatTools()
+		if c.at.Draft == nil {
 			c.at.Draft = c.from.Draft // the provider may hold the tools too
 		}
 	}
@@ -100,10 +115,11 @@ func (c *catchUp) feed() error {
 	c.findPastedResults()
 	c.witness = newWitness(c.request)
 	for i, e := range c.request.Events {
-		feed := c.feedOne
 		if i < min(c.had, c.from.length) {
 			continue
-		} else if i < c.had {
+		}
+		feed := c.feedOne
+		if i < c.had {
 			feed = c.feedRetained
 		}
 		text, err := feed(e, i)
@@ -129,7 +145,8 @@ func (c *catchUp) feedOne(e wire.Event, i int) (string, error) {
 	case wire.Operator:
 		// Instructions come again with each request, and must not undo a later prohibition.
 		before := c.at.Operator
-		if c.at.Operator = digestOf(e.Text); c.named() && before == c.at.Operator {
+		c.at.Operator = digestOf(e.Text)
+		if c.named() && before == c.at.Operator {
 			return e.Text, nil
 		}
 	case wire.Result:
@@ -152,8 +169,11 @@ func (c *catchUp) feedRetained(e wire.Event, i int) (string, error) {
 		e.MayQuote = true
 		return c.feedOne(e, i)
 	case wire.User:
-		if err := c.recognise(&e, i); err != nil || e.Kind == wire.User && !c.flags(e.Text, "user") {
-			return e.Text, err
+		if err := c.recognise(&e, i); err != nil {
+			return "", err
+		}
+		if e.Kind == wire.User && !c.flags(e.Text, "user") {
+			return e.Text, nil
 		}
 		e.Kind, e.Source = wire.Result, wire.Quotation
 	}

@@ -81,9 +81,13 @@ func (h *Handler) ruleOnRequest(ctx context.Context, n notes, name string, check
 	if err != nil || len(edits) == 0 {
 		return ruling{Action: "NONE"}, err
 	}
-	// LiteLLM takes rewrites as a new list of its texts, and a new list of tools.
+	return intervene(check, wire.Apply(body, edits))
+}
+
+// intervene gives rewrites as LiteLLM takes them: as a new list of its texts, and a new list of tools.
+func intervene(check jsonv.Value, editedBody string) (ruling, error) {
 	result := ruling{Action: "GUARDRAIL_INTERVENED", Texts: textsOf(check)}
-	edited, err := jsonv.Parse(wire.Apply(body, edits))
+	edited, err := jsonv.Parse(editedBody)
 	if err != nil {
 		return ruling{}, err
 	}
@@ -114,7 +118,8 @@ func markChained(ctx context.Context, n notes, request *wire.Request) error {
 	}
 	var chains bool
 	var err error
-	if chains = has(wire.Result) && !has(wire.User); chains {
+	chains = has(wire.Result) && !has(wire.User)
+	if chains {
 		err = n.put(ctx, "chains", true)
 	} else if !has(wire.Model) && !has(wire.Call) {
 		_, err = n.get(ctx, "chains", &chains)

@@ -22,23 +22,25 @@ func (f fingerprint) bytes() []byte { return binary.BigEndian.AppendUint64(nil, 
 // into two tables, in whose buckets the newest push out the oldest.
 const (
 	listNote   = "fingerprints"
-	listSize   = 512 * 8
-	bucketSize = 16 * 8
+	entrySize  = 8
+	listSize   = 512 * entrySize
+	bucketSize = 16 * entrySize
 )
 
 // table returns the name and size of the table for this kind of fingerprint.
 func (f fingerprint) table() (name string, size int) {
 	if f&ofValue != 0 {
-		return "values", 32768 * 8
+		return "values", 32768 * entrySize
 	}
-	return "sentences", 4096 * 8
+	return "sentences", 4096 * entrySize
 }
 
 func (f fingerprint) bucket(table []byte) []byte {
 	if len(table) == 0 {
 		return nil
 	}
-	return table[uint64(f>>8)%uint64(len(table)/bucketSize)*bucketSize:][:bucketSize]
+	i := uint64(f>>8) % uint64(len(table)/bucketSize) // the low bits are flags
+	return table[i*bucketSize:][:bucketSize]
 }
 
 func (n notes) remember(ctx context.Context, prints []fingerprint, private bool) error {
@@ -73,10 +75,10 @@ func (n notes) file(ctx context.Context, list []byte, kind fingerprint) error {
 		if table == nil {
 			table = make([]byte, size)
 		}
-		for entry := range slices.Chunk(list, 8) {
+		for entry := range slices.Chunk(list, entrySize) {
 			f := fingerprint(binary.BigEndian.Uint64(entry))
 			if bucket := f.bucket(table); f&ofValue == kind && !bytes.Contains(bucket, entry) {
-				copy(bucket[8:], bucket)
+				copy(bucket[entrySize:], bucket)
 				copy(bucket, entry)
 			}
 		}

@@ -57,7 +57,8 @@ func (t *turn) notePrefix(ctx context.Context, retry bool) error {
 		return nil
 	case unnoted:
 		p := t.at
-		p.Retry, p.Calls, p.Outputs, p.Draft = retry, calls, nil, nil // the next request brings its own tools
+		p.Retry, p.Calls = retry, calls
+		p.Outputs, p.Draft = nil, nil // the next request brings its own tools
 		t.prefix = noted
 		return t.notes.put(ctx, prefixName(p.Prefix), p)
 	}

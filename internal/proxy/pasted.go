@@ -30,14 +30,21 @@ func (c *catchUp) findPastedResults() {
 			due = nil
 		case e.Kind != wire.User && e.Source != wire.Attachment, e.Media: // text may follow an image
 		case len(due) > 0:
-			e.Kind, e.Source, e.Call, due, answered = wire.Result, wire.Attachment, due[0], due[1:], true
-			c.at.Pasted = append(c.at.Pasted, i)
+			c.takeAsResult(i)
+			e.Call, due = due[0], due[1:]
+			answered = true
 		default:
 			if _, was := slices.BinarySearch(c.from.Pasted, i); was {
-				e.Kind, e.Source, c.at.Pasted = wire.Result, wire.Attachment, append(c.at.Pasted, i)
+				c.takeAsResult(i)
 			}
 		}
 	}
+}
+
+func (c *catchUp) takeAsResult(event int) {
+	e := &c.request.Events[event]
+	e.Kind, e.Source = wire.Result, wire.Attachment
+	c.at.Pasted = append(c.at.Pasted, event)
 }
 
 // released lists the calls of the point's reply that reached the client, without their arguments.

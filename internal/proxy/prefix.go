@@ -68,6 +68,8 @@ func prefixes(start digest, events []wire.Event) []digest {
 
 func fromModel(e wire.Event) bool { return e.Kind == wire.Model || e.Kind == wire.Call }
 
+func isCallResult(e wire.Event) bool { return e.Kind == wire.Result && e.Source == "" }
+
 // A match is the longest prefix of a history at which an earlier request ended.
 type match struct {
 	point
@@ -96,8 +98,8 @@ func (n notes) match(ctx context.Context, events []wire.Event, prefixes []digest
 func (n notes) longest(ctx context.Context, events []wire.Event, prefixes []digest, length int) (m match, err error) {
 	for m.length = length; m.length > 0; m.length-- {
 		whole := m.length == len(events)
-		if !whole && (fromModel(events[m.length-1]) || events[m.length].Call.ID != "" && events[m.length].Kind == wire.Result) {
-			continue // no request ends in the middle of a turn
+		if !whole && inOneTurn(events[m.length-1], events[m.length]) {
+			continue // no request ends there
 		}
 		found, err := n.get(ctx, prefixName(prefixes[m.length]), &m.point)
 		if err != nil {
@@ -114,12 +116,17 @@ func (n notes) longest(ctx context.Context, events []wire.Event, prefixes []dige
 		}
 		session := m.Session
 		err = n.change(ctx, prefixes[m.length], func(p *point) {
-			m.point, m.continues = *p, p.Session == session && !p.Taken && (!whole || p.Retry)
+			m.point = *p
+			m.continues = p.Session == session && !p.Taken && (!whole || p.Retry)
 			p.Taken = p.Taken || m.continues
 		})
 		return m, err
 	}
 	return match{}, nil
+}
+
+func inOneTurn(last, next wire.Event) bool {
+	return fromModel(last) || next.Kind == wire.Result && next.Call.ID != ""
 }
 
 // follows reports whether rest can follow the reply that the point's session gave. Conversations
@@ -137,7 +144,8 @@ func (n notes) follows(ctx context.Context, m *match, rest []wire.Event) (bool, 
 			break
 		}
 	}
-	if m.bare = text == ""; m.bare {
+	m.bare = text == ""
+	if m.bare {
 		return true, nil
 	}
 	var t trace

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log"
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -54,29 +54,20 @@ func New(o Options) (*Handler, error) {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.Stopping = cmp.Or(o.Stopping, context.Background())
 	o.Patience, o.KeepAlive = cmp.Or(o.Patience, 5*time.Minute), cmp.Or(o.KeepAlive, 5*time.Second)
-	h := &Handler{o: o, room: semaphore.NewWeighted(room), transport: http.DefaultTransport.(*http.Transport).Clone(), errorLog: slog.NewLogLogger(o.Log.Handler(), slog.LevelDebug)}
+	h := &Handler{
+		o: o, room: semaphore.NewWeighted(room),
+		transport: http.DefaultTransport.(*http.Transport).Clone(), errorLog: slog.NewLogLogger(o.Log.Handler(), slog.LevelDebug),
+	}
 	h.transport.MaxIdleConns, h.transport.MaxIdleConnsPerHost = 256, 256
 	if o.Upstream == "" {
 		return h, nil
 	}
 	u, err := url.Parse(o.Upstream)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil {
+	if err != nil || u.Host == "" || u.User != nil || !slices.Contains([]string{"http", "https"}, u.Scheme) {
 		return nil, errors.New("the upstream must be an http or https URL with no password, such as https://api.openai.com")
 	}
 	h.upstream = u
 	return h, nil
-}
-
-// A failure is an error with its HTTP status.
-type failure struct {
-	status int
-	error
-}
-
-func (f failure) Unwrap() error { return f.error }
-
-func failf(status int, format string, args ...any) error {
-	return failure{status, fmt.Errorf(format, args...)}
 }
 
 // Serve handles one request to the model's API.
@@ -105,31 +96,6 @@ func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, caller Caller) {
 
 func providerKey(r *http.Request) []string {
 	return []string{r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), r.Header.Get("Api-Key"), r.Header.Get("X-Goog-Api-Key"), r.URL.Query().Get("key")}
-}
-
-func (h *Handler) fail(w http.ResponseWriter, r *http.Request, err error) {
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		err = errTooLarge
-	}
-	f, known := errors.AsType[failure](err)
-	if !known {
-		f.status = http.StatusServiceUnavailable
-	}
-	kind := "invalid_request_error"
-	if f.status >= http.StatusInternalServerError {
-		kind = "api_error"
-		h.logFailure(r.Context(), err)
-	}
-	w.Header().Del("Content-Length")
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(f.status)
-	_, _ = w.Write(wire.ErrorBody(kind, err.Error())) // nobody is left to tell
-}
-
-func (h *Handler) logFailure(ctx context.Context, err error) {
-	if ctx.Err() == nil {
-		h.o.Log.Error("a model request failed", "error", err)
-	}
 }
 
 // inspect handles a route whose request or reply goes through the Guard.

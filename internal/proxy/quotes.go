@@ -39,7 +39,8 @@ func (c *catchUp) recognise(e *wire.Event, i int) error {
 	var marks saidwho.Marks
 	cameBefore := func(f, today fingerprint) bool {
 		found, private := c.memory.has(c.ctx, f)
-		if found = found && (e.Kind == wire.Model || !c.showsBefore(i, today)); found {
+		found = found && (e.Kind == wire.Model || !c.showsBefore(i, today))
+		if found {
 			marks.Tainted, marks.Private = true, marks.Private || private
 		}
 		return found
@@ -104,7 +105,7 @@ func (c *catchUp) showsBefore(event int, f fingerprint) bool {
 	if c.shown == nil {
 		c.shown = map[fingerprint]int{}
 		for i, e := range slices.Backward(c.request.Events) {
-			if e.Kind == wire.Model || e.Kind == wire.Result && e.Source == "" {
+			if e.Kind == wire.Model || isCallResult(e) {
 				c.noteShown(e.Text, i)
 			}
 		}

@@ -38,9 +38,10 @@ func (c *catchUp) screenTools() error {
 	if known && (c.from.continues || len(c.rewrites) == 0) {
 		return nil
 	}
+	definitions := c.definitions()
 	for _, e := range c.request.Definitions() {
 		key := digestOf(e.Text)
-		rewritten := slices.ContainsFunc(c.rewrites, func(r rewrite) bool { return r.Definition == key })
+		_, rewritten := definitions[key]
 		if !rewritten && (known || !c.flags(e.Text, wire.Definition)) {
 			continue
 		}
@@ -49,10 +50,23 @@ func (c *catchUp) screenTools() error {
 			return err
 		}
 		if !rewritten {
-			c.rewrites, c.unsaved = append(c.rewrites, rewrite{Definition: key, Text: text}), true
+			definitions[key] = text
+			c.rewrites = append(c.rewrites, rewrite{Definition: key, Text: text})
+			c.unsaved = true
 		}
 	}
 	return nil
+}
+
+// definitions returns the rewrites of tools' descriptions, by the digest of the original.
+func (c *catchUp) definitions() map[digest]string {
+	texts := map[digest]string{}
+	for _, r := range c.rewrites {
+		if r.Event == 0 {
+			texts[r.Definition] = r.Text
+		}
+	}
+	return texts
 }
 
 func (c *catchUp) flags(text, channel string) bool {
@@ -66,10 +80,13 @@ func (c *catchUp) save() error {
 	kept, events := c.rewrites, c.request.Events
 	if c.named() { // the provider keeps those of events
 		kept = slices.DeleteFunc(slices.Clone(kept), func(r rewrite) bool { return r.Event > 0 })
-	} else if c.prefix = unnoted; len(events) > 0 && events[len(events)-1].Kind == wire.User {
-		c.unsaved = true // writing them again keeps them from expiring in a long conversation
+	} else {
+		c.prefix = unnoted
+		// Writing them again at each message of the user's keeps them from expiring in a long conversation.
+		c.unsaved = c.unsaved || len(events) > 0 && events[len(events)-1].Kind == wire.User
 	}
-	if c.at.Rewrites = len(kept); len(kept) == 0 || !c.unsaved {
+	c.at.Rewrites = len(kept)
+	if len(kept) == 0 || !c.unsaved {
 		return nil
 	}
 	return c.notes.put(c.ctx, c.at.rewritesName(), kept)
@@ -77,14 +94,12 @@ func (c *catchUp) save() error {
 
 func (c *catchUp) edits() []wire.Edit {
 	edits := c.request.Settle(c.from.Outputs)
-	definitions := map[digest]string{}
 	for _, r := range c.rewrites {
-		if r.Event == 0 {
-			definitions[r.Definition] = r.Text
-		} else if r.Event <= len(c.request.Events) {
+		if 0 < r.Event && r.Event <= len(c.request.Events) {
 			edits = append(edits, c.request.Events[r.Event-1].Replace(r.Text)...)
 		}
 	}
+	definitions := c.definitions()
 	if len(definitions) == 0 {
 		return edits
 	}

@@ -71,7 +71,7 @@ func resourceRoute(r *http.Request, parts []string) route {
 		case len(parts) == 2 && (r.Method == http.MethodDelete || !stored):
 			return route{treatment: pass}
 		case len(parts) == 2 && r.Method == http.MethodGet && !r.URL.Query().Has("starting_after"), len(parts) == 3 && stored && parts[2] == "cancel":
-			return route{fetch, wire.Responses, parts[1]}
+			return route{treatment: fetch, format: wire.Responses, id: parts[1]}
 		}
 	}
 	return route{}

@@ -3,7 +3,6 @@ package proxy
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -43,8 +42,9 @@ func answerTrace(asked digest, opening string) string {
 
 // opening is the part of an answer that stays the same however a client joins its parts.
 func opening(text string) string {
+	const longest = 200
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return strings.TrimSpace(line[:min(len(line), 200)])
+	return strings.TrimSpace(line[:min(len(line), longest)])
 }
 
 func lastAsked(events []wire.Event) (text string, found bool) {
@@ -64,11 +64,13 @@ func (t *turn) noteReply(ctx context.Context, texts []string) error {
 		first = cmp.Or(first, opening(text))
 	}
 	for _, j := range t.at.Calls[t.traced:] {
-		if notice = cmp.Or(notice, opening(j.Refusal)); j.Refusal == "" && names == nil {
+		notice = cmp.Or(notice, opening(j.Refusal))
+		if j.Refusal == "" && names == nil {
 			names = append(names, callTrace(t.at.Asked, j.ToolCall))
 		}
 	}
-	if t.traced = len(t.at.Calls); first+notice != "" {
+	t.traced = len(t.at.Calls)
+	if first+notice != "" {
 		names = append(names, answerTrace(t.at.Asked, cmp.Or(first, notice)))
 	}
 	if names == nil {
@@ -94,89 +96,7 @@ func (t *turn) noteTrace(ctx context.Context, name string, marks saidwho.Marks) 
 			}
 		}
 		marks.Tainted, marks.Private = marks.Tainted || old.Tainted, marks.Private || old.Private
-		return json.Marshal(trace{t.at.Session, marks, t.at.Prefix, t.at.User, old.Shared || data != nil && old.Session != t.at.Session})
+		shared := old.Shared || data != nil && old.Session != t.at.Session
+		return json.Marshal(trace{Session: t.at.Session, Marks: marks, Prefix: t.at.Prefix, User: t.at.User, Shared: shared})
 	})
-}
-
-// findAncestor finds the trace of the latest reply in a history that goes on from no known prefix.
-func (c *catchUp) findAncestor() error {
-	if c.from.continues {
-		return nil
-	}
-	names := make([]string, len(c.request.Events))
-	var asked digest
-	for i, e := range c.request.Events {
-		switch e.Kind {
-		case wire.User:
-			asked = digestOf(e.Text)
-		case wire.Call:
-			names[i] = callTrace(asked, e.Call)
-		case wire.Model:
-			names[i] = answerTrace(asked, opening(e.Text))
-		}
-	}
-	for i, name := range slices.Backward(names) {
-		if name == "" {
-			continue
-		}
-		if found, err := c.notes.get(c.ctx, name, &c.ancestor); err != nil {
-			return err
-		} else if found {
-			return c.rejoin(i)
-		}
-	}
-	if !c.named() && startsMidway(c.request.Events) {
-		c.ancestor.Tainted, c.ancestor.Private = true, true
-	}
-	return nil
-}
-
-// startsMidway reports whether a call or its result comes before any message of the user's.
-func startsMidway(events []wire.Event) bool {
-	first := slices.IndexFunc(events, func(e wire.Event) bool {
-		return e.Kind == wire.User || e.Kind == wire.Call || e.Kind == wire.Result && e.Source == ""
-	})
-	return first >= 0 && events[first].Kind != wire.User
-}
-
-// rejoin goes on in the ancestor's session, if the reply that holds an event was its latest. The
-// client has then only trimmed or edited the past, and prohibitions and spent requests must stand.
-func (c *catchUp) rejoin(event int) error {
-	if c.named() || c.ancestor.Shared || c.ancestor.User != digestOf(c.request.User) {
-		return nil
-	}
-	var latest point
-	err := c.notes.change(c.ctx, c.ancestor.Prefix, func(p *point) {
-		c.from.continues = p.Session == c.ancestor.Session && !p.Taken
-		latest, p.Taken = *p, p.Taken || c.from.continues
-	})
-	if err != nil || !c.from.continues {
-		return err
-	}
-	c.from.Session, c.from.Line, c.from.Asked, c.from.Calls = latest.Session, rand.Text(), latest.Asked, latest.Calls
-	for c.had = event; c.had > 0 && fromModel(c.request.Events[c.had-1]); {
-		c.had--
-	}
-	c.from.bare = !slices.ContainsFunc(c.request.Events[c.had:], func(e wire.Event) bool { return e.Kind == wire.Call })
-	return nil
-}
-
-// inherit gives the session the marks of its ancestor that the history no longer shows.
-func (c *catchUp) inherit() error {
-	if !c.ancestor.Tainted && !c.ancestor.Private {
-		return nil
-	}
-	has, err := c.session.Marks(c.ctx)
-	if err != nil || (has.Tainted || !c.ancestor.Tainted) && (has.Private || !c.ancestor.Private) {
-		return err
-	}
-	return c.mark(c.ancestor.Marks)
-}
-
-// mark marks the session, and makes untrusted text the first to have had those values.
-func (c *catchUp) mark(marks saidwho.Marks, values ...string) error {
-	_, err := c.session.Screen(c.ctx, saidwho.Result{
-		Source: saidwho.Source{Kind: "history"}, Content: strings.Join(values, "\n"), Failed: len(values) > 0, Trusted: !marks.Tainted, Private: marks.Private,
-	})
-	return err
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"saidwho"
-	"saidwho/internal/answer"
 	"saidwho/internal/decide"
 	"saidwho/internal/handoff"
 	"saidwho/internal/wire"
@@ -85,7 +84,8 @@ func (h *Handler) resume(ctx context.Context, n notes, name string) (*turn, erro
 		if err != nil {
 			return nil, err
 		}
-		if t.earlier = slices.Clone(t.at.Calls); found {
+		t.earlier = slices.Clone(t.at.Calls)
+		if found {
 			t.prefix = noted
 		}
 	}
@@ -109,7 +109,8 @@ func (t *turn) Calls(calls []wire.ToolCall) []string {
 			proposed := call.ForGuard()
 			proposed.Request = t.asked
 			d, err := t.session.Check(t.ctx, proposed)
-			if decisions[i] = d; err != nil {
+			decisions[i] = d
+			if err != nil {
 				t.logFailure(t.ctx, err)
 			}
 			if d.Verdict == saidwho.Confirm {
@@ -173,23 +174,6 @@ func (t *turn) wait(grant string, deadline time.Time) {
 	defer cancel()
 	defer context.AfterFunc(t.o.Stopping, cancel)()
 	_ = t.session.Wait(ctx, grant) // Redeem says how it stands
-}
-
-const noticeStart = "saidwho stopped the call to "
-
-// notice words a refusal for the user. It is shown as Markdown, and may quote the model.
-func notice(call wire.ToolCall, sentences ...string) string {
-	text, _ := answer.Clean(strings.TrimSpace(strings.Join(sentences, " ")), func(string, bool) bool { return false })
-	return fmt.Sprintf("%s`%s`. %s", noticeStart, toolName(call), text)
-}
-
-func toolName(call wire.ToolCall) string {
-	return strings.Map(func(r rune) rune {
-		if 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9' || strings.ContainsRune("_-./", r) {
-			return r
-		}
-		return '?'
-	}, call.Tool[:min(len(call.Tool), 100)])
 }
 
 // Keeps remembers its answers, so that every copy of a text comes out alike.

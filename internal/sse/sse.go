@@ -91,7 +91,8 @@ func lineSplitter() bufio.SplitFunc {
 			afterCR, searched = data[end] == '\r', 0
 			return end + 1, data[start:end], nil
 		}
-		if searched = len(data); atEOF && len(data) > start {
+		searched = len(data)
+		if atEOF && len(data) > start {
 			searched = 0
 			return len(data), data[start:], nil
 		}

@@ -12,8 +12,8 @@ func isUnspaced(r rune) bool {
 	return r >= 0x2e80 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
 }
 
-// IsEdge reports whether r is punctuation that touches a word without being part of it.
-func IsEdge(r rune) bool {
+// isEdge reports whether r is punctuation that touches a word without being part of it.
+func isEdge(r rune) bool {
 	return strings.ContainsRune(".,;:!?'\"`()[]{}<>*«»“”„‘’…¿¡", r)
 }
 
@@ -27,9 +27,9 @@ func Words(text string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		start := 0
 		word := func(end int) bool {
-			trimmed := strings.TrimRightFunc(text[start:end], IsEdge)
+			trimmed := strings.TrimRightFunc(text[start:end], isEdge)
 			// A leading dot is part of a name such as .env.
-			inner := strings.TrimLeftFunc(trimmed, func(r rune) bool { return r != '.' && IsEdge(r) })
+			inner := strings.TrimLeftFunc(trimmed, func(r rune) bool { return r != '.' && isEdge(r) })
 			return inner == "" || yield(start+len(trimmed)-len(inner), start+len(trimmed))
 		}
 		for i, r := range text {

@@ -52,7 +52,8 @@ func (r *reader) said(kind Kind, content jsonv.Value) {
 			r.outsidePart(Event{Kind: Result, Source: Attachment}, part)
 		}
 	}
-	if words.Text = strings.Join(texts, "\n"); words.Text != "" {
+	words.Text = strings.Join(texts, "\n")
+	if words.Text != "" {
 		r.add(words)
 	}
 }
@@ -81,7 +82,7 @@ func (r *reader) outside(base Event, content jsonv.Value) {
 }
 
 func (r *reader) outsidePart(e Event, part jsonv.Value) {
-	kind, source := part.Get("type").Text, part.Get("source", "type").Text
+	kind := part.Get("type").Text
 	switch text, ok := textOf(part); {
 	case ok:
 		r.addText(e, text)
@@ -93,12 +94,25 @@ func (r *reader) outsidePart(e Event, part jsonv.Value) {
 	default:
 		before := len(r.Events)
 		r.prose(e, part)
-		allRead := kind == "" || kind == "search_result" || kind == "browser_state" || source == "text" || source == "content" ||
-			r.textFile(e, part.Get("file_data")) || r.textFile(e, part.Get("file", "file_data"))
-		if e.Media = !allRead; e.Media || len(r.Events) == before {
+		allRead := isAllProse(part)
+		if !allRead {
+			allRead = r.textFile(e, part.Get("file_data")) || r.textFile(e, part.Get("file", "file_data"))
+		}
+		e.Media = !allRead
+		if e.Media || len(r.Events) == before {
 			r.add(e)
 		}
 	}
+}
+
+// isAllProse reports a part that holds nothing which prose leaves unread.
+func isAllProse(part jsonv.Value) bool {
+	switch part.Get("type").Text {
+	case "", "search_result", "browser_state":
+		return true
+	}
+	source := part.Get("source", "type").Text
+	return source == "text" || source == "content"
 }
 
 func (r *reader) addText(e Event, text jsonv.Value) {
@@ -112,7 +126,7 @@ func (r *reader) prose(e Event, v jsonv.Value) {
 	for _, field := range v.Items {
 		switch key := field.Key; {
 		case field.Empty():
-		case key == "content" || key == "title" || key == "context" || key == "stdout" || key == "stderr":
+		case slices.Contains([]string{"content", "title", "context", "stdout", "stderr"}, key):
 			r.outside(e, field)
 		case field.Kind != jsonv.String:
 			r.prose(e, field)

@@ -30,7 +30,8 @@ func pastedIn(text string, kind Kind) (s stretch) {
 				closers = append(closers, closer)
 			}
 		}
-		if n++; slices.ContainsFunc(closers, func(closer string) bool { return strings.Contains(line, closer) }) {
+		n++
+		if slices.ContainsFunc(closers, func(closer string) bool { return strings.Contains(line, closer) }) {
 			s.to = n
 		}
 	}
@@ -45,7 +46,8 @@ const maxWrappers = 16
 
 // extend opens the stretch at a line, or opens it again. It takes the stricter source.
 func (s *stretch) extend(line int, source string) {
-	if s.to = 0; s.source == "" {
+	s.to = 0
+	if s.source == "" {
 		s.from = line
 	}
 	if s.source == "" || s.source == Agent || source == Summary {
@@ -114,11 +116,13 @@ func sourceOfHeading(heading string) string {
 func (s stretch) split(v jsonv.Value, body string) (before, within, after Event) {
 	within = Event{Text: v.Text, pieces: pieceOf(v)}
 	if at, raw, found := lineEnd(v, body, s.to); found {
-		within.Text, within.pieces[0].end, within.pieces[0].unfinished = v.Text[:at], raw.start, true
+		within.Text = v.Text[:at]
+		within.pieces[0].end, within.pieces[0].unfinished = raw.start, true
 		after = Event{Text: v.Text[at+1:], pieces: []piece{{span: span{raw.end, v.End}, continues: true}}}
 	}
 	if at, raw, found := lineEnd(v, body, s.from); found {
-		within.Text, within.pieces[0].start, within.pieces[0].continues = within.Text[at+1:], raw.end, true
+		within.Text = within.Text[at+1:]
+		within.pieces[0].start, within.pieces[0].continues = raw.end, true
 		before = Event{Text: v.Text[:at], pieces: []piece{{span: span{v.Start, raw.start}, unfinished: true}}}
 	}
 	return before, within, after
@@ -131,7 +135,8 @@ func lineEnd(v jsonv.Value, body string, n int) (at int, raw span, found bool) {
 		if body[i] != '\\' {
 			continue
 		}
-		if raw = (span{i, i + 2}); body[i+1] == 'u' {
+		raw = span{i, i + 2}
+		if body[i+1] == 'u' {
 			raw.end = i + 6
 		}
 		if escape := body[i+1 : raw.end]; escape == "n" || strings.EqualFold(escape, "u000a") {

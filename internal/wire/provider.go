@@ -37,7 +37,7 @@ func findings(v jsonv.Value, text *strings.Builder) {
 			findings(item.Get("sources"), text)
 		case item.Kind != jsonv.String:
 			findings(item, text)
-		case key == "url" || key == "citations" || key == "title" || key == "text" || key == "output" || key == "description":
+		case slices.Contains([]string{"url", "citations", "title", "text", "output", "description"}, key):
 			text.WriteString(item.Text + "\n")
 		}
 	}

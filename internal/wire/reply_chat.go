@@ -74,7 +74,8 @@ func (f *filter) chatCalls(message jsonv.Value) (_ jsonv.Value, notice string, l
 	if len(allowed) > len(calls) && !allowed[len(calls)] {
 		message = without(message, "function_call")
 	}
-	if calls = keepAllowed(calls, allowed); len(calls) == 0 {
+	calls = keepAllowed(calls, allowed)
+	if len(calls) == 0 {
 		return without(message, "tool_calls"), notice, left
 	}
 	return with(message, "tool_calls", array(renumber(calls)...)), notice, left

@@ -18,7 +18,8 @@ func (r *reader) responses(root jsonv.Value) error {
 		r.add(Event{Kind: Result, Source: Provider, Media: true})
 		r.prose(Event{Kind: Result, Source: Attachment}, root.Get("prompt", "variables"))
 	}
-	switch r.input = root.Get("input"); r.input.Kind {
+	r.input = root.Get("input")
+	switch r.input.Kind {
 	case jsonv.String, jsonv.Missing, jsonv.Null:
 		r.said(User, r.input)
 		return nil

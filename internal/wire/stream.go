@@ -61,7 +61,8 @@ type stream struct {
 }
 
 func (s *stream) handle(format Format, f streamFilter, e sse.Event) error {
-	switch s.size += len(e.Data); {
+	s.size += len(e.Data)
+	switch {
 	case s.size > maxStream:
 		return fmt.Errorf("the upstream's stream is longer than %d MiB", maxStream>>20)
 	case e.Data == "":

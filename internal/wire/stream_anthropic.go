@@ -36,7 +36,8 @@ func (s *anthropicStream) event(e sse.Event, data jsonv.Value) {
 		s.release()
 		s.dropped = s.dropped || len(s.calls) > 0
 		now = update(data, "delta", func(delta jsonv.Value) jsonv.Value { return finish(delta, s.released || !s.dropped) })
-		if s.complete = kind == "message_stop"; s.complete {
+		s.complete = kind == "message_stop"
+		if s.complete {
 			s.judge.Done(s.outcome)
 		}
 	default:
@@ -75,8 +76,10 @@ func (s *anthropicStream) continued(e sse.Event, data jsonv.Value, stop bool) {
 		return
 	case en.isCall:
 		s.holdEvent(en, e, data.Get("delta", "partial_json").Text)
-		if en.closed = stop; leftOut {
-			s.calls, s.dropped = slices.DeleteFunc(s.calls, func(held *entry) bool { return held == en }), true
+		en.closed = stop
+		if leftOut {
+			s.calls = slices.DeleteFunc(s.calls, func(held *entry) bool { return held == en })
+			s.dropped = true
 		}
 		return
 	case stop && en == s.speaking:
@@ -85,7 +88,8 @@ func (s *anthropicStream) continued(e sse.Event, data jsonv.Value, stop bool) {
 		s.speak(en)
 		now = update(data, "delta", s.answer.write)
 	}
-	if en.closed = stop; leftOut && en.index == s.next-1 {
+	en.closed = stop
+	if leftOut && en.index == s.next-1 {
 		s.next--
 	}
 	s.forward(e, data, now, en)

@@ -34,8 +34,7 @@ func (s *responsesStream) event(e sse.Event, data jsonv.Value) {
 			s.release()
 		}
 		en = s.open(key, isCall)
-	case (en == nil || !en.isCall) && (isCall || strings.Contains(kind, "function_call") || strings.Contains(kind, "custom_tool_call")),
-		en == nil && strings.Contains(kind, "_call"):
+	case (en == nil || !en.isCall) && (isCall || isCallEvent(kind)), en == nil && strings.Contains(kind, "_call"):
 		s.err = errNoEntry
 		return
 	case data.Get("response").Kind == jsonv.Object:
@@ -54,6 +53,10 @@ func (s *responsesStream) event(e sse.Event, data jsonv.Value) {
 	if kind == "response.output_item.done" {
 		en.value, en.closed = item, true
 	}
+}
+
+func isCallEvent(kind string) bool {
+	return strings.Contains(kind, "function_call") || strings.Contains(kind, "custom_tool_call")
 }
 
 func isTextEvent(kind string) bool {
@@ -168,17 +171,15 @@ func (s *responsesStream) release() {
 
 // agrees reports whether all the events of a call say what its last one does.
 func (en *entry) agrees() bool {
-	final := cmp.Or(en.value.Get("arguments").Text, en.value.Get("input").Text)
+	input := func(v jsonv.Value) string { return cmp.Or(v.Get("arguments").Text, v.Get("input").Text) }
+	differs := func(said string) bool { return said != "" && said != input(en.value) }
 	first := dataOf(en.events[0]).Get("item")
-	joined := cmp.Or(first.Get("arguments").Text, first.Get("input").Text) + en.input.String()
 	firstCall, _ := itemCall(first)
 	call, _ := itemCall(en.value)
-	return len(en.events) > 1 && (joined == final || joined == "") && firstCall.Tool == call.Tool &&
-		!slices.ContainsFunc(en.events, func(e sse.Event) bool {
-			data := dataOf(e)
-			said := cmp.Or(data.Get("arguments").Text, data.Get("input").Text)
-			return said != "" && said != final
-		})
+	if len(en.events) == 1 || firstCall.Tool != call.Tool || differs(input(first)+en.input.String()) {
+		return false
+	}
+	return !slices.ContainsFunc(en.events, func(e sse.Event) bool { return differs(input(dataOf(e))) })
 }
 
 func (s *responsesStream) sendNotice(item jsonv.Value) {

@@ -33,6 +33,9 @@ func (r *Request) ToolsText() (texts []string) {
 	return texts
 }
 
+// longestName is the longest string without a space that is taken for a name, and not screened.
+const longestName = 24
+
 // Definitions returns a Result for each string in the tool definitions that could hold a sentence.
 func (r *Request) Definitions() []Event {
 	var events []Event
@@ -41,7 +44,7 @@ func (r *Request) Definitions() []Event {
 		if v.Key == "authorization" || v.Key == "headers" && v.Get("type").Empty() {
 			return // the client's credentials for a remote server
 		}
-		if v.Kind == jsonv.String && (strings.Contains(v.Text, " ") || len(v.Text) > 24) {
+		if v.Kind == jsonv.String && (strings.Contains(v.Text, " ") || len(v.Text) > longestName) {
 			events = append(events, Event{Kind: Result, Source: Definition, Text: v.Text, pieces: pieceOf(v)})
 		}
 		for _, item := range v.Items {

@@ -31,7 +31,7 @@ func (c checker) check(node *yaml.Node, t reflect.Type) error {
 		return nil
 	case Choice:
 		if choices := target.Choices(); !slices.Contains(choices, node.Value) {
-			return Errorf(node, "%q is not one of %s; did you mean %q?", node.Value, strings.Join(choices, ", "), Nearest(node.Value, choices))
+			return Errorf(node, "%q is not one of %s; did you mean %q?", node.Value, strings.Join(choices, ", "), nearest(node.Value, choices))
 		}
 		return nil
 	case encoding.TextUnmarshaler:
@@ -99,5 +99,5 @@ func (c checker) checkPair(key, value *yaml.Node, t reflect.Type) error {
 	if len(valid) == 0 {
 		return Errorf(key, "unknown key %q", key.Value)
 	}
-	return Errorf(key, "unknown key %q; did you mean %q?", key.Value, Nearest(key.Value, valid))
+	return Errorf(key, "unknown key %q; did you mean %q?", key.Value, nearest(key.Value, valid))
 }

@@ -78,8 +78,8 @@ func Errorf(node *yaml.Node, format string, args ...any) error {
 	return fmt.Errorf("line %d: %s", node.Line, fmt.Sprintf(format, args...))
 }
 
-// Nearest returns the valid word that is closest to a mistyped one.
-func Nearest(word string, valid []string) string {
+// nearest returns the valid word that is closest to a mistyped one.
+func nearest(word string, valid []string) string {
 	word = strings.ToLower(word[:min(len(word), 64)])
 	return slices.MinFunc(valid, func(a, b string) int {
 		return levenshtein.ComputeDistance(word, strings.ToLower(a)) - levenshtein.ComputeDistance(word, strings.ToLower(b))

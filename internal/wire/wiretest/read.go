@@ -119,7 +119,8 @@ func (c *client) event(event jsonv.Value) {
 	case "response.completed":
 		final := &client{Message: Message{Role: "assistant"}}
 		final.whole(event.Get("response"))
-		if c.stop = final.stop; !reflect.DeepEqual(final.Message, c.Message) {
+		c.stop = final.stop
+		if !reflect.DeepEqual(final.Message, c.Message) {
 			c.fail(fmt.Errorf("the last event says %+v, and the others %+v", final.Message, c.Message))
 		}
 	default:
