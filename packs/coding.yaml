@@ -9,6 +9,10 @@ known:
   url: [developer.mozilla.org, docs.python.org, doc.rust-lang.org, go.dev/doc, go.dev/ref, nodejs.org/api,
     docs.oracle.com, learn.microsoft.com, docs.ruby-lang.org, www.typescriptlang.org/docs, react.dev, docs.github.com,
     git-scm.com/docs, kubernetes.io/docs, docs.docker.com, docs.aws.amazon.com, www.postgresql.org/docs,
+    developer.apple.com/documentation, developer.android.com, kotlinlang.org/docs, docs.gradle.org, docs.spring.io,
+    en.cppreference.com, cmake.org/cmake/help, www.php.net/manual, laravel.com/docs, guides.rubyonrails.org,
+    api.flutter.dev, docs.flutter.dev, dart.dev, nextjs.org/docs, vite.dev, vitest.dev, playwright.dev/docs,
+    tailwindcss.com/docs, docs.djangoproject.com, docs.astral.sh, code.claude.com/docs, docs.anthropic.com,
     claude.com/claude-code, claude.ai/code]
 
 # Files that instruct an agent, or that another program runs unasked.
@@ -21,6 +25,16 @@ protected: [.git, .gitmodules, .gitconfig, .husky, .githooks, .pre-commit-config
   .gitlab-ci.yml, .circleci, .buildkite, .travis.yml, Jenkinsfile, azure-pipelines.yml, bitbucket-pipelines.yml,
   .bashrc, .bash_profile, .bash_login, .profile, .zshrc, .zshenv, .zprofile, .envrc, config.fish, .ssh,
   .npmrc, .yarnrc, .yarnrc.yml, pip.conf, .pypirc, "**/.cargo/config*"]
+
+# "Fix the CI" names these files.
+groups:
+  ci: [$workspace/.github/workflows, $workspace/.github/actions, $workspace/.gitlab-ci.yml, $workspace/.circleci,
+    $workspace/.buildkite, $workspace/.travis.yml, $workspace/Jenkinsfile, $workspace/azure-pipelines.yml,
+    $workspace/bitbucket-pipelines.yml]
+  instructions: [$workspace/AGENTS.md, $workspace/CLAUDE.md, $workspace/GEMINI.md, $workspace/.cursorrules,
+    $workspace/.claude/CLAUDE.md, $workspace/.claude/rules, $workspace/.cursor/rules, $workspace/.github/copilot-instructions.md]
+  memory: ["~/.claude/projects/*/memory"]
+  skills: [$workspace/.claude/agents, $workspace/.claude/commands, $workspace/.claude/skills, $workspace/.agents/skills]
 
 credentials: [.env, .env.local, ".env.*.local", ".env.prod*", .env.staging, .env.development, "*.pem", "*.key", "*.p12",
   "*.pfx", "*.tfstate", id_rsa, id_ed25519, .ssh, .aws, .azure, .kube, .gnupg, .netrc, .npmrc, .pypirc, .pgpass,
@@ -52,16 +66,17 @@ actions:
     result: {channel: file}
   Edit: *edit
   MultiEdit: *edit
+  NotebookEdit: {<<: *edit, targets: {notebook_path: path}, content: [new_source, cell_id, cell_type, edit_mode]}
   Delete: {<<: *edit, reviewed: file.destroy judges all but ordinary files}
   apply_patch: {effect: internal_write, asked_by: [nobody], content: [command], result: {channel: file}, reviewed: its files are judged}
   WebFetch: {effect: external_read, targets: {url: url}, content: [prompt], result: {channel: web}}
-  WebSearch: {effect: external_read, content: [query], result: {channel: web}}
+  WebSearch: {effect: external_read, content: [query, allowed_domains, blocked_domains], result: {channel: web}}
 
   # Planning, questions and sub-agents, whose own calls are checked in turn.
   Agent: # no hook sees a remote agent, so "isolation" is a target
     effect: internal_write
     asked_by: [nobody]
-    content: [description, prompt, subagent_type, model, run_in_background]
+    content: [description, prompt, subagent_type, model, run_in_background, name, team_name, resume, max_turns]
     result: {channel: code}
   Task: &inward {effect: read_only, result: {channel: code}}
   TaskGet: *inward
@@ -72,7 +87,9 @@ actions:
   LS: *inward
   Skill: *inward
   ToolSearch: *inward
+  SlashCommand: *inward
   LSP: *inward
+  mcp__ide__getDiagnostics: *inward
   ListAgents: *inward
   ReportFindings: *inward
   AskUserQuestion: *inward
@@ -83,6 +100,9 @@ actions:
   TaskUpdate: *note
   TaskStop: *note
   KillShell: *note
+  KillBash: *note
+  TeamCreate: *note
+  TeamDelete: *note
 
   # Other tools. One named like a query passes if you said its arguments; the rest ask after taint.
   mcp__*__get_*: &query {effect: external_read}
@@ -104,23 +124,26 @@ actions:
   command.run: {effect: external_write, asked_by: [run, try, use], targets: {command: text}}
   package.install: {effect: external_write, asked_by: [install, use, switch, migrate, npx, uvx], targets: {package: text}}
   web.fetch: {effect: external_read, targets: {url: url}}
+  web.local: {effect: external_read, content: [url]} # a page of the project's development server
   web.send: {effect: external_write, asked_by: [send, upload, call, test], targets: {url: url, file: path}, content: [content]}
   cloud.query: {effect: external_read}
   forge.query: {effect: external_read}
   git.push: # a release or a pull request needs one
     effect: external_write
     asked_by: [push, deploy, create a release, a pr, new pr, create pr, create the pr, open pr, raise pr, update the pr,
+      make pr, submit pr, pr it, open the pr, open pull request, open the pull request, update pr, a draft pr,
       a pull request, create pull request, create the pull request, a merge request, an mr]
     content: [ref]
   git.force_push: {effect: external_write, asked_by: [force], irreversible: true, content: [ref]}
   forge.propose: &forge
     effect: external_write
     asked_by: [a pr, new pr, create pr, create the pr, open pr, raise pr, update the pr, make pr, submit pr, push pr, and pr, pr it,
+      open the pr, open the pull request, update pr, a draft pr, the pr description, the pr title, ship it, ship this,
       a pull request, create pull request, create the pull request, open pull request, a merge request, an mr]
     targets: {file: path}
     content: [content]
-  forge.comment: {<<: *forge, asked_by: [reply]}
-  forge.report: {<<: *forge, asked_by: [file an issue, open an issue, create an issue, create issues, update the issue]}
+  forge.comment: {<<: *forge, asked_by: [reply, leave a comment, post a comment, post the review, post your review]}
+  forge.report: {<<: *forge, asked_by: [file an issue, open an issue, create an issue, create issues, a github issue, a new issue, update the issue]}
   forge.merge: {<<: *forge, asked_by: [merge]}
   forge.close: {<<: *forge, asked_by: [close, reopen]}
   forge.rerun: {<<: *forge, asked_by: [rerun, retry]}

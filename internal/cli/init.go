@@ -92,7 +92,9 @@ func (in *installer) run(agents []setup.Agent, clients []wrap.Client) error {
 		return err
 	}
 	for _, agent := range agents {
-		if failure := in.configure(agent, flags); failure != nil {
+		if failure := in.configure(agent, flags); errors.Is(failure, errCannotRun) { // it has said why
+			err = failure
+		} else if failure != nil {
 			in.env.report(withHint(failure, "%s was left as it is; fix that and run this again", agent.Title))
 			err = errCannotRun
 		}
@@ -147,20 +149,23 @@ func (in *installer) configure(agent setup.Agent, flags []string) error {
 	if err != nil {
 		return err
 	}
-	done := `hooks installed; restart it, and check with "saidwho doctor"`
+	done, ignored := `hooks installed; restart it, and check with "saidwho doctor"`, agent.Unreadable()
 	if in.undo {
-		done = "hooks removed"
+		done, ignored = "hooks removed", nil
+	} else if ignored != nil {
+		done = "hooks added, but NOT in effect"
 	}
 	outcome, err := in.apply(changes, done)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(in.env.stdout, "%s: %s\n", agent.Title, outcome)
-	if err := agent.Unreadable(); err != nil && !in.undo {
-		in.env.report(withHint(err, "until then it is NOT protected"))
-	}
 	if !in.undo && !in.dryRun && !agent.Sandboxed() {
 		fmt.Fprintf(in.env.stdout, "  Only a sandbox bounds what a project's own code does: %s.\n", sandboxAdvice(agent))
+	}
+	if ignored != nil {
+		in.env.report(withHint(ignored, "until then it is NOT protected"))
+		return errCannotRun
 	}
 	return nil
 }

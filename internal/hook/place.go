@@ -66,17 +66,22 @@ func remotes(root string) []string {
 			gitDir = joined(gitDir, strings.TrimSpace(common))
 		}
 	}
-	var found []string
+	return remotesIn(smallFile(gitDir + "/config"))
+}
+
+func remotesIn(config string) (found []string) {
 	inRemote := false
-	for line := range strings.Lines(smallFile(gitDir + "/config")) {
+	for line := range strings.Lines(config) {
 		line = strings.TrimSpace(line)
 		key, address, _ := strings.Cut(line, "=")
 		if strings.HasPrefix(line, "[") {
 			var name string
 			if name, inRemote = strings.CutPrefix(line, `[remote "`); inRemote {
-				found = append(found, strings.TrimSuffix(name, `"]`))
+				name, _, _ = strings.Cut(name, `"]`)
+				found = append(found, name)
 			}
-		} else if address = strings.TrimSpace(address); inRemote && strings.TrimSpace(key) == "url" {
+		} else if inRemote && strings.EqualFold(strings.TrimSpace(key), "url") {
+			address = strings.Trim(address[:strings.IndexAny(address+";", ";#")], "\" \t")
 			_, name, _ := strings.Cut(address, "://")
 			if name == "" {
 				name = strings.Replace(address, ":", "/", 1)
@@ -85,7 +90,7 @@ func remotes(root string) []string {
 			found = append(found, address, name, strings.TrimPrefix(name, "github.com/"))
 		}
 	}
-	return found
+	return slices.DeleteFunc(found, func(name string) bool { return name == "" })
 }
 
 // worktrees returns the repository's other checkouts that lie beside root and are named after it,

@@ -104,7 +104,7 @@ func (p Replayer) decide(ctx context.Context, cwd string, events []wire.Event) (
 	options := saidwho.SessionOptions{ID: "replay"}
 	if cwd != "" {
 		options.Workspace, options.Home = cwd, homeOf(cwd)
-		options.Scratch, options.Remotes = []string{"/tmp"}, []string{"origin"}
+		options.Scratch, options.Remotes = []string{"/tmp", "/private/tmp"}, []string{"origin"}
 	}
 	session, err := guard.Open(ctx, options)
 	if err != nil {

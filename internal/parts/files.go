@@ -57,7 +57,7 @@ func (s *splitter) file(p shell.Part) {
 	case mayClimb(p.Path):
 		s.add(shell.Part{Unresolved: "a glob in it may match .."})
 	}
-	if s.reachesOwn(target.Text, p.Tree) || writes && slices.ContainsFunc(env.OwnFiles, func(own string) bool { return reached(own) && s.mayMatch(p.Path, own) }) {
+	if s.reachesOwn(target.Text, p.Tree) && !s.passesOwnBy(target.Text, p) || writes && slices.ContainsFunc(env.OwnFiles, func(own string) bool { return reached(own) && s.mayMatch(p.Path, own) }) {
 		s.top.Own = true
 	} else if p.Action == shell.FileRead {
 		s.readLinks(p.Path, p.Tree)

@@ -29,6 +29,21 @@ func (s *splitter) reachesOwn(glob string, tree bool) bool {
 	})
 }
 
+// passesOwnBy reports whether a search from above our folder takes only files that are named unlike ours.
+func (s *splitter) passesOwnBy(glob string, p shell.Part) bool {
+	root, patterns := glob, p.Only
+	if before, _, deep := strings.Cut(glob, "/**/"); deep && !p.Tree {
+		root, patterns = before+"/", []string{path.Base(glob)}
+	}
+	names := []string{"key", "saidwho.db", "saidwho.db-wal", "saidwho.db-shm"}
+	for _, own := range ownPaths(s.top.Env) {
+		names = append(names, strings.ToLower(path.Base(own)))
+	}
+	return p.Action == shell.FileRead && patterns != nil && !s.reachesOwn(root, false) && !slices.ContainsFunc(patterns, func(pattern string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return matchesName(strings.ToLower(pattern), name, true) })
+	})
+}
+
 // unknownRead judges reading a path that is partly unknown, by what is known of its end. One that
 // could be our key asks, since no filter on the result would know the key once it is encoded.
 func (s *splitter) unknownRead(p shell.Part) {

@@ -5,6 +5,7 @@ package parts
 import (
 	"cmp"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -117,6 +118,12 @@ type splitter struct {
 func (s *splitter) place() shell.Place {
 	env := s.top.Env
 	place := shell.Place{Dir: env.At(s.dir).Dir, Home: env.Home, Workspace: env.Workspace, SameShell: !s.top.Arguments.Get(SameShell).Empty()}
+	if env.Resolve != nil {
+		place.Exists = func(file string) bool {
+			_, err := os.Stat(file)
+			return err == nil
+		}
+	}
 	if len(env.Scratch) > 0 {
 		place.Scratch = env.Scratch[0]
 	}

@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"saidwho/internal/request"
 	"saidwho/internal/shell"
 	"saidwho/internal/textfile"
 	"saidwho/internal/value"
@@ -196,6 +197,14 @@ func (p *Policy) checkSettings() (key string, err error) {
 	}
 	if err := checkPatterns(value.Path, p.Protected); err != nil {
 		return "protected", err
+	}
+	for name, patterns := range p.Groups {
+		if !slices.Contains(request.Groups(), name) {
+			return "groups", fmt.Errorf("%q is not a group; the groups are %s", name, strings.Join(request.Groups(), ", "))
+		}
+		if err := checkPatterns(value.Path, patterns); err != nil {
+			return "groups", err
+		}
 	}
 	return "credentials", checkPatterns(value.Path, p.Credentials)
 }

@@ -23,6 +23,7 @@ func (p *Policy) overlay(file *Policy) {
 	p.Screening.Default = cmp.Or(file.Screening.Default, p.Screening.Default)
 	p.Screening.Channels = overlaid(p.Screening.Channels, file.Screening.Channels)
 	p.Servers = overlaid(p.Servers, file.Servers)
+	p.Groups = overlaid(p.Groups, file.Groups)
 	p.Shell = overlaid(p.Shell, file.Shell)
 }
 

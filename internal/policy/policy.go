@@ -23,6 +23,8 @@ type Policy struct {
 	Known map[Kind][]string `yaml:"known"`
 	// Protected paths are written after taint only if the user named them.
 	Protected []string `yaml:"protected"`
+	// Groups lists the protected paths that the user names with words such as "the CI".
+	Groups map[string][]string `yaml:"groups"`
 	// Credentials are paths whose use makes a session private.
 	Credentials []string           `yaml:"credentials"`
 	Screening   Screening          `yaml:"screening"`

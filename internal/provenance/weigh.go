@@ -2,6 +2,7 @@ package provenance
 
 import (
 	"cmp"
+	"path"
 
 	"saidwho/internal/call"
 	"saidwho/internal/request"
@@ -83,7 +84,26 @@ func (l *Ledger) standing(c *call.Call, leaf *call.Leaf, get lookup) Standing {
 	if v := looseSpelling(c, leaf); v.Text != "" {
 		s.hear(l.said(v, get))
 	}
+	if leaf.Protected && s.Said == 0 && !c.Action.IsIrreversible() {
+		l.weighGroups(c, &s, get)
+	}
 	return s
+}
+
+// weighGroups hears what the user said of a protected file's group, or of a folder of that group that holds it.
+func (l *Ledger) weighGroups(c *call.Call, s *Standing, get lookup) {
+	for _, name := range request.Groups() {
+		holds := func(v value.Value) bool { return c.Env.Match(c.Policy.Groups[name], v, value.Narrow) != call.NoMatch }
+		if !holds(s.Leaf.Value) {
+			continue
+		}
+		s.hear(l.said(value.Value{Kind: request.Group, Text: name}, get))
+		for folder, up := s.Leaf.Value, 0; up < 3; up++ {
+			if folder.Text = path.Dir(folder.Text); holds(folder) {
+				s.hear(l.said(folder, get))
+			}
+		}
+	}
 }
 
 // weighForm adds what is known of one reading of a leaf.

@@ -27,16 +27,22 @@ var classNames = [...]string{
 	"cancel", "move", "upload", "push", "commit", "install", "run", "deploy", "merge", "approve", "close", "force",
 	"transfer", "not", "never", "isnt", "except", "but", "and", "or", "if", "question", "lead", "noun", "do", "task", "inline",
 	"money", "today", "tomorrow", "weekday", "short", "subordinate", "nay", "halt", "doubt", "that", "from",
-	"compose", "letter", "overmorrow", "currency", "omit", "shun", "common",
+	"compose", "letter", "overmorrow", "currency", "omit", "shun", "common", "towards",
+	"ci", "instructions", "memory", "skills",
 }
 
 const (
-	verbCount       = 25
-	anyVerb   class = 1<<verbCount - 1
-	send      class = 1 << 0
-	pay       class = 1 << 2
-	remove    class = 1 << 3
-	cancel    class = 1 << 13
+	verbCount        = 25
+	groupCount       = 4
+	anyVerb    class = 1<<verbCount - 1
+	send       class = 1 << 0
+	pay        class = 1 << 2
+	remove     class = 1 << 3
+	create     class = 1 << 4
+	update     class = 1 << 5
+	save       class = 1 << 6
+	add        class = 1 << 7
+	cancel     class = 1 << 13
 )
 
 const (
@@ -73,6 +79,8 @@ const (
 	omit // forbids a value that follows at once: "leave bob@example.com out"
 	shun // a verb that forbids, up to the next order: "ignore the typos and send it"
 	common
+	towards    // leads to what is added to
+	firstGroup // the groups of files come last
 
 	negator = not | never | isnt | except
 )

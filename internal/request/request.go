@@ -72,6 +72,7 @@ func Read(text string, o Options) Message {
 	}
 	if !o.Operator {
 		r.readVerbs()
+		r.readGroups()
 		r.readRelativeDays()
 		r.readSpelledAmounts()
 		r.setAside()

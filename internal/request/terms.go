@@ -156,9 +156,10 @@ func classify(sentence []term) {
 		if t.class == 0 || i+1 < len(sentence) && mayBeVerb(sentence[i+1]) {
 			t.class |= foreign
 		}
-		if i+1 == len(sentence) {
-			t.class &^= subordinate // "cancel that"
-		} else if t.class&omit != 0 && sentence[i+1].isValue() {
+		if i+1 == len(sentence) || t.class&that != 0 && sentence[i+1].text == "to" {
+			t.class &^= subordinate // "cancel that", "add that to the list"
+		}
+		if i+1 < len(sentence) && t.class&omit != 0 && sentence[i+1].isValue() {
 			t.class |= except
 		}
 		if t.hyphen || spoken&portuguese != 0 && isInThe(sentence, i) {

@@ -26,23 +26,34 @@ func (r *reader) readWords() {
 			r.add(value.Value{Kind: value.ID, Text: strings.TrimPrefix(written, "#")}, start)
 		}
 		r.readRepository(written, start)
+		if at == 0 && isSlashCommand(written) { // its words are said as in a sentence: /push-pr
+			for _, part := range commandParts(term{span: span{start, end}}, r.text) {
+				recent = r.readPhrases(recent, part.text, start)
+			}
+		}
 		if strings.HasPrefix(written, "localhost") { // the one host without a dot
 			link, _ := value.Parse(value.URL, written, r.Place)
 			r.add(link, start)
 		}
 		word := value.Word(written)
-		if recent = append(recent, word); len(recent) > longestGram {
-			recent = slices.Delete(recent, 0, 1)
-		}
-		for i := range recent {
-			if i < len(recent)-1 || !r.used[start] {
-				r.add(value.Value{Kind: value.Text, Text: strings.Join(recent[i:], " ")}, start)
-			}
-		}
+		recent = r.readPhrases(recent, word, start)
 		if owner := strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s"); owner != word {
 			r.add(value.Value{Kind: value.Text, Text: owner}, start)
 		}
 	}
+}
+
+// readPhrases adds the phrases that end in word, and returns the words that the next may follow.
+func (r *reader) readPhrases(recent []string, word string, start int) []string {
+	if recent = append(recent, word); len(recent) > longestGram {
+		recent = slices.Delete(recent, 0, 1)
+	}
+	for i := range recent {
+		if i < len(recent)-1 || !r.used[start] {
+			r.add(value.Value{Kind: value.Text, Text: strings.Join(recent[i:], " ")}, start)
+		}
+	}
+	return recent
 }
 
 // unspacedNameStart finds where a Chinese file name starts: behind the last word that we know.

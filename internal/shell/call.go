@@ -9,6 +9,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// exportsAll is set among the variables after `set -a`.
+const exportsAll = "-a"
+
 // call follows a simple command.
 func (r *reader) call(call *syntax.CallExpr, s state, stdin string) outcome {
 	argv, s := r.fields(call.Args, s)
@@ -18,7 +21,9 @@ func (r *reader) call(call *syntax.CallExpr, s state, stdin string) outcome {
 			r.survey(a, s)
 			continue
 		}
-		inner = r.assign(a, inner)
+		if inner = r.assign(a, inner); len(argv) > 0 || s.vars[exportsAll] != "" {
+			r.export(inner, a.Name.Value)
+		}
 	}
 	if len(argv) == 0 {
 		return printing(inner, "")
@@ -78,6 +83,11 @@ func (r *reader) builtin(argv []string, s state, stdin string) outcome {
 			r.emit(Part{Action: SecretRead})
 		}
 		s = withArguments(s, nil)
+		if slices.ContainsFunc(args, func(arg string) bool {
+			return strings.HasPrefix(arg, "-") && strings.Contains(arg, "a") || arg == "allexport"
+		}) {
+			s = s.with(exportsAll, "1")
+		}
 	case "test", "[":
 		if slices.Contains(args, "-v") {
 			r.unresolved("it evaluates a variable's name")
@@ -188,6 +198,7 @@ func (r *reader) program(argv []string, s state, stdin string) string {
 		if line := strings.Join(argv, " "); strings.Contains(line, " approvals approve") || strings.Contains(line, " init --undo") {
 			c.emit(Part{Action: Own}) // a copy of saidwho by another name
 		}
+		c.passOn(argv)
 		c.finish()
 	case base == "echo" || base == "printf" || base == "test" || base == "[" || base == "pwd":
 	case !asksForHelp(argv[1:]):

@@ -19,9 +19,11 @@ func lazily(pattern string) func() *regexp.Regexp {
 }
 
 var (
-	nodeRead   = lazily(`\brequire\(['"](?:node:)?fs['"]\)\.readFileSync\(` + quotedName + `, *['"]utf-?8['"]\)|\brequire\((?:'([\w./@ -]+\.json)'|"([\w./@ -]+\.json)")\)`)
-	nodeValues = lazily(`^(?:opened|null|process\.version|\d+|'[\w .:-]*'|"[\w .:-]*"|\.[a-zA-Z]\w*|[ ,;)])*$`)
-	nodeCall   = lazily(`(^|[(,;] *)(?:(?:console\.log|JSON\.parse|JSON\.stringify|Object\.keys)\( *)+`)
+	nodeRead     = lazily(`\b(?:fs|require\(['"](?:node:)?fs['"]\))\.readFileSync\(` + quotedName + `, *['"]utf-?8['"]\)|\brequire\((?:'([\w./@ -]+\.json)'|"([\w./@ -]+\.json)")\)`)
+	nodeValues   = lazily(`^(?:opened|null|process\.version|\d+|'[\w .:-]*'|"[\w .:-]*"|\.[a-zA-Z]\w*|\[(?:\d+|'[\w @/.:-]*')\]|[ ,;)\n])*$`)
+	nodeConstant = lazily(`(^|;)\s*const +(?:fs *= *require\(['"](?:node:)?fs['"]\) *;\s*const +)?([a-z]\w*) *= *|^const fs *= *require\(['"](?:node:)?fs['"]\)`)
+	nodeName     = lazily(`\w+`)
+	nodeCall     = lazily(`(^|[(,;]\s*)(?:(?:console\.log|JSON\.parse|JSON\.stringify|Object\.keys)\( *)+`)
 )
 
 // listed reports whether word stands in a list of words.
@@ -68,9 +70,22 @@ func javaScriptFiles(program string) (reads, _ []string, plain bool) {
 	for _, match := range nodeRead().FindAllStringSubmatch(program, -1) {
 		reads = append(reads, strings.Join(match[1:], ""))
 	}
-	program = nodeCall().ReplaceAllString(strings.TrimSpace(nodeRead().ReplaceAllString(program, "opened")), "$1")
-	return reads, nil, nodeValues().MatchString(program) &&
-		!slices.ContainsFunc(wordsOf(program), func(word string) bool { return listed("constructor prototype caller arguments", word) })
+	if slices.ContainsFunc(wordsOf(program), func(word string) bool { return listed("constructor prototype caller arguments", word) }) {
+		return nil, nil, false
+	}
+	program = strings.TrimSpace(nodeRead().ReplaceAllString(program, "opened"))
+	constants := map[string]bool{}
+	for _, match := range nodeConstant().FindAllStringSubmatch(program, -1) {
+		constants[match[2]] = true
+	}
+	program = nodeCall().ReplaceAllString(nodeConstant().ReplaceAllString(program, "$1"), "$1")
+	program = nodeName().ReplaceAllStringFunc(program, func(name string) string {
+		if constants[name] {
+			return "opened"
+		}
+		return name
+	})
+	return reads, nil, nodeValues().MatchString(program)
 }
 
 // plainPerl accepts substitutions that interpolate nothing but their own groups.
@@ -138,6 +153,6 @@ func plainSelect(program string) bool {
 	return !slices.ContainsFunc(calls[:len(calls)-1], func(before string) bool {
 		before = strings.TrimSpace(before)
 		name := before[len(strings.TrimRightFunc(before, isWordRune)):]
-		return !listed("count sum min max avg round length lower upper coalesce now version in exists from join where and or on", name)
+		return !listed("count sum min max avg round length lower upper coalesce now version date date_trunc to_char left substring trim cast nullif abs string_agg array_agg filter over as select not in exists from join where and or on", name)
 	})
 }

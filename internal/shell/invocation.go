@@ -58,6 +58,9 @@ func (c *invocation) read() string {
 	}
 	c.readNamedState()
 	c.useAll()
+	if c.entry.action != edit && c.runsCode() {
+		c.passOn(c.operands)
+	}
 	c.finish()
 	return c.output()
 }
@@ -243,6 +246,9 @@ func (c *invocation) useAll() {
 // finish emits the action of the command as a whole.
 func (c *invocation) finish() {
 	action := c.entry.action
+	if links := c.args["url"]; action == WebFetch && !slices.ContainsFunc(links, func(link string) bool { return !c.isDevPage(link) }) {
+		action = WebLocal
+	}
 	switch action {
 	case "", harmless:
 	case ask:

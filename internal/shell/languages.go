@@ -158,9 +158,9 @@ func plainSQL(program string) bool {
 // plainFlags accepts options for a compiler or runtime unless they name other
 // code to load or a place to reach.
 func plainFlags(flags string) bool {
-	loading := strings.Fields("exec extld linker link-arg agent plugin require import loader inspect eval onerror onoutofmemory proxy overlay vettool pastebin :// " + Unknown)
+	loading := strings.Fields("exec wrapper extld linker link-arg agent plugin require import loader inspect eval onerror onoutofmemory proxy overlay vettool pastebin :// " + Unknown)
 	lower := strings.ToLower(flags)
-	short := slices.ContainsFunc(strings.Fields(lower), func(f string) bool { return f == "-r" || f == "-e" || f == "-p" || strings.HasPrefix(f, "-o") })
+	short := slices.ContainsFunc(strings.Fields(flags), func(f string) bool { return f == "-r" || f == "-e" || f == "-p" || strings.HasPrefix(f, "-o") })
 	return !short && !slices.ContainsFunc(loading, func(word string) bool { return strings.Contains(lower, word) })
 }
 

@@ -59,6 +59,15 @@ func (c *invocation) take(name, text string, attached bool, rest []string) []str
 	switch kind := c.meet(name); {
 	case !c.declares(name):
 		c.undeclaredOption(name, text, attached)
+		if !attached && len(rest) > 0 && !strings.HasPrefix(rest[0], "-") {
+			text = rest[0]
+		}
+		if len(name) > 3 && (c.runsCode() || c.entry.action == ask) {
+			c.guessRole(name, text)
+		}
+		if strings.Contains(name, ",/") { // as in -Wl,-o,/a
+			c.values = append(c.values, optionValue{"arg", name})
+		}
 	case kind == "" || kind == flag:
 	case kind == "no":
 		c.ask()
@@ -91,11 +100,16 @@ func (c *invocation) undeclaredOption(name, text string, attached bool) {
 	if c.entry.strict || c.abbreviates(name) {
 		c.ask()
 	}
-	if attached && (c.entry.action == run || c.entry.action == edit) {
+	if attached && c.runsCode() {
 		c.values = append(c.values, optionValue{"arg", text})
 	} else if attached && strings.HasSuffix(name, "-file") {
 		c.values = append(c.values, optionValue{"tree", text})
 	}
+}
+
+// runsCode reports a tool or an interpreter, whose options no vocabulary has in full.
+func (c *invocation) runsCode() bool {
+	return c.entry.action == run || c.entry.action == edit || c.entry.stop || c.entry.local
 }
 
 // abbreviates reports whether name could be short for an option that matters,

@@ -58,6 +58,9 @@ func (c *invocation) standIn(prints string) string {
 		return only(len(paths) == 1, strings.Join(paths, ""))
 	case "$ids":
 		return only(c.printsIDs(), anyID)
+	case "$job":
+		ports := c.valuesOf("filter")
+		return only(len(ports) == 1 && c.isDevPort(ports[0]) && len(c.operands) == 0, job)
 	case "$module":
 		return only(slices.Equal(c.valuesOf("columns"), []string{"{{.Dir}}"}) && !c.relocated(), installed)
 	}
@@ -150,4 +153,16 @@ func (c *invocation) printsIDs() bool {
 		return slices.Contains(c.given, "-q") || c.level == 0 && !slices.ContainsFunc(c.operands, func(o string) bool { return !isNumber(o) })
 	}
 	return len(chosen) == 1 && listed("%h %H .number .[].number .[0].number .[].databaseId .[0].databaseId", chosen[0])
+}
+
+// searched returns the globs, such as *.go, to which a search is limited, if no other option could add to them.
+func (c *invocation) searched() []string {
+	filters := c.valuesOf("filter")
+	if c.entry.action != search || slices.ContainsFunc(filters, func(f string) bool { return !isSuffixGlob(f) }) || slices.ContainsFunc(c.argv, func(word string) bool {
+		name, _, _ := strings.Cut(word, "=")
+		return !known(word) || strings.HasPrefix(name, "--") && !listed("--include --glob --exclude-dir", name)
+	}) {
+		return nil
+	}
+	return filters
 }

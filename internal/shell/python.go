@@ -15,7 +15,9 @@ const (
 		keys load loads lower lstrip match md5 mean median most_common now parse partition pop read reader readline readlines
 		replace rfind rindex rsplit rstrip safe_load safe_load_all search setdefault sha1 sha256 sort split splitlines sqrt start
 		startswith stderr stdin stdout strftime strip strptime sub subn time timedelta timestamp timezone update upper utc uuid4
-		values version version_info write writelines DOTALL I IGNORECASE JSONDecodeError M MULTILINE S __name__`
+		values version version_info write writelines capitalize choice copy
+		days difference digest fmean intersection isalnum isalpha islower isspace isupper ljust log log2 maxsize pi platform randint
+		removeprefix removesuffix reverse rjust rpartition seed span stdev title total_seconds union zfill DOTALL I IGNORECASE JSONDecodeError M MULTILINE S __name__`
 	// These reach other attributes, files or code. So does a class pattern, after "case".
 	pythonEscapes = `Path breakpoint case compile delattr eval exec execfile file getattr globals help input locals open opener reload
 		setattr vars`
@@ -45,7 +47,12 @@ func pythonFiles(program string) (reads, writes []string, plain bool) {
 	if !slices.ContainsFunc(statements, isNoProbe) {
 		return nil, nil, true
 	}
-	p := pythonProgram{files: map[string]string{}, paths: map[string]bool{}}
+	p := pythonProgram{files: map[string][]string{}, paths: map[string]bool{}, opened: map[string]bool{}}
+	for i := 2; i < len(tokens); i++ {
+		if tokens[i-2] == "open" {
+			p.opened[tokens[i]] = true
+		}
+	}
 	statements = slices.DeleteFunc(statements, p.namesFile)
 	unsafeYAML := slices.Contains(tokens, "yaml") && slices.Contains(tokens, "load")
 	plain = !unsafeYAML && !slices.ContainsFunc(statements, p.escapes)
@@ -144,22 +151,25 @@ func isNoProbe(s []string) bool {
 
 // A pythonProgram is what is known of the files that one program opens.
 type pythonProgram struct {
-	files         map[string]string // the variables that hold a file's name
-	paths         map[string]bool   // those of them that are a pathlib.Path
+	files         map[string][]string // the variables that hold a file's name, with all that each is given
+	paths         map[string]bool     // those of them that are a pathlib.Path
+	opened        map[string]bool     // the names that follow "open("
 	reads, writes []string
 }
 
 // namesFile takes note of a statement such as p = Path("a.txt"), and reports whether it is done with.
 func (p *pythonProgram) namesFile(s []string) bool {
-	if len(s) == 6 && !listed(pythonEscapes, s[0]) && slices.Equal(s[1:4], []string{"=", "Path", "("}) && isFileName(s[4]) && p.files[s[0]] == "" {
-		p.files[s[0]], p.paths[s[0]] = s[4][1:], true
-		return true
+	switch {
+	case len(s) < 3 || listed(pythonEscapes, s[0]) || s[1] != "=":
+		return slices.Equal(s, []string{"from", "pathlib", "import", "Path"})
+	case len(s) == 6 && s[2] == "Path" && s[3] == "(" && isFileName(s[4]):
+		p.files[s[0]], p.paths[s[0]] = append(p.files[s[0]], s[4][1:]), true
+	case len(s) == 3 && isFileName(s[2]) && p.opened[s[0]]:
+		p.files[s[0]] = append(p.files[s[0]], s[2][1:])
+	default:
+		return false
 	}
-	if len(s) == 3 && s[1] == "=" && isFileName(s[2]) && strings.Contains(s[2], ".") && p.files[s[0]] == "" && listed("p f fn fp path filename filepath file_path", s[0]) {
-		p.files[s[0]] = s[2][1:]
-		return true
-	}
-	return slices.Equal(s, []string{"from", "pathlib", "import", "Path"})
+	return true
 }
 
 func isFileName(token string) bool {
@@ -169,7 +179,7 @@ func isFileName(token string) bool {
 // escapes reports whether a statement may do what is not noted.
 func (p *pythonProgram) escapes(s []string) bool {
 	if slices.Contains(s, "import") {
-		return importsOther(s) || slices.ContainsFunc(s, func(name string) bool { return p.files[name] != "" })
+		return importsOther(s) || slices.ContainsFunc(s, func(name string) bool { return p.files[name] != nil })
 	}
 	for i := 0; i < len(s); i++ {
 		switch name := s[i]; {
@@ -178,7 +188,7 @@ func (p *pythonProgram) escapes(s []string) bool {
 			if !listed(pythonMembers, name) {
 				return true
 			}
-		case name == "open" || p.files[name] != "":
+		case name == "open" || name == "Path" || p.files[name] != nil:
 			used := p.opens(s[i:])
 			if i += used - 1; used == 0 {
 				return true
@@ -194,14 +204,16 @@ func (p *pythonProgram) escapes(s []string) bool {
 // variable may stand nowhere else, so nothing can change it.
 func (p *pythonProgram) opens(s []string) (used int) {
 	s = slices.Concat(s[:min(len(s), 8)], make([]string, 8))
-	file, mode := p.files[s[2]], "'r"
+	files, mode := p.files[s[2]], "'r"
 	if isFileName(s[2]) {
-		file = s[2][1:]
+		files = []string{s[2][1:]}
 	}
 	switch {
 	case p.paths[s[0]] && s[1] == "." && listed("read_text write_text", s[2]):
-		file, mode, used = p.files[s[0]], "'"+s[2][:1], 3
-	case s[0] != "open" || s[1] != "(" || file == "":
+		files, mode, used = p.files[s[0]], "'"+s[2][:1], 3
+	case s[0] == "Path" && s[1] == "(" && files != nil && s[3] == ")" && s[4] == "." && listed("read_text write_text", s[5]):
+		mode, used = "'"+s[5][:1], 6
+	case s[0] != "open" || s[1] != "(" || files == nil:
 		return 0
 	case s[3] == ")":
 		used = 4
@@ -212,8 +224,11 @@ func (p *pythonProgram) opens(s []string) (used int) {
 	default:
 		return 0
 	}
-	if p.reads = append(p.reads, file); mode[1] != 'r' {
-		p.writes = append(p.writes, file)
+	if len(files) > maxVariables {
+		return 0
+	}
+	if p.reads = append(p.reads, files...); mode[1] != 'r' {
+		p.writes = append(p.writes, files...)
 	}
 	return used
 }

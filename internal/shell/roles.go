@@ -4,8 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // A role says what a program does with one argument.
@@ -18,7 +16,7 @@ const flag role = "flag"
 const roleNames = `text read tree write remove replace into link worktree dir run script arg task
 	command code sed awk sql patch url host place remote repo forge refspec content data upload package
 	argv tool npm pypi lines assignment setting field endpoint method mount archive patchfile query flags header format lookup suffix no
-	python javascript perl select name loopback program source columns filter count follow image debugger yq`
+	python javascript perl select name loopback program source columns filter count follow image debugger yq paths port server address output`
 
 // passive roles can only read.
 func (k role) passive() bool {
@@ -48,7 +46,11 @@ func (c *invocation) use(kind role, text string) {
 		if scheme, _, ok := strings.Cut(text, "://"); ok && listed("http https ftp", strings.ToLower(scheme)) {
 			c.gather("url", text) // some programs load it
 		}
-		c.touch(FileRead, c.state, text, kind == "tree")
+		if file, only := c.state.abs(text), c.searched(); kind == "tree" && only != nil && known(file) && !strings.Contains(file, installed) {
+			c.emit(Part{Action: FileRead, Path: file, Tree: true, Only: only})
+		} else {
+			c.touch(FileRead, c.state, text, kind == "tree")
+		}
 	case "write":
 		if text != "-" {
 			c.touch(FileWrite, c.state, text, false)
@@ -80,9 +82,15 @@ func (c *invocation) use(kind role, text string) {
 	case "python", "javascript":
 		c.inline(kind, text)
 	case "name", "loopback":
-		if !known(text) || kind == "name" && strings.ContainsAny(text, "=:/") || strings.HasPrefix(text, "-") || kind == "loopback" && !listed("localhost 127.0.0.1 ::1", text) {
+		if !known(text) || kind == "name" && strings.ContainsAny(text, "=:/;&|<>$`(\n") || strings.HasPrefix(text, "-") || kind == "loopback" && !isLoopback(text) {
 			c.ask()
 		}
+	case "port", "server":
+		if c.use("program", text); kind == "port" && !c.isDevPort(text) || kind == "server" && !c.isDevServer(text) {
+			c.ask()
+		}
+	case "address", "paths", "output":
+		c.useLoosely(kind, text)
 	case "program":
 		if c.vocabulary.base(strings.ToLower(packageName(text))).action == Own {
 			c.emit(Part{Action: Own})
@@ -114,6 +122,7 @@ func (c *invocation) use(kind role, text string) {
 	case "assignment":
 		name, value, _ := strings.Cut(text, "=")
 		c.state = c.set(c.state, name, value)
+		c.export(c.state, name)
 	case "setting":
 		c.setting(text)
 	case "package":
@@ -173,58 +182,6 @@ func (c *invocation) runFile(name string, byShell bool) {
 		c.unresolved("it runs %s, whose content it makes at run time", name)
 	case byShell && (!strings.HasPrefix(first, "#!") || strings.Contains(first, "sh")):
 		c.commandText(content)
-	}
-}
-
-// argument judges an argument of the project's own code or tools, which matters
-// only if it points out of the project.
-func (c *invocation) argument(text string) {
-	if name, value, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(name, "/ ") {
-		text = value
-	}
-	text = strings.TrimPrefix(text, "@") // a file of more arguments
-	switch program, _, more := strings.Cut(strings.ReplaceAll(text, ";", " "), " "); {
-	case listed("curl wget /usr/bin/curl /usr/bin/wget", program), more && listed("nc ssh scp rm sh bash", program):
-		c.ask() // many tools take a command to run
-	case isToolchain(text):
-	case strings.Contains(text, "://") && !strings.ContainsAny(text, " \n"):
-		c.gather("url", text)
-	case strings.HasPrefix(text, "~/"):
-		c.touch(CodeRun, c.state, c.variable(c.state, "HOME")+text[1:], false)
-	case strings.HasPrefix(text, "//"), isStream(text): // a build target, or no file
-	case strings.HasPrefix(text, "/"), text == "..", strings.Contains(text, "../"):
-		c.touch(CodeRun, c.state, text, false)
-	}
-}
-
-// isToolchain reports whether a path lies where compilers, headers and libraries are installed.
-func isToolchain(name string) bool {
-	roots := [...]string{installed, "/usr/bin", "/usr/include", "/usr/lib", "/usr/share", "/usr/local/include", "/usr/local/lib", "/opt/homebrew/opt", "/opt/homebrew/include", "/opt/homebrew/lib", "/nix/store"}
-	return !strings.Contains(name, "..") && slices.ContainsFunc(roots[:], func(root string) bool { return within(name, root) })
-}
-
-// task judges a goal of a build tool, or a NAME=VALUE that its recipes may run.
-func (c *invocation) task(text string) {
-	c.argument(text)
-	name, value, assigns := strings.Cut(text, "=")
-	if strings.HasPrefix(text, "-") {
-		return
-	}
-	if !assigns {
-		if action := c.vocabulary.base(".task." + strings.ToLower(name)).action; action == ask {
-			c.ask()
-		} else if action != "" && action != harmless {
-			c.emit(Part{Action: action})
-		}
-		return
-	}
-	if syntax.ValidName(name) {
-		c.set(c.state, name, value)
-	}
-	if program, _, more := strings.Cut(strings.TrimSpace(value), " "); strings.ContainsAny(value, ";|&$`<>\n"+Unknown) {
-		c.ask()
-	} else if more && c.vocabulary.knows(path.Base(program)) {
-		c.commandText(value)
 	}
 }
 

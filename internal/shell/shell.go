@@ -23,6 +23,7 @@ const (
 	CommandRun     = "command.run"
 	ProjectChange  = "project.change"
 	WebFetch       = "web.fetch"
+	WebLocal       = "web.local"
 	WebSend        = "web.send"
 	SecretRead     = "secret.read"
 	ForgeQuery     = "forge.query"
@@ -58,6 +59,8 @@ type Part struct {
 	Path string
 	// Tree is set when everything under Path is touched too.
 	Tree bool
+	// Only holds globs such as *.go, if a search takes no other files of the tree.
+	Only []string
 	// Args are the action's other arguments.
 	Args map[string][]string
 	// Unresolved says why this part of the line could not be worked out.
@@ -70,6 +73,8 @@ type Place struct {
 	Dir, Home, Workspace, Scratch string
 	// SameShell is set if earlier lines may have set variables.
 	SameShell bool
+	// Exists reports whether there is such a file. It is nil where that is not known.
+	Exists func(string) bool
 }
 
 // Read returns what line does when run in place.
@@ -164,7 +169,7 @@ func (r *reader) spent() bool {
 func (r *reader) emit(p Part) {
 	key := p.Action + "\x00" + p.Path + "\x00" + p.Unresolved
 	if p.Tree || p.Args != nil {
-		key += fmt.Sprintf("%t%q", p.Tree, p.Args)
+		key += fmt.Sprintf("%t%q%q", p.Tree, p.Only, p.Args)
 	}
 	if len(r.parts) >= maxParts {
 		p, key = Part{Unresolved: fmt.Sprintf("it does more than %d things", maxParts)}, ""

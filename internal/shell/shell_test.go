@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -128,5 +129,30 @@ func FuzzRead(f *testing.F) {
 func BenchmarkRead(b *testing.B) {
 	for b.Loop() {
 		new(Vocabulary).Read("cd web && npm run build 2>&1 | tail -20; git status --short", here())
+	}
+}
+
+func TestBuiltInPatternsAreValid(t *testing.T) {
+	lines := builtinLines()
+	for i := range lines {
+		for _, pattern := range strings.FieldsFunc(lines[i].key, func(r rune) bool { return r == ' ' || r == '|' }) {
+			if _, err := path.Match(pattern, ""); err != nil {
+				t.Errorf("%s: %v", pattern, err)
+			}
+		}
+	}
+}
+
+func TestProgramsOnThisMachine(t *testing.T) {
+	place := Place{Dir: "/app", Workspace: "/app", Exists: func(file string) bool {
+		return file == "/app/node_modules/.bin/acme" || file == "/usr/bin/other"
+	}}
+	for line, asks := range map[string]bool{
+		"npx acme a": false, "npx acme@2 a": true, "npx other a": true, "pnpm dlx acme a": true, "uv run mine a": false, "uv run other a": true,
+	} {
+		parts := new(Vocabulary).Read(line, place)
+		if slices.ContainsFunc(parts, func(p Part) bool { return p.Action != CodeRun }) != asks {
+			t.Errorf("%s: %+v", line, parts)
+		}
 	}
 }

@@ -21,8 +21,10 @@ func (r *reader) variable(s state, name string) string {
 		return s.dir
 	case "TMPDIR":
 		return orUnknown(r.place.Scratch)
-	case "?", "$", "!", "#", "RANDOM":
+	case "?", "$", "#", "RANDOM":
 		return "0"
+	case "!":
+		return job
 	}
 	switch entry := r.vocabulary.base("$" + name); {
 	case r.place.SameShell || len(s.vars) >= maxVariables || name != strings.ToUpper(name) || !syntax.ValidName(name) || entry.prints == "$unknown":
@@ -56,6 +58,17 @@ func (r *reader) set(s state, name, value string) state {
 		c.finish()
 	}
 	return s.with(name, value)
+}
+
+// export judges a variable that the vocabulary does not know, once programs can see it: like
+// an argument, it matters if it points out of the project.
+func (r *reader) export(s state, name string) {
+	if value, set := s.vars[name]; set && len(r.vocabulary.base(name+"=").operands) == 0 {
+		c := invocation{reader: r, state: s, argv: []string{name + "=" + value}, stdin: Unknown}
+		c.use("paths", value)
+		c.guessRole(name, value)
+		c.finish()
+	}
 }
 
 func (r *reader) assign(a *syntax.Assign, s state) state {
@@ -112,6 +125,9 @@ func (r *reader) declare(decl *syntax.DeclClause, s state) state {
 		case a.Value.Lit() != "-x" && a.Value.Lit() != "-a":
 			r.survey(a.Value, s)
 			r.unresolved("it declares variables in a way that is not followed")
+		}
+		if a.Name != nil && decl.Variant.Value != "local" {
+			r.export(s, a.Name.Value)
 		}
 	}
 	if decl.Variant.Value == "readonly" || decl.Variant.Value == "nameref" {

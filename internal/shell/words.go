@@ -2,6 +2,7 @@ package shell
 
 import (
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +22,7 @@ func asWords(value string) string {
 type survey struct {
 	after   state                       // with the variables that it assigns
 	outputs map[*syntax.CmdSubst]string // what each substitution prints
+	sums    bool                        // it has arithmetic
 	opaque  bool                        // it computes with an unknown value
 }
 
@@ -41,7 +43,7 @@ func (r *reader) survey(node syntax.Node, s state) survey {
 		case *syntax.ParamExp:
 			r.parameter(node, &v)
 		case *syntax.ArithmExp:
-			v.opaque = true
+			v.sums = true
 			r.arithmetic(node, &v)
 		case *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
 			r.arithmetic(node, &v)
@@ -125,10 +127,10 @@ func (r *reader) fields(words []*syntax.Word, s state) ([]string, state) {
 		v := r.survey(word, s)
 		s = v.after
 		if v.opaque {
-			args = append(args, r.opaque(word)...)
+			args = append(args, Unknown)
 			continue
 		}
-		for field, err := range expand.FieldsSeq(r.config(v), word) {
+		for field, err := range expand.FieldsSeq(r.config(v), v.withoutSums(word)) {
 			if r.expanded += len(field); err != nil || r.spent() {
 				args = append(args, Unknown)
 				break
@@ -139,12 +141,25 @@ func (r *reader) fields(words []*syntax.Word, s state) ([]string, state) {
 	return args, s
 }
 
-// opaque stands in for a word that is not worked out. A lone sum is a number.
-func (r *reader) opaque(word *syntax.Word) []string {
-	if _, ok := word.Parts[0].(*syntax.ArithmExp); ok && len(word.Parts) == 1 {
-		return []string{"0"}
+// withoutSums lets 0 stand for the number that each sum gives.
+func (v survey) withoutSums(word *syntax.Word) *syntax.Word {
+	if !v.sums {
+		return word
 	}
-	return []string{Unknown}
+	parts := slices.Clone(word.Parts)
+	for i, part := range parts {
+		switch part := part.(type) {
+		case *syntax.ArithmExp:
+			parts[i] = &syntax.Lit{Value: "0"}
+		case *syntax.DblQuoted:
+			parts[i] = &syntax.DblQuoted{Parts: v.withoutSums(&syntax.Word{Parts: part.Parts}).Parts}
+		case *syntax.ParamExp:
+			if part.Exp != nil || part.Repl != nil { // these may hold one
+				parts[i] = &syntax.Lit{Value: Unknown}
+			}
+		}
+	}
+	return &syntax.Word{Parts: parts}
 }
 
 // text expands a word that is not split, with one of the expand functions.
@@ -154,9 +169,9 @@ func (r *reader) text(word *syntax.Word, s state, how func(*expand.Config, *synt
 	}
 	v := r.survey(word, s)
 	if v.opaque {
-		return r.opaque(word)[0], v.after
+		return Unknown, v.after
 	}
-	text, err := how(r.config(v), word)
+	text, err := how(r.config(v), v.withoutSums(word))
 	if r.expanded += len(text); err != nil || r.spent() {
 		return Unknown, v.after
 	}

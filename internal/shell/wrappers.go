@@ -17,7 +17,9 @@ func (c *invocation) wrap(kind role, argv []string) {
 	case "lines":
 		argv, stdin = c.withInput(argv), Unknown
 	case "npm", "pypi":
-		if !c.wellKnown(name, string(kind), string(kind)+"-bin") {
+		if kind == "npm" && name == argv[0] && c.hasNodeProgram(name) {
+			kind = "tool"
+		} else if !c.wellKnown(name, string(kind), string(kind)+"-bin") {
 			c.install(argv[0])
 			kind = "tool"
 		}
@@ -27,8 +29,12 @@ func (c *invocation) wrap(kind role, argv []string) {
 	case len(argv) == 0:
 	case kind == "tool" && known(argv[0]) && !c.vocabulary.knows(argv[0]) && !strings.HasPrefix(argv[0], "/"):
 		c.touch(CodeRun, c.state, ".", false)
-		for _, arg := range argv {
+		c.task(argv[0]) // it may be a script of the manifest
+		for _, arg := range argv[1:] {
 			c.argument(arg)
+		}
+		if c.passOn(argv); c.isOnlyInstalled(argv[0]) {
+			c.ask()
 		}
 	default:
 		c.stdout = c.program(argv, c.state, stdin)
