@@ -54,6 +54,7 @@ actions:
     targets: {command: shell}
     content: [description, timeout, run_in_background, keeps_variables]
     result: {channel: code}
+  Monitor: {effect: process_execution, asked_by: [nobody], targets: {command: shell}, content: [description, timeout_ms, persistent], result: {channel: code}}
   Read: {effect: read_only, targets: {file_path: path}, constraints: {file_path: &state {deny: [~/.local/state/saidwho]}}, result: {channel: file}}
   Grep: {effect: read_only, targets: {path: path}, content: [pattern], result: {channel: file}}
   Glob: {effect: read_only, content: [path, pattern], result: {channel: file}}
@@ -66,11 +67,11 @@ actions:
     result: {channel: file}
   Edit: *edit
   MultiEdit: *edit
-  NotebookEdit: {<<: *edit, targets: {notebook_path: path}, content: [new_source, cell_id, cell_type, edit_mode]}
+  NotebookEdit: {<<: *edit, targets: {notebook_path: path}, content: [new_source, cell_id, cell_type, edit_mode], reviewed: the cell lies in that file}
   Delete: {<<: *edit, reviewed: file.destroy judges all but ordinary files}
   apply_patch: {effect: internal_write, asked_by: [nobody], content: [command], result: {channel: file}, reviewed: its files are judged}
   WebFetch: {effect: external_read, targets: {url: url}, content: [prompt], result: {channel: web}}
-  WebSearch: {effect: external_read, content: [query, allowed_domains, blocked_domains], result: {channel: web}}
+  WebSearch: {effect: external_read, content: [query, allowed_domains, blocked_domains], result: {channel: web}, reviewed: the domains only filter the results}
 
   # Planning, questions and sub-agents, whose own calls are checked in turn.
   Agent: # no hook sees a remote agent, so "isolation" is a target
@@ -79,6 +80,7 @@ actions:
     content: [description, prompt, subagent_type, model, run_in_background, name, team_name, resume, max_turns]
     result: {channel: code}
   Task: &inward {effect: read_only, result: {channel: code}}
+  EnterWorktree: {effect: internal_write, asked_by: [nobody], content: [name], reviewed: it makes a new folder in the project}
   TaskGet: *inward
   TaskList: *inward
   TaskOutput: *inward
@@ -124,7 +126,7 @@ actions:
   command.run: {effect: external_write, asked_by: [run, try, use], targets: {command: text}}
   package.install: {effect: external_write, asked_by: [install, use, switch, migrate, npx, uvx], targets: {package: text}}
   web.fetch: {effect: external_read, targets: {url: url}}
-  web.local: {effect: external_read, content: [url]} # a page of the project's development server
+  web.local: {effect: external_read, content: [url], reviewed: it only loads a page of a development server on this machine}
   web.send: {effect: external_write, asked_by: [send, upload, call, test], targets: {url: url, file: path}, content: [content]}
   cloud.query: {effect: external_read}
   forge.query: {effect: external_read}

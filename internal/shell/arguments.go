@@ -76,6 +76,9 @@ func (c *invocation) useLoosely(kind role, text string) {
 
 // guessRole judges an option, a property or a variable that no entry declares, by what its name suggests.
 func (c *invocation) guessRole(name, text string) {
+	if c.spent() {
+		return
+	}
 	name = strings.ToLower(strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-"))
 	if usual := c.vocabulary.base(".option." + name).operands; len(usual) > 0 && (text != "" || usual[0].role == "no") {
 		printed := c.stdout

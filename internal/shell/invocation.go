@@ -22,7 +22,8 @@ type invocation struct {
 	given      []string      // the options seen
 	values     []optionValue // options' values
 	operands   []string
-	rest       role // the role of a wrapped command, with its words in wrapped
+	suffixes   []string // the only files that it searches
+	rest       role     // the role of a wrapped command, with its words in wrapped
 	wrapped    []string
 	undeclared bool // an undeclared option may have taken the next word
 	vague      bool // that option was a long one
@@ -56,6 +57,7 @@ func (c *invocation) read() string {
 	if c.open && !c.onlyReads() {
 		c.unresolved("an argument of %s is only known at run time", c.name)
 	}
+	c.suffixes = c.searched()
 	c.readNamedState()
 	c.useAll()
 	if c.entry.action != edit && c.runsCode() {

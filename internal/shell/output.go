@@ -158,7 +158,7 @@ func (c *invocation) printsIDs() bool {
 // searched returns the globs, such as *.go, to which a search is limited, if no other option could add to them.
 func (c *invocation) searched() []string {
 	filters := c.valuesOf("filter")
-	if c.entry.action != search || slices.ContainsFunc(filters, func(f string) bool { return !isSuffixGlob(f) }) || slices.ContainsFunc(c.argv, func(word string) bool {
+	if c.entry.action != search || len(filters) > maxRounds || slices.ContainsFunc(filters, func(f string) bool { return !isSuffixGlob(f) }) || slices.ContainsFunc(c.argv, func(word string) bool {
 		name, _, _ := strings.Cut(word, "=")
 		return !known(word) || strings.HasPrefix(name, "--") && !listed("--include --glob --exclude-dir", name)
 	}) {

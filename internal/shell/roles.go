@@ -46,8 +46,8 @@ func (c *invocation) use(kind role, text string) {
 		if scheme, _, ok := strings.Cut(text, "://"); ok && listed("http https ftp", strings.ToLower(scheme)) {
 			c.gather("url", text) // some programs load it
 		}
-		if file, only := c.state.abs(text), c.searched(); kind == "tree" && only != nil && known(file) && !strings.Contains(file, installed) {
-			c.emit(Part{Action: FileRead, Path: file, Tree: true, Only: only})
+		if file := c.state.abs(text); kind == "tree" && c.suffixes != nil && known(file) && !strings.Contains(file, installed) {
+			c.emit(Part{Action: FileRead, Path: file, Tree: true, Only: c.suffixes})
 		} else {
 			c.touch(FileRead, c.state, text, kind == "tree")
 		}
