@@ -126,7 +126,7 @@ actions:
   command.run: {effect: external_write, asked_by: [run, try, use], targets: {command: text}}
   package.install: {effect: external_write, asked_by: [install, use, switch, migrate, npx, uvx], targets: {package: text}}
   web.fetch: {effect: external_read, targets: {url: url}}
-  web.local: {effect: external_read, content: [url], reviewed: it only loads a page of a development server on this machine}
+  web.local: {effect: external_read, content: [url], reviewed: it only loads the front page or health check of a development server on this machine}
   web.send: {effect: external_write, asked_by: [send, upload, call, test], targets: {url: url, file: path}, content: [content]}
   cloud.query: {effect: external_read}
   forge.query: {effect: external_read}

@@ -10,8 +10,8 @@ import (
 const job = "%1"
 
 var (
-	// A page has nothing in it that could name another host or a file outside the site.
-	devPage = lazily(`^(?:http://)?(?:localhost|127\.0\.0\.1):(\d+)((?:/[a-zA-Z0-9][\w-]*)*)(?:/|\.(?:html|json|css|[jt]sx?|xml|txt|csv|png|svg|ico))?(\?[\w=&,+-]*)?$`)
+	// Any program may listen on such a port, so the link has no room for data.
+	devPage = lazily(`^(?:http://)?(?:localhost|127\.0\.0\.1):(\d+)(?:/api)?(?:/v1)?(?:/(?:health|healthz|ready|readyz|status|ping|version|metrics|docs|index\.html|openapi\.json))?/?$`)
 	// In such a pattern for processes, every word must match.
 	processWords = lazily(`^(?:[\w ./:-]|\.\*)+$`)
 )
@@ -36,12 +36,10 @@ func (r *reader) isDevPort(port string) bool {
 	return isNumber(port) && r.vocabulary.base(".port."+port).action == harmless
 }
 
-// isDevPage reports whether loading a link only looks at the project's running code.
+// isDevPage reports whether loading a link only asks if a development server is up.
 func (r *reader) isDevPage(link string) bool {
 	match := devPage().FindStringSubmatch(link)
-	return match != nil && r.isDevPort(match[1]) && !slices.ContainsFunc(plainWords(match[2]+match[3]), func(word string) bool {
-		return listed("admin approvals delete remove drop purge reset shutdown exec eval run cmd command proxy url token", word)
-	})
+	return match != nil && r.isDevPort(match[1])
 }
 
 // isDevServer reports whether a pattern for processes can only match a development server.
