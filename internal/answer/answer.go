@@ -41,6 +41,7 @@ type Stream struct {
 	offset  int    // input consumed so far
 	out     []byte // output not yet returned
 	removed int
+	listing bool // for Links, whose caller removes nothing
 
 	last       byte // the latest byte of output
 	blank      bool // the line so far is blank
@@ -211,6 +212,9 @@ func (s *Stream) passLink(text string, end int, sealed bool) int {
 // allows reports whether a link may stay. label is the length of its text, or -1 if it has none.
 func (s *Stream) allows(link string, image bool, label int) bool {
 	if strings.ContainsAny(link, "<`") || strings.Contains(link, "![") || strings.Contains(link, "](") {
+		if s.listing {
+			s.keep(link, image)
+		}
 		return false // passed unread, it could hide another link
 	}
 	if image {

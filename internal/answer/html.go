@@ -47,6 +47,8 @@ func (s *Stream) tag(text string) int {
 		return more
 	case end == 0:
 		return s.openTag(text, limit)
+	case s.listing:
+		s.listTag(token)
 	case !s.allowsTag(token):
 		return s.remove(text, 0, end, token.Data != "a")
 	}

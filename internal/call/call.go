@@ -155,15 +155,14 @@ func (c *Call) addLinks(content Leaf) {
 			return
 		}
 	}
-	if len(found) == 0 && !strings.ContainsAny(content.Text, "<]/") {
+	if len(found) == 0 && !strings.ContainsAny(content.Text, `<]/&\`) {
 		return
 	}
-	answer.Clean(content.Text, func(link string, _ bool) bool {
+	answer.Links(content.Text, func(link string) {
 		if !isAddress(link) {
 			v, _ := value.Parse(value.URL, link, value.Place{})
 			add(link, v)
 		}
-		return true
 	})
 }
 
