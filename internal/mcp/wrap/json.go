@@ -77,7 +77,11 @@ func (e *jsonEntry) urlKey() string {
 }
 
 func (e *jsonEntry) edit(name string, o Options) (note string) {
+	var members map[string]json.RawMessage
+	e.err = e.file.Get(&members, e.keys...)
 	switch line := e.local(name, o); {
+	case hasOddCase(members):
+		return notWrapped(name, oddCase)
 	case len(line) == 1:
 		e.set(line[0], "command")
 		e.remove("args")

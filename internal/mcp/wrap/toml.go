@@ -41,6 +41,8 @@ func planTOML(path string, o Options) (Change, []string, error) {
 	for _, name := range slices.Sorted(maps.Keys(config.Servers)) {
 		e := config.Servers[name]
 		switch line := e.local(name, o); {
+		case hasOddCase(places[name]):
+			notes = append(notes, notWrapped(name, oddCase))
 		case line != nil && places[name]["command"].Length > 0:
 			edits = append(edits, rewrite(string(text), places[name], line)...)
 		case line != nil:

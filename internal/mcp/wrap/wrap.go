@@ -73,6 +73,18 @@ type entry struct {
 // stand on a command line.
 const headerVariable = "MCP_HEADER_"
 
+const oddCase = `it has "command" or "args" in another letter case`
+
+// hasOddCase finds a key that our decoders would read, and the client would not.
+func hasOddCase[V any](keys map[string]V) bool {
+	for key := range keys {
+		if key != "command" && key != "args" && (strings.EqualFold(key, "command") || strings.EqualFold(key, "args")) {
+			return true
+		}
+	}
+	return false
+}
+
 func (e entry) address() string { return e.URL + e.HTTPURL + e.ServerURL }
 
 func (e entry) isGateway() bool {

@@ -86,6 +86,18 @@ func TestUndoKeepsTheUsersOwnFlags(t *testing.T) {
 	}
 }
 
+func TestAKeyInAnotherLetterCaseIsNamed(t *testing.T) {
+	for name, before := range map[string]string{
+		"a.toml": "[mcp_servers.a]\ncommand = 'x'\nArgs = ['y']\n",
+		"a.json": `{"mcpServers":{"a":{"command":"x","Args":["y"]}}}`,
+	} {
+		after, notes := apply(t, file(t, name, before), Options{})
+		if after != before || len(notes) != 1 || !strings.Contains(notes[0], oddCase) {
+			t.Errorf("got %s with %q", after, notes)
+		}
+	}
+}
+
 // A file that can be wrapped can be read afterwards, and has nothing left to wrap.
 func FuzzWrap(f *testing.F) {
 	f.Add("a.json", `{"mcpServers":{"a":{"command":"x","args":["y"]},"b":{"url":"https://b.example/","headers":{"K":"v"}}}}`)
