@@ -182,3 +182,16 @@ func TestEventsOfNoSession(t *testing.T) {
 	must(db.Exec(`DELETE FROM events WHERE position = 2`))
 	expect("removed 0.0")
 }
+
+func TestANameThatIsNotUTF8IsNoEdit(t *testing.T) {
+	l, _ := newLog(t)
+	for _, name := range []string{"caf\xe9", "\ufffd", `\ufffd`} {
+		vault := secret.Vault{Store: l.With(store.Event{Tenant: name, Action: name, Source: name, By: name}), Keys: l.Keys}
+		if err := vault.Put(t.Context(), "note", nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if report := must(l.Verify(t.Context(), "")); report.Events != 3 || len(report.Problems) > 0 {
+		t.Errorf("%+v", report)
+	}
+}

@@ -1,11 +1,27 @@
 package audit
 
 import (
+	"bytes"
 	"context"
 	"crypto/hmac"
+	"encoding/json"
 
+	"saidwho/internal/secret"
 	"saidwho/internal/store"
 )
+
+// MAC chains an event to the one before it in its session.
+func MAC(keys *secret.Keys, previous []byte, e *store.Event) []byte {
+	covered := *e
+	covered.Position, covered.MAC = 0, nil
+	text, _ := json.Marshal(&covered) // fails only for a year past 9999, which then has the wrong MAC
+	// A byte that is not UTF-8 is written as this escape, and comes back from a store as the character.
+	if escape := []byte(`\ufffd`); bytes.Contains(text, escape) {
+		text = bytes.ReplaceAll(text, escape, []byte("\ufffd"))
+	}
+	sum := keys.MAC("event", string(previous), string(text))
+	return sum[:]
+}
 
 // chain is how far a session has been read.
 type chain struct {

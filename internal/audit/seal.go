@@ -28,15 +28,6 @@ type Log struct {
 	Keys  *secret.Keys
 }
 
-// MAC chains an event to the one before it in its session.
-func MAC(keys *secret.Keys, previous []byte, e *store.Event) []byte {
-	covered := *e
-	covered.Position, covered.MAC = 0, nil
-	text, _ := json.Marshal(&covered) // fails only for a year past 9999, which then has the wrong MAC
-	sum := keys.MAC("event", string(previous), string(text))
-	return sum[:]
-}
-
 // ledger says which seals exist. Like them it is encrypted for its row, so it cannot be forged.
 type ledger struct {
 	Dropped, Last           int64 // the seals are numbered Dropped+1 to Last
