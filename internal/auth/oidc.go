@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -26,6 +25,7 @@ var ErrProvider = errors.New("the sign-in provider is unavailable")
 type OIDC struct {
 	Issuer, ClientID, ClientSecret string
 	Scopes                         []string // besides openid and email
+	Audiences                      []string // that an ID token may name besides the client
 	// Approvers and Admins list a verified address, *@DOMAIN, group:NAME or sub:SUBJECT each.
 	Approvers, Admins []string
 	// TenantClaim, if set, names the claim that holds a person's tenant. Without it they are refused.
@@ -47,8 +47,9 @@ func (o *OIDC) Begin(ctx context.Context, callback string) (address, pending str
 // Finish ends a sign-in, given the query with which the browser came back to callback.
 func (o *OIDC) Finish(ctx context.Context, callback, pending string, query url.Values) (Identity, error) {
 	state, verifier, _ := strings.Cut(pending, ".")
-	if state == "" || subtle.ConstantTimeCompare([]byte(state), []byte(query.Get("state"))) != 1 || query.Get("code") == "" ||
-		query.Has("iss") && query.Get("iss") != o.Issuer {
+	isThisBrowsers := state != "" && subtle.ConstantTimeCompare([]byte(state), []byte(query.Get("state"))) == 1
+	isFromIssuer := !query.Has("iss") || query.Get("iss") == o.Issuer
+	if !isThisBrowsers || !isFromIssuer || query.Get("code") == "" {
 		return Identity{}, ErrUnknown
 	}
 	config, err := o.config(ctx, callback)
@@ -80,64 +81,29 @@ func (o *OIDC) identify(ctx context.Context, text, nonce string) (Identity, erro
 		return Identity{}, err
 	}
 	token, err := provider.Verifier(&oidc.Config{ClientID: o.ClientID}).Verify(ctx, text)
+	if err != nil && strings.Contains(err.Error(), "signature: fetching keys") { // the library keeps only the cause's text
+		return Identity{}, fmt.Errorf("%w: %w", ErrProvider, err)
+	}
 	var claims map[string]any
-	if err != nil || nonce != "" && token.Nonce != nonce || token.Claims(&claims) != nil || !o.isOurIDToken(token, claims) {
+	if err != nil || token.Claims(&claims) != nil {
+		return Identity{}, ErrUnknown
+	}
+	isForThisSignIn := nonce == "" || token.Nonce == nonce
+	isLogoutToken := claims["events"] != nil
+	if !isForThisSignIn || isLogoutToken || token.Subject == "" || !o.isIssuedToUs(token.Audience, claims["azp"]) {
 		return Identity{}, ErrUnknown
 	}
 	return o.person(token.Subject, claims)
 }
 
-// isOurIDToken makes the checks that the library leaves out. It takes a token that only lists this
-// client among its audiences, and a logout token, which has events.
-func (o *OIDC) isOurIDToken(token *oidc.IDToken, claims map[string]any) bool {
-	party, hasParty := claims["azp"]
-	return token.Subject != "" && claims["events"] == nil && (party == o.ClientID || !hasParty && len(token.Audience) == 1)
-}
-
-func (o *OIDC) person(subject string, claims map[string]any) (Identity, error) {
-	names := []string{"sub:" + subject}
-	email, _ := claims["email"].(string)
-	if at := strings.LastIndex(email, "@"); at > 0 && claims["email_verified"] == true {
-		names = append(names, "mail:"+lowerASCII(email), "mail:*"+lowerASCII(email[at:]))
-	} else {
-		email = ""
+// isIssuedToUs makes the checks of OpenID Connect Core 3.1.3.7 that the library leaves out. Any
+// audience can present the token here as its bearer, so each must be trusted.
+func (o *OIDC) isIssuedToUs(audiences []string, party any) bool {
+	isUntrusted := func(audience string) bool { return audience != o.ClientID && !slices.Contains(o.Audiences, audience) }
+	if slices.ContainsFunc(audiences, isUntrusted) {
+		return false
 	}
-	groups, _ := claims["groups"].([]any)
-	for _, group := range groups {
-		names = append(names, fmt.Sprint("group:", group))
-	}
-	id := Identity{Name: cmp.Or(email, names[0])}
-	if listed(o.Admins, names) {
-		id.Role = Admin
-	} else if listed(o.Approvers, names) {
-		id.Role = Approver
-	}
-	if o.TenantClaim != "" {
-		id.Tenant, _ = claims[o.TenantClaim].(string)
-	}
-	if id.Role == "" || o.TenantClaim != "" && id.Tenant == "" {
-		return Identity{}, ErrNoRole
-	}
-	return id, nil
-}
-
-func listed(entries, names []string) bool {
-	return slices.ContainsFunc(entries, func(entry string) bool {
-		if entry = strings.TrimSpace(entry); !strings.Contains(entry, ":") {
-			entry = "mail:" + lowerASCII(entry)
-		}
-		return slices.Contains(names, entry)
-	})
-}
-
-// lowerASCII leaves other letters, some of which Unicode would turn into ASCII ones.
-func lowerASCII(text string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, text)
+	return party == o.ClientID || party == nil && len(audiences) == 1
 }
 
 func (o *OIDC) config(ctx context.Context, callback string) (*oauth2.Config, error) {

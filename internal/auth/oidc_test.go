@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 
 	"saidwho/internal/auth/authtest"
@@ -12,7 +13,7 @@ import (
 func TestOIDC(t *testing.T) {
 	type claims = map[string]any
 	provider := authtest.NewProvider(t, claims{"email": "Kim@example.com", "email_verified": true, "org": "acme"})
-	o := &OIDC{Issuer: provider.URL, ClientID: authtest.ClientID, TenantClaim: "org",
+	o := &OIDC{Issuer: provider.URL, ClientID: authtest.ClientID, TenantClaim: "org", Audiences: []string{"api"},
 		Approvers: []string{"*@Example.com"}, Admins: []string{"kim@example.com", "group:ops"}}
 
 	for name, c := range map[string]struct {
@@ -28,8 +29,10 @@ func TestOIDC(t *testing.T) {
 		"another domain":      {claims{"email": "kim@example.com.test"}, Identity{}, ErrNoRole},
 		"no tenant":           {claims{"org": nil}, Identity{}, ErrNoRole},
 		"another client":      {claims{"aud": "other"}, Identity{}, ErrUnknown},
-		"shared with another": {claims{"aud": []string{"other", authtest.ClientID}}, Identity{}, ErrUnknown},
+		"shared with another": {claims{"aud": []string{"api", authtest.ClientID}}, Identity{}, ErrUnknown},
 		"issued to another":   {claims{"azp": "other"}, Identity{}, ErrUnknown},
+		"untrusted audience":  {claims{"aud": []string{"other", authtest.ClientID}, "azp": authtest.ClientID}, Identity{}, ErrUnknown},
+		"overlong tenant":     {claims{"org": strings.Repeat("a", longestName+1)}, Identity{}, ErrNoRole},
 		"issued to us":        {claims{"aud": []string{"api", authtest.ClientID}, "azp": authtest.ClientID}, Identity{"Kim@example.com", Admin, "acme"}, nil},
 		"logout token":        {claims{"events": claims{"logout": claims{}}}, Identity{}, ErrUnknown},
 		"no subject":          {claims{"sub": ""}, Identity{}, ErrUnknown},
@@ -66,5 +69,17 @@ func TestOIDC(t *testing.T) {
 	}
 	if _, err := o.Finish(t.Context(), callback, pending, back); !errors.Is(err, ErrUnknown) {
 		t.Errorf("finished twice: %v", err)
+	}
+}
+
+func TestAProviderThatIsDownIsNotABadToken(t *testing.T) {
+	provider := authtest.NewProvider(t, nil)
+	o := &OIDC{Issuer: provider.URL, ClientID: authtest.ClientID}
+	if _, _, err := o.Begin(t.Context(), "http://localhost/back"); err != nil {
+		t.Fatal(err)
+	}
+	provider.Close()
+	if _, err := o.Identify(t.Context(), provider.IDToken(nil)); !errors.Is(err, ErrProvider) {
+		t.Errorf("got %v", err)
 	}
 }

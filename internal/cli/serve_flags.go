@@ -41,6 +41,7 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringVar(&f.oidc.Issuer, "oidc-issuer", "", "sign people in with the OpenID Connect provider at this `URL`")
 	flags.StringVar(&f.oidc.ClientID, "oidc-client-id", "", "the client's `ID` there; its secret is $SAIDWHO_OIDC_SECRET")
 	flags.StringSliceVar(&f.oidc.Scopes, "oidc-scope", nil, "a `SCOPE` to ask for, besides openid and email")
+	flags.StringSliceVar(&f.oidc.Audiences, "oidc-audience", nil, "an `AUDIENCE` that ID tokens may name besides the client")
 	flags.StringSliceVar(&f.oidc.Approvers, "oidc-approver", nil, "`WHO` is an approver: an address, *@DOMAIN, group:NAME or sub:SUBJECT")
 	flags.StringSliceVar(&f.oidc.Admins, "oidc-admin", nil, "`WHO` is an admin")
 	flags.StringVar(&f.oidc.TenantClaim, "oidc-tenant-claim", "", "the `CLAIM` that confines a person to a tenant")

@@ -23,7 +23,7 @@ const ClientID = "saidwho"
 
 // Provider signs in one person without asking.
 type Provider struct {
-	URL    string
+	*httptest.Server
 	key    *rsa.PrivateKey
 	person map[string]any
 	codes  sync.Map // the query that each code was issued for
@@ -41,9 +41,8 @@ func NewProvider(t *testing.T, person map[string]any) *Provider {
 	mux.Handle("/", discovery)
 	mux.HandleFunc("/auth", p.authorize)
 	mux.HandleFunc("/token", p.exchange)
-	server := httptest.NewServer(mux)
-	t.Cleanup(server.Close)
-	p.URL = server.URL
+	p.Server = httptest.NewServer(mux)
+	t.Cleanup(p.Close)
 	discovery.SetIssuer(p.URL)
 	return p
 }
