@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -26,14 +27,14 @@ const (
 	Anyone          // any role
 	Open            // no token: health, the OpenAPI document, and pages that check a cookie themselves
 	// LocalOrAgents is for the model proxy, where Authorization holds the provider's key. It takes an
-	// agent's token in TokenHeader, and needs none on a service that only this machine can reach.
+	// agent's token in tokenHeader, and needs none on a service that only this machine can reach.
 	LocalOrAgents
 	// AgentsByAPIKey is Agents for a client that may send its token as X-Api-Key.
 	AgentsByAPIKey
 )
 
-// TokenHeader carries the token for LocalOrAgents. Handlers do not see it.
-const TokenHeader = "Saidwho-Token"
+// tokenHeader carries the token for LocalOrAgents. Handlers do not see it.
+const tokenHeader = "Saidwho-Token"
 
 func (a Access) String() string {
 	return [...]string{"admins", "approvers and admins", "agents", "monitors and admins of every tenant", "every role", "all", "agents", "agents"}[a]
@@ -53,27 +54,31 @@ func (a Access) admits(id auth.Identity) bool {
 	return id.Is(auth.Admin)
 }
 
-func (s *Server) admit(r *http.Request, access Access) (id auth.Identity, err error) {
+// admit counts refused requests against the rate too.
+func (s *Server) admit(r *http.Request, access Access) (auth.Identity, error) {
+	id, err := s.authorize(r, access)
+	return id, cmp.Or(s.spend(id), err)
+}
+
+func (s *Server) authorize(r *http.Request, access Access) (id auth.Identity, err error) {
 	token, form := bearer(r), "Authorization: Bearer TOKEN"
 	if access == LocalOrAgents {
-		token, form = r.Header.Get(TokenHeader), TokenHeader+": TOKEN"
-		r.Header.Del(TokenHeader)
+		token, form = r.Header.Get(tokenHeader), tokenHeader+": TOKEN"
+		r.Header.Del(tokenHeader)
 	} else if key := r.Header.Get("X-Api-Key"); key != "" && access == AgentsByAPIKey {
 		token = key
 	}
 	switch {
 	case access == Open, access == LocalOrAgents && token == "" && s.isLocal(r):
-		return id, s.spend(id)
+		return id, nil
 	case token == "":
 		return id, Errorf(http.StatusUnauthorized, "unauthenticated", `send a token as %q; "saidwho tokens create" makes one`, form)
 	}
-	if id, err = s.Identify(r.Context(), token); err != nil {
-		return id, err
+	id, err = s.identify(r.Context(), token)
+	if err == nil && !access.admits(id) {
+		err = Errorf(http.StatusForbidden, "forbidden", "this is for %s, and the token's role is %s", access, id.Role)
 	}
-	if !access.admits(id) {
-		return id, Errorf(http.StatusForbidden, "forbidden", "this is for %s, and the token's role is %s", access, id.Role)
-	}
-	return id, s.spend(id)
+	return id, err
 }
 
 func bearer(r *http.Request) string {
@@ -84,8 +89,8 @@ func bearer(r *http.Request) string {
 	return strings.TrimSpace(token)
 }
 
-// Identify returns the caller behind one of our tokens or the provider's ID token.
-func (s *Server) Identify(ctx context.Context, token string) (auth.Identity, error) {
+// identify returns the caller behind one of our tokens or the provider's ID token.
+func (s *Server) identify(ctx context.Context, token string) (auth.Identity, error) {
 	if s.OIDC != nil && strings.Count(token, ".") == 2 {
 		return s.OIDC.Identify(ctx, token)
 	}

@@ -28,7 +28,7 @@ func start(t *testing.T, config Config) running {
 	s := New(config)
 	for path, access := range map[string]Access{"/admins": Admins, "/people": People, "/agents": Agents, "/any": Anyone, "/proxy": LocalOrAgents} {
 		s.Handle(path, access, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.Header.Get(TokenHeader) != "" && access == LocalOrAgents {
+			if r.Header.Get(tokenHeader) != "" && access == LocalOrAgents {
 				t.Error("the token would go to the provider")
 			}
 		}))
@@ -115,10 +115,10 @@ func TestTheProxyIsOpenOnlyLocally(t *testing.T) {
 	local, relayed := start(t, Config{}), start(t, Config{Hosts: []string{"guard.test"}})
 	local.expect(200, "/proxy", "Authorization: Bearer provider-key")
 	local.expect(401, "/proxy", "X-Forwarded-For: 192.0.2.1")
-	local.expect(401, "/proxy", TokenHeader+": wrong")
+	local.expect(401, "/proxy", tokenHeader+": wrong")
 	_, text := relayed.token(auth.Agent, "", 0)
 	relayed.expect(401, "/proxy")
-	relayed.expect(200, "/proxy", TokenHeader+": "+text)
+	relayed.expect(200, "/proxy", tokenHeader+": "+text)
 }
 
 func TestRateIsPerCaller(t *testing.T) {
@@ -128,6 +128,17 @@ func TestRateIsPerCaller(t *testing.T) {
 	s.expect(200, "/any", "Authorization: Bearer "+one)
 	s.expect(429, "/any", "Authorization: Bearer "+one)
 	s.expect(200, "/any", "Authorization: Bearer "+other)
+}
+
+func TestRefusedCallersShareOneRate(t *testing.T) {
+	s := start(t, Config{Rate: 1})
+	_, agent := s.token(auth.Agent, "", 0)
+	_, monitor := s.token(auth.Monitor, "", 0)
+	s.expect(401, "/any")
+	s.expect(429, "/any", "Authorization: Bearer wrong")
+	s.expect(200, "/any", "Authorization: Bearer "+agent)
+	s.expect(403, "/admins", "Authorization: Bearer "+monitor)
+	s.expect(429, "/admins", "Authorization: Bearer "+monitor)
 }
 
 func TestShutdownLetsRequestsFinish(t *testing.T) {
