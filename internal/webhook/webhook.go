@@ -55,6 +55,7 @@ type Sender struct {
 	client  *http.Client
 	vault   secret.Vault
 	due     map[string]time.Time // by name; spares the store a question each round
+	gone    atomic.Bool          // the receiver has answered 410
 }
 
 // delivery is how far one notice has got.
@@ -68,10 +69,10 @@ type delivery struct {
 func New(address, secrets string, s store.Store, keys *secret.Keys) (*Sender, error) {
 	sender := &Sender{address: address, vault: secret.Vault{Store: s, Keys: keys, Kind: "webhook"},
 		client: &http.Client{Timeout: sendLimit, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
-	for _, text := range strings.Split(strings.Join(strings.Fields(secrets), " "), " ") {
+	for text := range strings.FieldsSeq(secrets) {
 		raw, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(text, "whsec_"))
 		if err != nil || len(raw) < shortestKey || len(raw) > longestKey {
-			return nil, fmt.Errorf("the webhook's secret must be %d to %d bytes in base64, on one line", shortestKey, longestKey)
+			return nil, badSecret()
 		}
 		signer, err := signing.NewWebhookRaw(raw)
 		if err != nil {
@@ -79,7 +80,14 @@ func New(address, secrets string, s store.Store, keys *secret.Keys) (*Sender, er
 		}
 		sender.signers = append(sender.signers, signer)
 	}
+	if len(sender.signers) == 0 {
+		return nil, badSecret()
+	}
 	return sender, nil
+}
+
+func badSecret() error {
+	return fmt.Errorf("the webhook's secret must be %d to %d bytes in base64, on one line", shortestKey, longestKey)
 }
 
 // Describe fills in a notice's Action and Rule, which are stored encrypted.
@@ -95,39 +103,47 @@ func (s *Sender) Announce(ctx context.Context, describe Describe) (int, error) {
 	var sends errgroup.Group
 	var sent atomic.Int32
 	sends.SetLimit(atOnce)
-	names, due := make([]string, len(pending)), make([]time.Time, len(pending))
+	notices, due := make([]Notice, len(pending)), make([]time.Time, len(pending))
+	send := func(notice Notice) error {
+		if err := describe(ctx, &notice); err != nil {
+			return err
+		}
+		if err := s.post(ctx, notice); err != nil {
+			return err
+		}
+		sent.Add(1)
+		return nil
+	}
 	for i, r := range pending {
-		notice := Notice{ID: r.Key.String(), Tenant: r.Tenant, Session: r.Session.String(), Created: r.Created, Expires: r.Expires}
-		if names[i], due[i] = notice.name(), s.due[notice.name()]; time.Now().Before(due[i]) {
+		notices[i] = Notice{ID: r.Key.String(), Tenant: r.Tenant, Session: r.Session.String(), Created: r.Created, Expires: r.Expires}
+		due[i] = s.due[notices[i].name()]
+		if time.Now().Before(due[i]) {
 			continue
 		}
 		sends.Go(func() (err error) {
-			due[i], err = s.deliver(ctx, notice, func() error {
-				err := describe(ctx, &notice)
-				if err == nil {
-					err = s.post(ctx, notice)
-				}
-				if err == nil {
-					sent.Add(1)
-				}
-				return err
-			})
+			due[i], err = s.deliver(ctx, notices[i], send)
 			return err
 		})
 	}
 	err = sends.Wait()
-	s.due = make(map[string]time.Time, len(names))
-	for i, name := range names {
-		s.due[name] = due[i]
+	s.due = make(map[string]time.Time, len(notices))
+	for i, notice := range notices {
+		s.due[notice.name()] = due[i]
 	}
 	return int(sent.Load()), err
 }
 
-var errNotDue = errors.New("not due")
+var (
+	errNotDue = errors.New("not due")
+	errGone   = errors.New("the receiver answered 410 Gone, and gets nothing more until the service restarts")
+)
 
 // deliver claims the notice for as long as a send can take, so that another replica takes over if
 // this one dies. It returns when the notice is next due: once delivered, when its approval expires.
-func (s *Sender) deliver(ctx context.Context, notice Notice, send func() error) (time.Time, error) {
+func (s *Sender) deliver(ctx context.Context, notice Notice, send func(Notice) error) (time.Time, error) {
+	if s.gone.Load() {
+		return time.Time{}, errGone
+	}
 	vault := s.vault
 	vault.TTL = max(time.Until(notice.Expires), 0) + 4*store.MaxSkew
 	var d delivery
@@ -143,8 +159,11 @@ func (s *Sender) deliver(ctx context.Context, notice Notice, send func() error) 
 	} else if err != nil {
 		return time.Time{}, err
 	}
-	failure := send()
-	d.Due = nextTry(failure, d.Tries, notice.Expires)
+	failure := send(notice)
+	d.Due = notice.Expires
+	if failure != nil {
+		d.Due = time.Now().Add(pauseAfter(failure, d.Tries))
+	}
 	note, _ := json.Marshal(d)
 	return d.Due, errors.Join(failure, vault.Put(ctx, notice.name(), note))
 }
@@ -157,18 +176,15 @@ type refusal struct {
 
 func (r refusal) Error() string { return fmt.Sprintf("the receiver answered %d", r.status) }
 
-func nextTry(failure error, tries int, never time.Time) time.Time {
+func pauseAfter(failure error, tries int) time.Duration {
 	refused, _ := errors.AsType[refusal](failure)
-	if failure == nil || refused.status == http.StatusGone {
-		return never
-	}
 	pause := min(time.Second<<min(tries-1, 8), longestPause)
 	if seconds, err := strconv.ParseUint(refused.retryAfter, 10, 16); err == nil {
 		pause = max(pause, time.Duration(seconds)*time.Second)
 	} else if date, err := http.ParseTime(refused.retryAfter); err == nil {
 		pause = max(pause, time.Until(date))
 	}
-	return time.Now().Add(pause + rand.N(time.Second/4))
+	return pause + rand.N(time.Second/4)
 }
 
 func (s *Sender) post(ctx context.Context, notice Notice) error {
@@ -198,6 +214,10 @@ func (s *Sender) post(ctx context.Context, notice Notice) error {
 		return err
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusGone {
+		s.gone.Store(true)
+		return errGone
+	}
 	if response.StatusCode/100 != 2 {
 		return refusal{response.StatusCode, response.Header.Get("Retry-After")}
 	}

@@ -17,6 +17,44 @@ import (
 	"saidwho/internal/store"
 )
 
+func waitingApprovals(count byte) (store.Store, *secret.Keys) {
+	keys, _ := secret.New(make([]byte, secret.KeySize))
+	var change store.Change
+	for i := range count {
+		change.Records = append(change.Records, store.Record{Key: store.Key{i}, Kind: store.KindApproval, State: store.StatePending, Expires: time.Now().Add(time.Hour)})
+	}
+	s := new(store.Memory)
+	_ = s.Update(context.Background(), store.Key{}, func(store.Tx) (store.Change, error) { return change, nil })
+	return s, keys
+}
+
+func describe(_ context.Context, n *Notice) error {
+	n.Action = "pay"
+	return nil
+}
+
+func TestAReceiverThatIsGoneGetsNothingMore(t *testing.T) {
+	var requests atomic.Int32
+	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		w.WriteHeader(http.StatusGone)
+	}))
+	defer receiver.Close()
+	shared, keys := waitingApprovals(3 * atOnce)
+	sender, err := New(receiver.URL, strings.Repeat("next", 8), shared, keys)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		if sent, err := sender.Announce(t.Context(), describe); sent != 0 || err == nil || !strings.Contains(err.Error(), "410") {
+			t.Errorf("sent %d, %v", sent, err)
+		}
+	}
+	if requests.Load() > atOnce {
+		t.Errorf("%d requests", requests.Load())
+	}
+}
+
 func TestTwoReplicasRetryAndDeliverOnce(t *testing.T) {
 	key := "whsec_" + base64.StdEncoding.EncodeToString([]byte(strings.Repeat("k", 32)))
 	verifier, _ := signing.NewWebhook(key)
@@ -32,14 +70,7 @@ func TestTwoReplicasRetryAndDeliverOnce(t *testing.T) {
 	}))
 	defer receiver.Close()
 
-	keys, _ := secret.New(make([]byte, secret.KeySize))
-	shared := new(store.Memory)
-	waiting := store.Record{Kind: store.KindApproval, State: store.StatePending, Expires: time.Now().Add(time.Hour)}
-	_ = shared.Update(t.Context(), store.Key{}, func(store.Tx) (store.Change, error) { return store.Change{Records: []store.Record{waiting}}, nil })
-	describe := func(_ context.Context, n *Notice) error {
-		n.Action = "pay"
-		return nil
-	}
+	shared, keys := waitingApprovals(1)
 	announce := func(wantSent int, wantFailure bool) {
 		t.Helper()
 		replica, err := New(receiver.URL, strings.Repeat("next", 8)+" "+key, shared, keys)
@@ -58,18 +89,19 @@ func TestTwoReplicasRetryAndDeliverOnce(t *testing.T) {
 	if requests.Load() != 2 {
 		t.Errorf("%d requests", requests.Load())
 	}
-	if _, err := New(receiver.URL, "c2hvcnQ=", shared, keys); err == nil {
-		t.Error("a short secret was accepted")
+	for _, short := range []string{"c2hvcnQ=", " "} {
+		if _, err := New(receiver.URL, short, shared, keys); err == nil {
+			t.Errorf("the secret %q was accepted", short)
+		}
 	}
 }
 
 func TestTheReceiverSaysWhenToTryAgain(t *testing.T) {
-	never := time.Now().Add(time.Hour)
 	for answer, want := range map[refusal]time.Duration{
-		{500, ""}: 2 * time.Second, {429, "90"}: 90 * time.Second, {503, "soon"}: 2 * time.Second, {410, ""}: time.Hour,
+		{500, ""}: 2 * time.Second, {429, "90"}: 90 * time.Second, {503, "soon"}: 2 * time.Second,
 		{503, time.Now().Add(10 * time.Minute).UTC().Format(http.TimeFormat)}: 10 * time.Minute,
 	} {
-		if got := time.Until(nextTry(answer, 2, never)); (got - want).Abs() > 1500*time.Millisecond {
+		if got := pauseAfter(answer, 2); (got - want).Abs() > 1500*time.Millisecond {
 			t.Errorf("%v: in %v, want %v", answer, got, want)
 		}
 	}
