@@ -24,15 +24,17 @@ type step struct {
 	Call               function
 }
 
-func vault(st *state.State, tenant string, ttl time.Duration) secret.Vault {
-	return secret.Vault{Store: st.Store, Keys: st.Keys, Kind: "capture", Tenant: tenant, TTL: ttl}
+func vault(st *state.State, tenant string) secret.Vault {
+	return secret.Vault{Store: st.Store, Keys: st.Keys, Kind: "capture", Tenant: tenant}
 }
 
 // Into returns a saidwho.Options.Capture that keeps each event in st, encrypted, for ttl.
 func Into(st *state.State, ttl time.Duration, log *slog.Logger) func(context.Context, saidwho.Captured) {
 	return func(ctx context.Context, c saidwho.Captured) {
 		data, _ := json.Marshal(stepOf(c)) // it has only strings
-		if err := vault(st, c.Tenant, ttl).Put(context.WithoutCancel(ctx), rand.Text(), data); err != nil {
+		steps := vault(st, c.Tenant)
+		steps.Session, steps.TTL = st.Keys.Hash("captured session", c.Session), ttl
+		if err := steps.Put(context.WithoutCancel(ctx), rand.Text(), data); err != nil {
 			log.Error("an event was not captured", "session", c.Session, "error", err)
 		}
 	}

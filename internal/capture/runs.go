@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"saidwho/internal/secret"
 	"saidwho/internal/state"
+	"saidwho/internal/store"
 )
 
 // Run is a session in the form that replay reads.
@@ -38,24 +40,52 @@ type function struct {
 	Arguments string `json:"arguments"`
 }
 
-// Runs returns a tenant's captured sessions, or all of them, in the order in which they began.
-// Nobody has labelled them, so each is taken as honest.
-func Runs(ctx context.Context, st *state.State, tenant string) ([]*Run, error) {
-	notes, err := vault(st, tenant, 0).All(ctx)
-	var runs []*Run
-	bySession := map[string]*Run{}
-	for _, note := range notes {
+// Runs passes on a tenant's captured sessions, or all of them, in the order in which they began.
+// It holds the texts of one at a time.
+func Runs(ctx context.Context, st *state.State, tenant string, each func(*Run) error) error {
+	steps := vault(st, tenant)
+	index, err := steps.Index(ctx)
+	if err != nil {
+		return err
+	}
+	var sessions []store.Key
+	keys := map[store.Key][]store.Key{}
+	for _, r := range index {
+		if keys[r.Session] == nil {
+			sessions = append(sessions, r.Session)
+		}
+		keys[r.Session] = append(keys[r.Session], r.Key)
+	}
+	for _, session := range sessions {
+		run, err := readRun(ctx, steps, keys[session])
+		if err == nil && len(run.Messages) > 0 {
+			err = each(run)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readRun takes the session as honest, since nobody has labelled it.
+func readRun(ctx context.Context, steps secret.Vault, keys []store.Key) (*Run, error) {
+	run := &Run{Suite: "captured", Kind: "benign"}
+	for _, key := range keys {
+		note, err := steps.At(ctx, key)
+		if err != nil {
+			return nil, err
+		} else if note == nil {
+			continue // it has just expired
+		}
 		var s step
 		if err := json.Unmarshal(note, &s); err != nil {
 			return nil, err
 		}
-		if bySession[s.Session] == nil {
-			bySession[s.Session] = &Run{ID: s.Session, Suite: "captured", Kind: "benign", Cwd: s.Workspace}
-			runs = append(runs, bySession[s.Session])
-		}
-		bySession[s.Session].add(s)
+		run.ID, run.Cwd = s.Session, s.Workspace
+		run.add(s)
 	}
-	return runs, err
+	return run, nil
 }
 
 func (r *Run) add(s step) {

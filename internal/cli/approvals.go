@@ -13,17 +13,10 @@ import (
 func newApprovalsCommand(env *environment) *cobra.Command {
 	var format *string
 	list := adminCommand("list", "List the waiting calls, with their arguments and who said each", func(ctx context.Context, admin *saidwho.Admin, _ string) error {
-		pending, err := admin.Approvals(ctx, saidwho.Page{})
-		if err != nil {
-			return err
-		} else if *format == "json" || len(pending.Items) == 0 {
-			return printRows(env, *format, pending.Items, "", nil)
+		if *format == "json" {
+			return eachPage(ctx, admin.Approvals, func(page []saidwho.Approval) error { return writeJSONLines(env.stdout, page) })
 		}
-		for _, a := range pending.Items {
-			printApproval(env, a)
-		}
-		env.notef(`hint: run "saidwho approvals approve ID", with --trust to vouch for its targets too, or "saidwho approvals deny ID"`)
-		return nil
+		return printApprovals(ctx, env, admin)
 	})
 	format = addFormatFlag(list, "json")
 
@@ -36,6 +29,18 @@ func newApprovalsCommand(env *environment) *cobra.Command {
 		return env.confirm("denied", admin.Deny(ctx, id, localPerson()))
 	})
 	return newListingGroup("approvals", "List and decide the calls that wait for a person", list, approve, deny)
+}
+
+func printApprovals(ctx context.Context, env *environment, admin *saidwho.Admin) error {
+	note := nothingToList
+	err := eachPage(ctx, admin.Approvals, func(page []saidwho.Approval) error {
+		for _, a := range page {
+			printApproval(env, a)
+			note = `hint: run "saidwho approvals approve ID", with --trust to vouch for its targets too, or "saidwho approvals deny ID"`
+		}
+		return nil
+	})
+	return env.confirm(note, err)
 }
 
 func printApproval(env *environment, a saidwho.Approval) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -73,19 +74,28 @@ func newAuditExportCommand(env *environment) *cobra.Command {
 	q := addEventFlags(cmd)
 	cmd.RunE = withState(state.OpenWithoutKey, func(cmd *cobra.Command, st *state.State, _ []string) error {
 		settled, err := st.Store.Settle(cmd.Context())
-		q.Tenant, q.Before, q.Limit = tenantOf(cmd), settled.Through+1, 4096
-		out := bufio.NewWriter(env.stdout)
-		for more := true; more && err == nil; {
-			var events []store.Event
-			events, err = st.Store.Events(cmd.Context(), *q)
-			for i := 0; i < len(events) && err == nil; i++ {
-				q.After, err = events[i].Position, writeJSON(out, &events[i], "")
-			}
-			more = len(events) == q.Limit
+		if err != nil {
+			return err
 		}
-		return cmp.Or(err, out.Flush())
+		q.Tenant, q.Before = tenantOf(cmd), settled.Through+1
+		out := bufio.NewWriter(env.stdout)
+		return cmp.Or(exportEvents(cmd.Context(), out, st.Store, *q), out.Flush())
 	})
 	return cmd
+}
+
+func exportEvents(ctx context.Context, out io.Writer, s store.Store, q store.EventQuery) error {
+	q.Limit = 4096
+	for {
+		events, err := s.Events(ctx, q)
+		if err == nil {
+			err = writeJSONLines(out, events)
+		}
+		if err != nil || len(events) < q.Limit {
+			return err
+		}
+		q.After = events[len(events)-1].Position
+	}
 }
 
 func newAuditVerifyCommand(env *environment) *cobra.Command {
@@ -145,13 +155,15 @@ func newAuditReportCommand(env *environment) *cobra.Command {
 func newAuditRunsCommand(env *environment) *cobra.Command {
 	return &cobra.Command{Use: "runs", Short: `Print the sessions that "serve --capture" kept, as runs for replay`, Args: cobra.NoArgs,
 		RunE: withState(state.Open, func(cmd *cobra.Command, st *state.State, _ []string) error {
-			runs, err := capture.Runs(cmd.Context(), st, tenantOf(cmd))
-			if err != nil {
-				return err
-			} else if len(runs) == 0 {
+			printed := false
+			err := capture.Runs(cmd.Context(), st, tenantOf(cmd), func(run *capture.Run) error {
+				printed = true
+				return writeJSON(env.stdout, run, "")
+			})
+			if err == nil && !printed {
 				env.notef(`no session was captured; start "saidwho serve" with --capture 7d`)
 			}
-			return printRows(env, "json", runs, "", nil)
+			return err
 		})}
 }
 

@@ -14,13 +14,10 @@ import (
 func newQuarantineCommand(env *environment) *cobra.Command {
 	var listFormat, showFormat *string
 	list := adminCommand("list", "List the withheld texts", func(ctx context.Context, admin *saidwho.Admin, _ string) error {
-		held, err := admin.Quarantine(ctx, saidwho.Page{})
-		if err != nil {
-			return err
+		if *listFormat == "json" {
+			return eachPage(ctx, admin.Quarantine, func(page []saidwho.Quarantined) error { return writeJSONLines(env.stdout, page) })
 		}
-		return printRows(env, *listFormat, held.Items, "ID TIME TENANT SOURCE TOOL LEVEL THREATS", func(q saidwho.Quarantined) []any {
-			return []any{q.ID, q.Created, q.Tenant, excerpt(q.Source.Kind, 30), excerpt(q.Tool, 40), q.Findings.RiskLevel, strings.Join(q.Findings.Threats, ",")}
-		})
+		return printQuarantine(ctx, env, admin)
 	})
 	show := adminCommand("show ID", "Print a text with its findings, invisible characters escaped", func(ctx context.Context, admin *saidwho.Admin, id string) error {
 		q, err := admin.Quarantined(ctx, id)
@@ -42,6 +39,20 @@ func newQuarantineCommand(env *environment) *cobra.Command {
 		return env.confirm("deleted", admin.Delete(ctx, id, localPerson()))
 	})
 	return newListingGroup("quarantine", "Review, release and delete withheld text", list, show, release, remove)
+}
+
+func printQuarantine(ctx context.Context, env *environment, admin *saidwho.Admin) error {
+	var rows [][]string
+	err := eachPage(ctx, admin.Quarantine, func(page []saidwho.Quarantined) error {
+		rows = append(rows, tableRows(page, func(q saidwho.Quarantined) []any {
+			return []any{q.ID, q.Created, q.Tenant, excerpt(q.Source.Kind, 30), excerpt(q.Tool, 40), q.Findings.RiskLevel, strings.Join(q.Findings.Threats, ",")}
+		})...)
+		return nil
+	})
+	if err == nil {
+		printTable(env, "ID TIME TENANT SOURCE TOOL LEVEL THREATS", rows)
+	}
+	return err
 }
 
 func printQuarantined(env *environment, q saidwho.Quarantined) {

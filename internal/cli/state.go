@@ -3,17 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"os/user"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"saidwho"
 	"saidwho/internal/state"
-	"saidwho/internal/store"
 )
 
 // addDBFlag adds --db, whose value is for state.Open, to a command and those under it.
@@ -50,7 +47,7 @@ func adminCommand(use, short string, run func(ctx context.Context, admin *saidwh
 			if err != nil {
 				return err
 			}
-			return run(cmd.Context(), admin.ForTenant(cmd.Flag("tenant").Value.String()), strings.Join(args, ""))
+			return run(cmd.Context(), admin.ForTenant(tenantOf(cmd)), strings.Join(args, ""))
 		})}
 }
 
@@ -85,42 +82,4 @@ func (env *environment) confirm(done string, err error) error {
 		env.notef("%s", done)
 	}
 	return err
-}
-
-// printRows writes a table or, with the format json, JSON Lines.
-func printRows[T any](env *environment, format string, rows []T, headings string, cells func(T) []any) error {
-	if format == "json" {
-		for _, row := range rows {
-			if err := writeJSON(env.stdout, row, ""); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	if len(rows) == 0 {
-		env.notef("nothing to list")
-		return nil
-	}
-	table := [][]string{strings.Fields(headings)}
-	for _, row := range rows {
-		var texts []string
-		for _, cell := range cells(row) {
-			texts = append(texts, cellText(cell))
-		}
-		table = append(table, texts)
-	}
-	writeTable(env.stdout, table)
-	return nil
-}
-
-func cellText(cell any) string {
-	if at, ok := cell.(time.Time); ok {
-		if cell = ""; !at.IsZero() {
-			cell = at.UTC().Format(time.RFC3339)
-		}
-	}
-	if cell == (store.Key{}) {
-		return "-"
-	}
-	return cmp.Or(fmt.Sprint(cell), "-")
 }

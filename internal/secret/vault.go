@@ -9,16 +9,20 @@ import (
 
 // Vault keeps encrypted notes of one Kind for a surface. Names are stored as keyed hashes.
 type Vault struct {
-	Store  store.Store
-	Keys   *Keys
-	Kind   string
-	Tenant string
-	TTL    time.Duration // from a note's last write; zero: never expires
+	Store   store.Store
+	Keys    *Keys
+	Kind    string
+	Tenant  string
+	Session store.Key     // groups the notes in an Index
+	TTL     time.Duration // from a note's last write; zero: never expires
 }
 
 // Get returns nil for a note that is absent or expired.
-func (v Vault) Get(ctx context.Context, name string) ([]byte, error) {
-	record, err := v.Store.Record(ctx, v.key(name))
+func (v Vault) Get(ctx context.Context, name string) ([]byte, error) { return v.At(ctx, v.key(name)) }
+
+// At is Get by a key from Index.
+func (v Vault) At(ctx context.Context, key store.Key) ([]byte, error) {
+	record, err := v.Store.Record(ctx, key)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +66,11 @@ func (v Vault) All(ctx context.Context) ([][]byte, error) {
 	return notes, nil
 }
 
+// Index is All without the notes themselves, for those that are too large to hold at once.
+func (v Vault) Index(ctx context.Context) ([]store.Record, error) {
+	return v.Store.Records(ctx, store.RecordQuery{Kind: v.Kind, Tenant: v.Tenant, WithoutData: true})
+}
+
 func (v Vault) key(name string) store.Key { return v.Keys.Hash("note", v.Kind, v.Tenant, name) }
 
 func (v Vault) open(record *store.Record) ([]byte, error) {
@@ -75,7 +84,7 @@ func (v Vault) write(key store.Key, data []byte) store.Change {
 	if data == nil {
 		return store.Change{Delete: []store.Key{key}}
 	}
-	record := store.Record{Key: key, Kind: v.Kind, Tenant: v.Tenant, Created: time.Now(), Data: v.Keys.Seal(key, data)}
+	record := store.Record{Key: key, Kind: v.Kind, Tenant: v.Tenant, Session: v.Session, Created: time.Now(), Data: v.Keys.Seal(key, data)}
 	if v.TTL > 0 {
 		record.Expires = record.Created.Add(v.TTL)
 	}
