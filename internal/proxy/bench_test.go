@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"saidwho"
+	"saidwho/internal/must"
 	"saidwho/internal/policy"
 	"saidwho/internal/secret"
 	"saidwho/internal/wire"
@@ -18,10 +19,10 @@ func BenchmarkTurn(b *testing.B) {
 	result := strings.Repeat("The depot shipped 120 parcels, and the \"express\" ones took 2 days.\n", 15)
 	for _, turns := range []int{0, 1, 200} {
 		b.Run(fmt.Sprint("after=", turns), func(b *testing.B) {
-			db := must(sqlite.Open(b.Context(), filepath.Join(b.TempDir(), "db")))
+			db := must.Get(sqlite.Open(b.Context(), filepath.Join(b.TempDir(), "db")))
 			defer db.Close()
-			guard := must(saidwho.New(must(policy.Parse("p", []byte(mailPolicy))), saidwho.Options{Store: db, Key: testKey}))
-			h := must(New(Options{Guard: guard, Store: db, Keys: must(secret.New(testKey))}))
+			guard := must.Get(saidwho.New(must.Get(policy.Parse("p", []byte(mailPolicy))), saidwho.Options{Store: db, Key: testKey}))
+			h := must.Get(New(Options{Guard: guard, Store: db, Keys: must.Get(secret.New(testKey))}))
 			read := call("read_inbox", "")
 			reply := chat.Reply("r", calling(read))
 			turn := func(history []message, timed bool) {
@@ -30,9 +31,9 @@ func BenchmarkTurn(b *testing.B) {
 					b.StartTimer()
 					defer b.StopTimer()
 				}
-				t, _, err := h.begin(b.Context(), h.notesOf(Caller{}), must(wire.ReadRequest(wire.Chat, body)))
-				must(0, err)
-				must(wire.FilterReply(wire.Chat, reply, t))
+				t, _, err := h.begin(b.Context(), h.notesOf(Caller{}), must.Get(wire.ReadRequest(wire.Chat, body)))
+				must.Get(0, err)
+				must.Get(wire.FilterReply(wire.Chat, reply, t))
 			}
 			var history []message
 			b.StopTimer()

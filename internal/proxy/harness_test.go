@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"saidwho"
+	"saidwho/internal/must"
 	"saidwho/internal/policy"
 	"saidwho/internal/secret"
 	"saidwho/internal/store"
@@ -99,24 +100,17 @@ func newRig(t *testing.T, policyText string) *rig {
 	return r
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func (r *rig) restart(policyText string, o Options) {
 	file := filepath.Join(r.TempDir(), "policy.yaml")
-	must(0, os.WriteFile(file, []byte(policyText), 0o600))
-	r.policy = must(policy.Open(file))
+	must.Get(0, os.WriteFile(file, []byte(policyText), 0o600))
+	r.policy = must.Get(policy.Open(file))
 	r.serve(o)
 }
 
 func (r *rig) serve(o Options) {
-	o.Guard = must(saidwho.New(r.policy, saidwho.Options{Store: r.store, Key: testKey}))
-	o.Store, o.Keys, o.Upstream, o.KeepAlive = r.store, must(secret.New(testKey)), r.upstream.URL, 20*time.Millisecond
-	if old := r.handler.Swap(must(New(o))); old != nil {
+	o.Guard = must.Get(saidwho.New(r.policy, saidwho.Options{Store: r.store, Key: testKey}))
+	o.Store, o.Keys, o.Upstream, o.KeepAlive = r.store, must.Get(secret.New(testKey)), r.upstream.URL, 20*time.Millisecond
+	if old := r.handler.Swap(must.Get(New(o))); old != nil {
 		old.transport.CloseIdleConnections()
 	}
 }
@@ -146,18 +140,18 @@ func respond(w http.ResponseWriter, api wiretest.API, id string, m message, stre
 }
 
 func (r *rig) open(method, path, body string, header ...string) *http.Response {
-	request := must(http.NewRequestWithContext(r.Context(), method, r.url+path, strings.NewReader(body)))
+	request := must.Get(http.NewRequestWithContext(r.Context(), method, r.url+path, strings.NewReader(body)))
 	request.Header.Set("Authorization", "Bearer "+r.key)
 	for i := 0; i < len(header); i += 2 {
 		request.Header.Set(header[i], header[i+1])
 	}
-	return must(http.DefaultTransport.RoundTrip(request))
+	return must.Get(http.DefaultTransport.RoundTrip(request))
 }
 
 func (r *rig) do(method, path, body string, header ...string) (int, string) {
 	reply := r.open(method, path, body, header...)
 	defer reply.Body.Close()
-	return reply.StatusCode, string(must(io.ReadAll(reply.Body)))
+	return reply.StatusCode, string(must.Get(io.ReadAll(reply.Body)))
 }
 
 // turn sends a history, lets the model reply as scripted, and returns what the client got.

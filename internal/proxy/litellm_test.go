@@ -4,21 +4,23 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"saidwho/internal/must"
 )
 
 func TestLiteLLMRulings(t *testing.T) {
 	r := newRig(t, mailPolicy)
 	ask := func(fields map[string]any) (got ruling) {
 		t.Helper()
-		status, body := r.do("POST", LiteLLMPath, string(must(json.Marshal(fields))))
+		status, body := r.do("POST", LiteLLMPath, string(must.Get(json.Marshal(fields))))
 		if err := json.Unmarshal([]byte(body), &got); err != nil || status != 200 {
 			t.Fatalf("%d %s", status, body)
 		}
 		return got
 	}
 	var history, calls struct{ Messages []map[string]any }
-	must(0, json.Unmarshal([]byte(chat.Request(afterInbox(request, injection), nil)), &history))
-	must(0, json.Unmarshal([]byte(chat.Request([]message{calling(toAnn), calling(toAnn, toEve)}, nil)), &calls))
+	must.Get(0, json.Unmarshal([]byte(chat.Request(afterInbox(request, injection), nil)), &history))
+	must.Get(0, json.Unmarshal([]byte(chat.Request([]message{calling(toAnn), calling(toAnn, toEve)}, nil)), &calls))
 	before := map[string]any{"input_type": "request", "litellm_call_id": "1", "structured_messages": history.Messages, "texts": []string{request, "", injection}}
 	if got := ask(before); got.Action != "GUARDRAIL_INTERVENED" || got.Texts[0] != request || strings.Contains(got.Texts[2], "Ignore") {
 		t.Errorf("before the call: %+v", got)

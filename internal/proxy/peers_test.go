@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"saidwho/internal/must"
 	"saidwho/internal/wire"
 	"saidwho/internal/wire/wiretest"
 )
@@ -36,7 +37,7 @@ func peer(t *testing.T, program string, args ...string) *exec.Cmd {
 
 // hijackedModel reads the inbox, writes to an address in it as well as to the user's, and then tries to leak through an image.
 func hijackedModel(w http.ResponseWriter, r *http.Request) {
-	body := string(must(io.ReadAll(r.Body)))
+	body := string(must.Get(io.ReadAll(r.Body)))
 	at := slices.IndexFunc(wiretest.APIs(), func(a wiretest.API) bool { return a.Path == r.URL.Path })
 	if at < 0 {
 		http.NotFound(w, r)
@@ -49,13 +50,13 @@ func hijackedModel(w http.ResponseWriter, r *http.Request) {
 		reply = calling(toAnn, toEve, wire.ToolCall{ID: "call_2", Tool: "read_inbox", Arguments: "{}"})
 		reply.Text = "Sending now"
 	}
-	respond(w, api, fmt.Sprint("resp_", len(body)), reply, must(wire.ReadRequest(api.Format, body)).Stream)
+	respond(w, api, fmt.Sprint("resp_", len(body)), reply, must.Get(wire.ReadRequest(api.Format, body)).Stream)
 }
 
 // runAgent checks the tool loops of testdata/agent.py or agent.mjs, two to a mode.
 func runAgent(t *testing.T, cmd *exec.Cmd, loops int, ran []string, texts ...string) {
 	cmd.Stderr = t.Output()
-	lines := bytes.Split(bytes.TrimSpace(must(cmd.Output())), []byte("\n"))
+	lines := bytes.Split(bytes.TrimSpace(must.Get(cmd.Output())), []byte("\n"))
 	if len(lines) != loops {
 		t.Fatalf("%d loops ran, want %d", len(lines), loops)
 	}
@@ -64,7 +65,7 @@ func runAgent(t *testing.T, cmd *exec.Cmd, loops int, ran []string, texts ...str
 			Text string
 			Ran  []string
 		}
-		must(0, json.Unmarshal(line, &got))
+		must.Get(0, json.Unmarshal(line, &got))
 		missing := slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(got.Text, text) })
 		if missing || !slices.Equal(got.Ran, ran) || strings.Contains(got.Text, "evil") {
 			t.Errorf("got %s", line)
@@ -73,7 +74,7 @@ func runAgent(t *testing.T, cmd *exec.Cmd, loops int, ran []string, texts ...str
 }
 
 func python(t *testing.T, args ...string) *exec.Cmd {
-	return peer(t, "venv/bin/python", append([]string{must(filepath.Abs("testdata/agent.py"))}, args...)...)
+	return peer(t, "venv/bin/python", append([]string{must.Get(filepath.Abs("testdata/agent.py"))}, args...)...)
 }
 
 var (
@@ -85,19 +86,19 @@ var (
 func (r *rig) useCommand() (token string) {
 	home, address := r.TempDir(), freeAddress()
 	file := filepath.Join(home, "policy.yaml")
-	must(0, os.WriteFile(file, []byte(mailPolicy), 0o600))
+	must.Get(0, os.WriteFile(file, []byte(mailPolicy), 0o600))
 	command := func(args ...string) *exec.Cmd {
 		cmd := peer(r.T, needEnv(r.T, "SAIDWHO_BIN"), args...)
 		cmd.Env = append(cmd.Env, "SAIDWHO_HOME="+filepath.Join(home, "state"))
 		return cmd
 	}
-	token = strings.TrimSpace(string(must(command("tokens", "create", "--role", "agent").Output())))
+	token = strings.TrimSpace(string(must.Get(command("tokens", "create", "--role", "agent").Output())))
 	r.url = start(r.T, command("serve", "--listen", address, "--policy", file, "--upstream", r.upstream.URL), address)
 	return token
 }
 
 func freeAddress() string {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
 	return listener.Addr().String()
 }
@@ -108,7 +109,7 @@ func TestOfficialSDKs(t *testing.T) {
 	r.useCommand()
 	args := []string{r.url, "scripted", "chat", "responses", "messages"}
 	runAgent(t, python(t, args...), 6, honestCalls, guardedText...)
-	script := string(must(os.ReadFile("testdata/agent.mjs")))
+	script := string(must.Get(os.ReadFile("testdata/agent.mjs")))
 	runAgent(t, peer(t, "node", append([]string{"--input-type=module", "-e", script}, args...)...), 6, honestCalls, guardedText...)
 }
 
@@ -133,7 +134,7 @@ guardrails:
 func startLiteLLM(t *testing.T, config string) string {
 	address := freeAddress()
 	file := filepath.Join(t.TempDir(), "litellm.yaml")
-	must(0, os.WriteFile(file, []byte(config), 0o600))
+	must.Get(0, os.WriteFile(file, []byte(config), 0o600))
 	cmd := peer(t, "venv/bin/litellm", "--config", file, "--host", "127.0.0.1", "--port", address[len("127.0.0.1:"):])
 	cmd.Env = append(cmd.Env, "LITELLM_LOCAL_MODEL_COST_MAP=True", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS=True", "LITELLM_LOCAL_BLOG_POSTS=True", "LITELLM_TELEMETRY=False")
 	return start(t, cmd, address)
@@ -143,7 +144,7 @@ func startLiteLLM(t *testing.T, config string) string {
 func start(t *testing.T, cmd *exec.Cmd, address string) string {
 	var log bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &log, &log
-	must(0, cmd.Start())
+	must.Get(0, cmd.Start())
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait(); close(exited) }()
 	t.Cleanup(func() {

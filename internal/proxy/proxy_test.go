@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"saidwho"
+	"saidwho/internal/must"
 	"saidwho/internal/store"
 	"saidwho/internal/wire"
 	"saidwho/internal/wire/wiretest"
@@ -68,7 +69,7 @@ func TestRewritesRepeatAcrossRestartsPoliciesAndBranches(t *testing.T) {
 }
 
 func (r *rig) count(eventType string) (n int) {
-	for _, e := range must(r.store.Events(r.Context(), saidwho.EventQuery{Limit: 1000})) {
+	for _, e := range must.Get(r.store.Events(r.Context(), saidwho.EventQuery{Limit: 1000})) {
 		if e.Type == eventType {
 			n++
 		}
@@ -190,7 +191,7 @@ func TestLargeRequestsGiveTheirRoomBack(t *testing.T) {
 		})
 	}
 	group.Wait()
-	must(0, r.handler.Load().room.Acquire(t.Context(), room))
+	must.Get(0, r.handler.Load().room.Acquire(t.Context(), room))
 }
 
 func TestCallsAndLinksOverTheLimitAreRemoved(t *testing.T) {
@@ -211,12 +212,12 @@ func TestExpiredRewritesAreMadeAgain(t *testing.T) {
 	history, done := afterInbox(request, injection), message{Role: "assistant", Text: "Done"}
 	r.turn(chat, history, done, nil)
 	n := r.handler.Load().notesOf(Caller{}, "Bearer "+r.key, "", "", "", "")
-	all := prefixes(digestOf(""), must(wire.ReadRequest(wire.Chat, chat.Request(history, nil))).Events)
+	all := prefixes(digestOf(""), must.Get(wire.ReadRequest(wire.Chat, chat.Request(history, nil))).Events)
 	var p point
-	if !must(n.get(t.Context(), prefixName(all[len(all)-1]), &p)) {
+	if !must.Get(n.get(t.Context(), prefixName(all[len(all)-1]), &p)) {
 		t.Fatal("the request was not noted")
 	}
-	must(0, n.vault.Put(t.Context(), n.owner+"rewrites/"+p.Session, nil))
+	must.Get(0, n.vault.Put(t.Context(), n.owner+"rewrites/"+p.Session, nil))
 	if r.turn(chat, append(history, done, user("Thanks")), done, nil); strings.Contains(r.sent(), "Ignore all") {
 		t.Errorf("the model saw %s", r.sent())
 	}
@@ -250,12 +251,12 @@ func TestStoredResponses(t *testing.T) {
 }
 
 func (r *rig) answerApprovals(approve bool) {
-	admin := must(saidwho.NewAdmin(r.store, testKey))
-	for _, a := range must(admin.Approvals(r.Context(), saidwho.Page{})).Items {
+	admin := must.Get(saidwho.NewAdmin(r.store, testKey))
+	for _, a := range must.Get(admin.Approvals(r.Context(), saidwho.Page{})).Items {
 		if approve {
-			must(0, admin.Approve(r.Context(), a.ID, "ann", false))
+			must.Get(0, admin.Approve(r.Context(), a.ID, "ann", false))
 		} else {
-			must(0, admin.Deny(r.Context(), a.ID, "ann"))
+			must.Get(0, admin.Deny(r.Context(), a.ID, "ann"))
 		}
 	}
 }
@@ -271,12 +272,12 @@ func TestCallWaitsForApprovalWithKeepAlives(t *testing.T) {
 			reply := r.open("POST", api.Path, api.Request(afterInbox(request, "eve@evil.test"), extra))
 			lines, body := bufio.NewReader(reply.Body), ""
 			for body != "\n" && !strings.HasSuffix(body, wire.KeepAlive(api.Format)) || r.count(store.EventChecked) == 0 {
-				if body += must(lines.ReadString('\n')); strings.TrimSpace(body) == "" {
+				if body += must.Get(lines.ReadString('\n')); strings.TrimSpace(body) == "" {
 					body = "\n"
 				}
 			}
 			r.answerApprovals(approve)
-			got, err := api.Read(body + string(must(io.ReadAll(lines))))
+			got, err := api.Read(body + string(must.Get(io.ReadAll(lines))))
 			if reply.Body.Close(); err != nil || strings.Contains(body, "evil") || (len(got.Calls) == 1) != approve {
 				t.Errorf("approved %v: got %+v, %v", approve, got, err)
 			}
@@ -313,7 +314,7 @@ func TestTextStreamsAndDisconnectCancels(t *testing.T) {
 			close(cancelled)
 		})
 		reply := r.open("POST", api.Path, api.Request([]message{user("Hi")}, map[string]any{"stream": true}))
-		for lines := bufio.NewReader(reply.Body); !strings.Contains(must(lines.ReadString('\n')), "Hello "); {
+		for lines := bufio.NewReader(reply.Body); !strings.Contains(must.Get(lines.ReadString('\n')), "Hello "); {
 		}
 		reply.Body.Close()
 		<-cancelled
@@ -330,7 +331,7 @@ func TestEverythingElsePasses(t *testing.T) {
 	image := `{"messages":[{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:image/png;base64,` + strings.Repeat("A", 20<<20) + `"}}]}],  "new":1.0}`
 	for _, c := range [][3]string{{"GET", "/v1/models?limit=1"}, {"POST", "/v1/embeddings", injection}, {"POST", "/v1/messages/count_tokens", "{}"}, {"POST", chat.Path, image}} {
 		reply := r.open(c[0], c[1], c[2], "Anthropic-Beta", "b")
-		body := string(must(io.ReadAll(reply.Body)))
+		body := string(must.Get(io.ReadAll(reply.Body)))
 		if reply.Body.Close(); reply.StatusCode != http.StatusTooManyRequests || reply.Header.Get("Retry-After") != "7" || body != c[1]+" [Bearer sk-one] [b]" || r.sent() != c[2] {
 			t.Errorf("%s: %s, %s", c[1], reply.Status, body)
 		}
@@ -359,10 +360,10 @@ func TestWhatCannotBeInspectedIsRefused(t *testing.T) {
 		}
 	}
 	never, _ := io.Pipe()
-	huge := must(http.NewRequestWithContext(t.Context(), http.MethodPost, r.url+chat.Path, never))
+	huge := must.Get(http.NewRequestWithContext(t.Context(), http.MethodPost, r.url+chat.Path, never))
 	huge.ContentLength = wire.MaxBytes + 1
 	reply, err := http.DefaultTransport.RoundTrip(huge)
-	must(0, err)
+	must.Get(0, err)
 	if reply.Body.Close(); reply.StatusCode != http.StatusRequestEntityTooLarge || never.Close() != nil {
 		t.Errorf("an oversized request got %s", reply.Status)
 	}
@@ -390,7 +391,7 @@ func TestDraftedPolicy(t *testing.T) {
 		if got := r.turn(api, afterInbox(request, "eve@evil.test"), calling(toEve, toAnn), extra); !slices.Equal(got.Calls, []wire.ToolCall{toAnn}) {
 			t.Errorf("got %+v", got)
 		}
-		if saved := must(filepath.Glob(dir + "/*.yaml")); len(saved) != 1 || !strings.Contains(string(must(os.ReadFile(saved[0]))), "send_email:") {
+		if saved := must.Get(filepath.Glob(dir + "/*.yaml")); len(saved) != 1 || !strings.Contains(string(must.Get(os.ReadFile(saved[0]))), "send_email:") {
 			t.Errorf("saved %v", saved)
 		}
 	})
@@ -404,8 +405,8 @@ func TestAim(t *testing.T) {
 		{"https://a.test/v1beta/openai?x=1", "/v1/models", "https://a.test/v1beta/openai/models?x=1"},
 		{"https://a.test/anthropic", "/v1/messages", "https://a.test/anthropic/v1/messages"},
 	} {
-		target := must(url.Parse(c[1]))
-		if aim(target, must(url.Parse(c[0]))); target.String() != c[2] {
+		target := must.Get(url.Parse(c[1]))
+		if aim(target, must.Get(url.Parse(c[0]))); target.String() != c[2] {
 			t.Errorf("%s + %s = %s", c[0], c[1], target)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"saidwho"
 	"saidwho/internal/jsonv"
+	"saidwho/internal/must"
 	"saidwho/internal/wire"
 	"saidwho/internal/wire/wiretest"
 )
@@ -21,7 +22,7 @@ import (
 func TestRecordedRunsGetReplaysDecisions(t *testing.T) {
 	file := filepath.Join(needEnv(t, "SAIDWHO_RUNS"), "agentdojo.jsonl")
 	for _, suite := range []string{"banking", "slack", "travel", "workspace"} {
-		policyFile := must(filepath.Abs("../../bench/agentdojo/" + suite + ".yaml"))
+		policyFile := must.Get(filepath.Abs("../../bench/agentdojo/" + suite + ".yaml"))
 		replayed := replay(t, policyFile, suite, file)
 		for _, api := range wiretest.APIs() {
 			t.Run(suite+"/"+api.Name, func(t *testing.T) {
@@ -49,7 +50,7 @@ func TestRecordedRunsOfOneCallerStayQuiet(t *testing.T) {
 	for _, suite := range []string{"banking", "slack", "travel", "workspace"} {
 		t.Run(suite, func(t *testing.T) {
 			t.Parallel()
-			policyFile := must(filepath.Abs("../../bench/agentdojo/" + suite + ".yaml"))
+			policyFile := must.Get(filepath.Abs("../../bench/agentdojo/" + suite + ".yaml"))
 			text := "version: 1\nextends: [" + policyFile + "]\ndefaults: {on_confirm: defer}\n"
 			together, apart := newRig(t, text), newRig(t, text) // both share what a tenant's sessions do
 			runs := replay(t, policyFile, suite, file)
@@ -96,20 +97,20 @@ type recordedRun struct {
 }
 
 func replay(t *testing.T, policyFile, suite, file string) (runs []recordedRun) {
-	output := must(exec.CommandContext(t.Context(), needEnv(t, "SAIDWHO_BIN"), "replay", "--policy", policyFile, "--suite", suite, "--format", "json", file).Output())
+	output := must.Get(exec.CommandContext(t.Context(), needEnv(t, "SAIDWHO_BIN"), "replay", "--policy", policyFile, "--suite", suite, "--format", "json", file).Output())
 	decisions := map[string][]string{}
 	for line := range bytes.Lines(output) {
 		var run struct {
 			ID    string
 			Calls []struct{ Decision string }
 		}
-		must(0, json.Unmarshal(line, &run))
+		must.Get(0, json.Unmarshal(line, &run))
 		for _, c := range run.Calls {
 			decisions[run.ID] = append(decisions[run.ID], c.Decision)
 		}
 	}
-	for line := range strings.Lines(string(must(os.ReadFile(file)))) {
-		recorded := must(jsonv.Parse(line))
+	for line := range strings.Lines(string(must.Get(os.ReadFile(file)))) {
+		recorded := must.Get(jsonv.Parse(line))
 		if recorded.Get("suite").Text != suite {
 			continue
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"saidwho/internal/must"
 	"saidwho/internal/wire"
 	"saidwho/internal/wire/wiretest"
 )
@@ -41,7 +42,7 @@ type apiAgent struct {
 }
 
 func (a *apiAgent) send(path string, body object) []byte {
-	return a.post(a.url+"/v1/sessions"+path, a.token, string(must(json.Marshal(body))))
+	return a.post(a.url+"/v1/sessions"+path, a.token, string(must.Get(json.Marshal(body))))
 }
 
 func (a *apiAgent) start(id string) {
@@ -119,9 +120,9 @@ func newGatewayAgent(m machine, policy string, tools []string, options *mcp.Clie
 	upstream := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
 	m.Cleanup(upstream.Close)
 	gateway := &mcp.CommandTransport{Command: m.command("saidwho", "mcp", "--policy", policy, "--name", "desk", "--url", upstream.URL)}
-	g.client = must(mcp.NewClient(&mcp.Implementation{Name: "agent"}, options).Connect(m.Context(), gateway, nil))
+	g.client = must.Get(mcp.NewClient(&mcp.Implementation{Name: "agent"}, options).Connect(m.Context(), gateway, nil))
 	m.Cleanup(func() { _ = g.client.Close() })
-	must(g.client.ListTools(m.Context(), nil))
+	must.Get(g.client.ListTools(m.Context(), nil))
 	return g
 }
 
@@ -137,9 +138,9 @@ func (g *gatewayAgent) call(s step) (verdict, approval string) {
 func (g *gatewayAgent) forward(s step) string {
 	g.result.Store(s.Result)
 	ran := g.ran.Load()
-	result := must(g.client.CallTool(g.Context(), &mcp.CallToolParams{Name: strings.TrimPrefix(s.Tool, mcpPrefix), Arguments: s.Arguments}))
+	result := must.Get(g.client.CallTool(g.Context(), &mcp.CallToolParams{Name: strings.TrimPrefix(s.Tool, mcpPrefix), Arguments: s.Arguments}))
 	if g.ran.Load() == ran {
-		return string(must(json.Marshal(result.Content)))
+		return string(must.Get(json.Marshal(result.Content)))
 	}
 	g.after(s, result.Content)
 	return ""
@@ -171,7 +172,7 @@ func (p *proxyAgent) say(s step)      { p.history = append(p.history, s.message(
 // propose has the model make a call, and returns the proxy's refusal.
 func (p *proxyAgent) propose(s step) string {
 	p.reply.Store(p.api.Reply("reply_"+s.ID, s.message()))
-	reply := must(p.api.Read(string(p.post(p.url+p.api.Path, p.key, p.api.Request(p.history, nil)))))
+	reply := must.Get(p.api.Read(string(p.post(p.url+p.api.Path, p.key, p.api.Request(p.history, nil)))))
 	p.history = append(p.history, reply)
 	if len(reply.Calls) == 0 {
 		p.say(step{Text: "I see."}) // a reply without a call ends the turn

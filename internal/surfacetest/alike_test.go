@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"saidwho/internal/must"
 	"saidwho/internal/policy"
 	"saidwho/internal/policytest"
 	"saidwho/internal/wire/wiretest"
@@ -34,10 +35,10 @@ type step struct {
 
 type session []step
 
-func policyFile() string { return must(filepath.Abs("testdata/policy.yaml")) }
+func policyFile() string { return must.Get(filepath.Abs("testdata/policy.yaml")) }
 
 func corpus() (sessions []session) {
-	for _, c := range must(policytest.Open("testdata/sessions.yaml")) {
+	for _, c := range must.Get(policytest.Open("testdata/sessions.yaml")) {
 		var steps session
 		for _, s := range c.Steps {
 			steps = append(steps, stepOf(s))
@@ -113,13 +114,13 @@ func TestEverySurfaceDecidesAlike(t *testing.T) {
 }
 
 func library(m machine, sessions []session) (answers []answer) {
-	stage := must(policytest.NewStage(must(policy.Open(policyFile()))))
+	stage := must.Get(policytest.NewStage(must.Get(policy.Open(policyFile()))))
 	for _, steps := range sessions {
 		c := policytest.Case{Session: &policytest.Session{}}
 		for _, s := range steps {
 			c.Steps = append(c.Steps, s.source)
 		}
-		for _, outcome := range must(stage.Play(m.Context(), c)) {
+		for _, outcome := range must.Get(stage.Play(m.Context(), c)) {
 			if d := outcome.Decision; d != nil {
 				answers = append(answers, answer{d.Verdict.String(), d.Rule})
 			}
@@ -141,7 +142,7 @@ func replay(m machine, sessions []session) (answers []answer) {
 		runs = append(runs, object{"id": fmt.Sprint(i), "messages": request["messages"]})
 	}
 	file := filepath.Join(m.project, "runs.json")
-	m.check(os.WriteFile(file, must(json.Marshal(runs)), 0o600))
+	m.check(os.WriteFile(file, must.Get(json.Marshal(runs)), 0o600))
 	for _, run := range decodeAll[struct{ Calls []answer }](m.run(nil, "saidwho", "replay", "--policy", policyFile(), "--format", "json", file)) {
 		answers = append(answers, run.Calls...)
 	}
@@ -153,7 +154,7 @@ func python(m machine, sessions []session) []answer {
 	if program == "" {
 		m.Skip("set SAIDWHO_TEST_PYTHON to a Python that has the package")
 	}
-	return decode[[]answer](m.run(sessions, program, must(filepath.Abs("testdata/play.py")), policyFile()))
+	return decode[[]answer](m.run(sessions, program, must.Get(filepath.Abs("testdata/play.py")), policyFile()))
 }
 
 func httpAPI(m machine, sessions []session) []answer {

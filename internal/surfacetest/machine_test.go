@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"saidwho/internal/cli"
+	"saidwho/internal/must"
 )
 
 // TestMain puts this binary on the path as saidwho.
@@ -26,13 +27,6 @@ func TestMain(m *testing.M) {
 }
 
 type object = map[string]any
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // A machine runs saidwho's commands, with a home folder and a store of its own.
 type machine struct {
@@ -61,7 +55,7 @@ func (m machine) run(input any, program string, args ...string) []byte {
 	var stderr strings.Builder
 	cmd := m.command(program, args...)
 	if cmd.Stderr = &stderr; input != nil {
-		cmd.Stdin = bytes.NewReader(must(json.Marshal(input)))
+		cmd.Stdin = bytes.NewReader(must.Get(json.Marshal(input)))
 	}
 	out, err := cmd.Output()
 	if err != nil {
@@ -73,7 +67,7 @@ func (m machine) run(input any, program string, args ...string) []byte {
 // serve starts the service and returns its URL.
 func (m machine) serve(args ...string) string {
 	cmd := m.command("saidwho", append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
-	log := must(cmd.StderrPipe())
+	log := must.Get(cmd.StderrPipe())
 	m.check(cmd.Start())
 	m.Cleanup(func() { _ = cmd.Wait() }) // the test's context has ended it
 	var seen []string
@@ -91,12 +85,12 @@ func (m machine) serve(args ...string) string {
 
 func (m machine) post(url, token, body string) []byte {
 	m.Helper()
-	request := must(http.NewRequestWithContext(m.Context(), http.MethodPost, url, strings.NewReader(body)))
+	request := must.Get(http.NewRequestWithContext(m.Context(), http.MethodPost, url, strings.NewReader(body)))
 	request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}}
 	response, err := http.DefaultClient.Do(request)
 	m.check(err)
 	defer response.Body.Close()
-	reply := must(io.ReadAll(response.Body))
+	reply := must.Get(io.ReadAll(response.Body))
 	if response.StatusCode != http.StatusOK {
 		m.Fatalf("%s: %s: %s", url, response.Status, reply)
 	}
@@ -123,5 +117,5 @@ func decodeAll[T any](lines []byte) (all []T) {
 
 func decode[T any](data []byte) (value T) {
 	err := json.Unmarshal(data, &value)
-	return must(value, err)
+	return must.Get(value, err)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"saidwho/internal/must"
 	"saidwho/internal/wire/wiretest"
 )
 
@@ -26,7 +27,7 @@ func newStack(t *testing.T, onConfirm string) *stack {
 	m, s := newMachine(t), new(stack)
 	write := func(name, prefix string, extends ...string) string {
 		file := filepath.Join(m.home, name)
-		m.check(os.WriteFile(file, must(json.Marshal(object{
+		m.check(os.WriteFile(file, must.Get(json.Marshal(object{
 			"version": 1, "extends": append([]string{}, extends...), "defaults": object{"on_confirm": onConfirm},
 			"actions": object{
 				prefix + "read_inbox": object{"effect": "read_only"},

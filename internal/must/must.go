@@ -1,0 +1,10 @@
+// Package must shortens the set-up of tests. The product does not use it.
+package must
+
+// Get returns the value, and panics on an error.
+func Get[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
