@@ -122,6 +122,8 @@ func (k *check) receiptGrant(created time.Time) string {
 	return k.sign(grant{allowedWithReceipt, k.receipt, created}, k.fingerprint)
 }
 
+func asksNobody(d policy.Defaults) bool { return d.OnConfirm == policy.Refuse }
+
 func isIrreversible(c *call.Call) bool { return c.Action.IsIrreversible() }
 
 // explain words a judgement, and applies the settings that change how it is carried out.
@@ -129,7 +131,7 @@ func (k *check) explain(j judgement) Decision {
 	reason, remedy := j.Explain(j.call)
 	d := Decision{Verdict: j.Rule.Verdict, Rule: j.Rule.Name, Reason: j.WithDetail(reason), Remedy: remedy}
 
-	if d.Verdict == Confirm && k.top.Policy.Defaults.OnConfirm == policy.Refuse {
+	if d.Verdict == Confirm && k.guard.anySets(k.top.Policy, asksNobody) {
 		d.Verdict, d.Remedy = Deny, "Nobody can be asked here (on_confirm: deny), so the request or the policy must vouch for it."
 	}
 	if d.Verdict != Allow && k.isObserved() {

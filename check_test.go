@@ -186,3 +186,12 @@ func TestARetriedCallCanBeRedeemedWhenOnlyObserved(t *testing.T) {
 	time.Sleep(time.Millisecond) // so that the two checks differ in time
 	a.ok(a.Redeem(t.Context(), a.check(call, "allow unknown_action").Grant, call))
 }
+
+func TestAnotherPolicysDefaultsTighten(t *testing.T) {
+	beside := func(defaults string) agent {
+		other := parse(t, "{version: 1, defaults: "+defaults+"}")
+		return startWith(t, office, saidwho.Options{Tighten: []policy.Policy{other}}, saidwho.SessionOptions{}).say("Send it to " + ana)
+	}
+	beside("{user_messages: untrusted}").expect("send_email", args{"to": ana}, unvouched)
+	beside("{on_confirm: deny}").read("x").expect("send_email", args{"to": eve}, "deny unvouched_target").expect("send_email", args{"to": ana}, allowed)
+}

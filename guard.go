@@ -141,3 +141,8 @@ func (g *Guard) WithPolicy(p policy.Policy) *Guard {
 func (g *Guard) Scan(text string, o scan.Options) scan.Result {
 	return g.policy.Load().Scanner().Text(text, o)
 }
+
+// anySets reports whether the main policy, or one that tightens it, has a stricter default.
+func (g *Guard) anySets(main *rules.Policy, stricter func(rules.Defaults) bool) bool {
+	return stricter(main.Defaults) || slices.ContainsFunc(g.tighten, func(p *rules.Policy) bool { return stricter(p.Defaults) })
+}

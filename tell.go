@@ -43,7 +43,7 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	}
 
 	weight, marks := provenance.InFull, store.Marks(0)
-	fromPublic := p.Defaults.UserMessages == policy.Untrusted && !m.Operator
+	fromPublic := !m.Operator && s.guard.anySets(p, func(d policy.Defaults) bool { return d.UserMessages == policy.Untrusted })
 	switch {
 	case fromPublic || out.Findings.RiskLevel >= scan.High:
 		out.Trust = policy.Untrusted
