@@ -51,6 +51,7 @@ func TestConstraints(t *testing.T) {
 	a.expect("send_email", args{"to": "Ana"}, fine).expect("send_email", args{"to": `"boss"@rival.example`}, denied).
 		expect("refund", args{"customer": ana + ", everyone"}, denied)
 	a.expect("notify", args{"recipient": "preview"}, fine).expect("notify", nil, denied).
+		expect("notify", args{"": args{"recipient": "preview"}}, denied).
 		expect("notify", args{"recipient": "preview", "recipients": []string{"admin"}}, denied).
 		expect("notify", args{"recipient": []string{"preview", " "}}, denied).
 		expect("query", args{"table": " SЕCRETS"}, denied).expect("query", args{"table": "orders"}, fine).

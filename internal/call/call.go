@@ -2,6 +2,7 @@
 package call
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -91,7 +92,7 @@ func (c *Call) walk(v jsonv.Value, at Leaf) {
 
 func (c *Call) member(parent Leaf, key string) (member Leaf, declared bool) {
 	member = parent
-	member.Argument = key
+	member.Argument = cmp.Or(key, `""`) // or its members would pass for the call's own
 	if parent.Argument != "" {
 		member.Argument = parent.Argument + "." + key
 	}

@@ -42,6 +42,7 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 		head + "    decision:":                  "p.yaml:5: decision has no value",
 		head + "    constraints: {to: {}}":      "p.yaml:3: action send: the constraint on to has neither",
 
+		head + "    arguments: {enum: [9007199254740993]}":           "p.yaml:5: not a usable JSON Schema: a number of 2^53",
 		head + "    on_constraint_failure: confirm":                  `p.yaml:5: "confirm" is not one of deny`,
 		head + "    arguments: {properties: {n: {maximun: 1}}}":      `p.yaml:5: not a usable JSON Schema: unknown keyword "maximun"`,
 		head + "    result: {trusted_fields: {'$[': id}}":            `p.yaml:3: action send: "$["`,

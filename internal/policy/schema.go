@@ -3,8 +3,10 @@ package policy
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -95,6 +97,9 @@ func prepare(s *jsonschema.Schema, closed, closeHere bool) error {
 			return fmt.Errorf("unknown keyword %q", keyword)
 		}
 	}
+	if slices.ContainsFunc(s.Enum, isInexact) || s.Const != nil && isInexact(*s.Const) {
+		return errors.New("a number of 2^53 or more in enum or const would match its neighbours; list it in a constraint")
+	}
 	for _, name := range append([]string{s.Type}, s.Types...) {
 		if !slices.Contains([]string{"", "null", "boolean", "object", "array", "number", "integer", "string"}, name) {
 			return fmt.Errorf("unknown type %q", name)
@@ -137,4 +142,9 @@ func refuseOtherFields(s *jsonschema.Schema) {
 	} else {
 		s.UnevaluatedProperties = refuse
 	}
+}
+
+func isInexact(v any) bool {
+	number, _ := v.(float64)
+	return math.Abs(number) >= 1<<53
 }
