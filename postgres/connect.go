@@ -60,11 +60,14 @@ func hosts(config *pgxpool.Config) []pgconn.FallbackConfig {
 
 // lacksTLSMode reports a server on another machine, for which nobody has chosen a mode.
 func lacksTLSMode(url string, config *pgxpool.Config) bool {
-	isRemote := func(server pgconn.FallbackConfig) bool {
-		ip, _ := netip.ParseAddr(server.Host)
-		return !ip.IsLoopback() && server.Host != "localhost" && !strings.HasPrefix(server.Host, "/") && !filepath.IsAbs(server.Host)
-	}
-	return !strings.Contains(url, "sslmode=") && os.Getenv("PGSSLMODE") == "" && slices.ContainsFunc(hosts(config), isRemote)
+	isChosen := strings.Contains(url, "sslmode=") || os.Getenv("PGSSLMODE") != ""
+	return !isChosen && slices.ContainsFunc(hosts(config), isRemote)
+}
+
+func isRemote(server pgconn.FallbackConfig) bool {
+	ip, _ := netip.ParseAddr(server.Host)
+	isSocket := strings.HasPrefix(server.Host, "/") || filepath.IsAbs(server.Host)
+	return !isSocket && !ip.IsLoopback() && server.Host != "localhost"
 }
 
 func withSetting(url, setting string) string {

@@ -44,13 +44,18 @@ func Open(ctx context.Context, url string) (store.Store, error) {
 		Appending:    "SELECT pg_advisory_xact_lock_shared" + logLock,
 		Settling:     "SELECT pg_advisory_xact_lock" + logLock,
 	})
-	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok && lacksTLSMode(url, config) && strings.Contains(strings.ToLower(err.Error()), "tls") {
+	if isTLSFailure(err) && lacksTLSMode(url, config) {
 		err = fmt.Errorf("%w; the server's certificate is verified unless the URL has an sslmode, and sslrootcert=FILE names who signed it", err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store in PostgreSQL: %w", err)
 	}
 	return opened, nil
+}
+
+func isTLSFailure(err error) bool {
+	failure, ok := errors.AsType[*pgconn.ConnectError](err)
+	return ok && strings.Contains(strings.ToLower(failure.Error()), "tls")
 }
 
 // database implements sqlstore.Database.

@@ -22,7 +22,8 @@ func (k *checkpoints) afterCommit(c *connection) {
 	if now.Before(k.due) {
 		return
 	}
-	if k.due = now.Add(5 * time.Millisecond); k.logSize() <= logLimit {
+	k.due = now.Add(5 * time.Millisecond)
+	if k.logSize() <= logLimit {
 		return
 	}
 	// As scripts they are prepared anew each time, which is when busy_timeout acts.

@@ -59,14 +59,17 @@ func (c *connection) run(s sqlstore.Statement) error {
 		return err
 	}
 	defer rows.Close()
-	for values := make(row, len(rows.Columns())); err == nil; {
-		if err = rows.Next(values); errors.Is(err, io.EOF) {
+	values := make(row, len(rows.Columns()))
+	for {
+		if err := rows.Next(values); errors.Is(err, io.EOF) {
 			return nil
-		} else if err == nil {
-			err = s.Row(values)
+		} else if err != nil {
+			return err
+		}
+		if err := s.Row(values); err != nil {
+			return err
 		}
 	}
-	return err
 }
 
 // row implements sqlstore.Row for the types that the tables have.
@@ -83,9 +86,7 @@ func (r row) Scan(into ...any) error {
 		case *string:
 			*target, ok = value.(string)
 		case *[]byte:
-			if *target, _ = value.([]byte); *target == nil && value != nil {
-				*target = fmt.Append(nil, value)
-			}
+			*target = bytesOf(value)
 		default:
 			ok = false
 		}
@@ -94,4 +95,17 @@ func (r row) Scan(into ...any) error {
 		}
 	}
 	return nil
+}
+
+// bytesOf takes any type, so that an edited row is reported by verification and stops no reader.
+func bytesOf(value driver.Value) []byte {
+	switch value := value.(type) {
+	case nil:
+		return nil
+	case []byte:
+		return value
+	case string:
+		return []byte(value)
+	}
+	return fmt.Append(nil, value)
 }

@@ -22,16 +22,22 @@ type pool struct {
 }
 
 func (p *pool) take(forWriter bool) (*connection, error) {
+	c, err := p.takeIdle(forWriter)
+	if c == nil && err == nil {
+		return connect(p.connector)
+	}
+	return c, err
+}
+
+func (p *pool) takeIdle(forWriter bool) (*connection, error) {
 	p.mu.Lock()
+	defer p.mu.Unlock()
 	if p.closed {
-		defer p.mu.Unlock()
 		return nil, store.ErrClosed
 	}
 	if len(p.idle) == 0 {
-		p.mu.Unlock()
-		return connect(p.connector)
+		return nil, nil
 	}
-	defer p.mu.Unlock()
 	i := 0
 	if forWriter {
 		i = len(p.idle) - 1

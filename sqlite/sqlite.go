@@ -7,17 +7,13 @@ package sqlite
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
-	"modernc.org/sqlite"
 
 	"saidwho/internal/sqlstore"
 	"saidwho/internal/store"
@@ -73,20 +69,6 @@ func open(ctx context.Context, path string) (*sqlstore.Store, error) {
 	})
 }
 
-// database implements sqlstore.Database.
-type database struct {
-	path    string
-	pool    pool
-	readers chan struct{} // bounds them
-	writer  writer
-}
-
-func (db *database) connector(options string) driver.Connector {
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(db.path), "/"), RawQuery: options}
-	connector, _ := sqlite.NewConnector(address.String()) // fails only for malformed options
-	return connector
-}
-
 // create makes the file itself, because SQLite would let everyone read it. The files beside it
 // inherit its mode.
 func (db *database) create(ctx context.Context) error {
@@ -129,38 +111,4 @@ func (db *database) alone(ctx context.Context, fn func(*sql.DB) error) error {
 		return err
 	}
 	return fn(pool)
-}
-
-func (db *database) Read(ctx context.Context, s sqlstore.Statement) error {
-	select {
-	case db.readers <- struct{}{}:
-		defer func() { <-db.readers }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	return whileBusy(ctx, func() error {
-		c, err := db.pool.take(false)
-		if err != nil {
-			return err
-		}
-		defer db.pool.put(c, false)
-		return c.run(s)
-	})
-}
-
-func (db *database) Write(ctx context.Context, fn func(sqlstore.Transaction) ([]sqlstore.Statement, error)) error {
-	return db.writer.write(ctx, fn)
-}
-
-// Close flushes the log only if it is long. The last connection to close would always do that,
-// unless it is one that cannot write.
-func (db *database) Close() error {
-	db.writer.turn.Lock()
-	defer db.writer.turn.Unlock()
-	if size := db.writer.logSize(); size > 0 && (size <= keptLogSize || db.writer.due.IsZero()) {
-		if last, err := connect(db.connector("mode=ro&_pragma=schema_version")); err == nil {
-			defer last.Close()
-		}
-	}
-	return db.pool.close()
 }

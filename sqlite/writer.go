@@ -90,7 +90,8 @@ func (w *writer) apply(fn func(sqlstore.Transaction) ([]sqlstore.Statement, erro
 func (w *writer) leave() {
 	defer w.turn.Unlock()
 	g := w.open
-	if g.err == nil && g.size < largestGroup && w.queued.Load() > 0 {
+	hasRoom := g.err == nil && g.size < largestGroup
+	if hasRoom && w.queued.Load() > 0 {
 		return
 	}
 	if g.err == nil {

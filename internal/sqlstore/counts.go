@@ -79,7 +79,7 @@ func (s *Store) Settle(ctx context.Context) (extent store.Extent, err error) {
 // countSpan adds the next span of events to the counts, and returns how far they now reach.
 func (s *Store) countSpan(ctx context.Context, settled int64) (through int64, err error) {
 	err = s.write(ctx, func(t Transaction) ([]Statement, error) {
-		t.Lock(store.Key{})
+		lockUpkeep(t)
 		var after int64
 		if err := t.Read(selectCounted(&after)); err != nil {
 			return nil, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"time"
 
 	"saidwho/internal/store"
 )
@@ -57,29 +56,41 @@ func scanEvent(row Row) (e store.Event, err error) {
 // Events implements store.Store.
 func (s *Store) Events(ctx context.Context, q store.EventQuery) (found []store.Event, err error) {
 	stretches, err := s.stretches(ctx, q)
+	if err != nil {
+		return nil, err
+	}
 	for _, stretch := range stretches {
-		if err != nil || q.Limit > 0 && len(found) == q.Limit {
-			break
-		}
-		from := "events"
-		if stretch.isIndexed {
-			from = "session_events JOIN events USING (session, position)"
-		}
-		query := statement(`SELECT position, `+eventColumns+` FROM `+from+` WHERE position > $1 AND position <= $2`, stretch.after, stretch.through)
-		if !q.Session.IsZero() {
-			query.add("AND session = ?", q.Session[:])
-		}
-		query.matchEvents(q, escape)
-		query.between("time", "time", q.Since, q.Until)
-		query.add("ORDER BY position" + direction(q))
+		query := selectEvents(q, stretch)
 		query.limit(q.Limit - len(found))
-		err = s.read(ctx, query.each(func(row Row) error {
+		err := s.read(ctx, query.each(func(row Row) error {
 			event, err := scanEvent(row)
 			found = append(found, event)
 			return err
 		}))
+		isFull := q.Limit > 0 && len(found) == q.Limit
+		if err != nil || isFull {
+			return found, err
+		}
 	}
-	return found, err
+	return found, nil
+}
+
+func selectEvents(q store.EventQuery, within stretch) Statement {
+	from := "events"
+	if within.isIndexed {
+		from = "session_events JOIN events USING (session, position)"
+	}
+	query := statement(`SELECT position, `+eventColumns+` FROM `+from+` WHERE position > $1 AND position <= $2`, within.after, within.through)
+	if !q.Session.IsZero() {
+		query.add("AND session = ?", q.Session[:])
+	}
+	query.matchEvents(q, escape)
+	query.between("time", "time", q.Since, q.Until)
+	query.add("ORDER BY position")
+	if q.NewestFirst {
+		query.add("DESC")
+	}
+	return query
 }
 
 // stretch is a part of the log: after < position <= through.
@@ -92,7 +103,8 @@ type stretch struct {
 // bulk, so that writing an event updates no index.
 func (s *Store) stretches(ctx context.Context, q store.EventQuery) (found []stretch, err error) {
 	all := stretch{after: q.After, through: cmp.Or(q.Before, never) - 1}
-	if q == (store.EventQuery{After: q.After, Before: q.Before, NewestFirst: q.NewestFirst, Limit: q.Limit}) {
+	unfiltered := store.EventQuery{After: q.After, Before: q.Before, NewestFirst: q.NewestFirst, Limit: q.Limit}
+	if q == unfiltered {
 		return []stretch{all}, nil
 	}
 	var counted int64
@@ -100,10 +112,13 @@ func (s *Store) stretches(ctx context.Context, q store.EventQuery) (found []stre
 		return nil, err
 	}
 	settled := stretch{all.after, min(all.through, counted), true}
-	if found = []stretch{settled}; q.Session.IsZero() {
+	found = []stretch{settled}
+	if q.Session.IsZero() {
 		found, err = s.spans(ctx, q, settled)
 	}
-	if found = append(found, stretch{after: max(counted, all.after), through: all.through}); q.NewestFirst {
+	unsettled := stretch{after: max(counted, all.after), through: all.through}
+	found = append(found, unsettled)
+	if q.NewestFirst {
 		slices.Reverse(found)
 	}
 	return found, err
@@ -131,22 +146,4 @@ func (s *Statement) matchEvents(q store.EventQuery, stored func(string) string) 
 			s.add("AND "+c[0]+" = ?", stored(c[1]))
 		}
 	}
-}
-
-// between keeps rows whose times, from the column first to the column last, meet since <= time < until.
-func (s *Statement) between(first, last string, since, until time.Time) {
-	const roundUp = time.Microsecond - 1
-	if !since.IsZero() {
-		s.add("AND "+last+" >= ?", since.Add(roundUp).UnixMicro())
-	}
-	if !until.IsZero() {
-		s.add("AND "+first+" < ?", until.Add(roundUp).UnixMicro())
-	}
-}
-
-func direction(q store.EventQuery) string {
-	if q.NewestFirst {
-		return " DESC"
-	}
-	return ""
 }

@@ -67,7 +67,7 @@ func (s *Store) removeAll(ctx context.Context, query Statement, atOnce int, remo
 			return err
 		}
 		err = s.write(ctx, func(t Transaction) (writes []Statement, _ error) {
-			t.Lock(store.Key{})
+			lockUpkeep(t)
 			for _, key := range slices.SortedFunc(slices.Values(keys), compareKeys) {
 				writes = append(writes, remove(t, key)...)
 			}
@@ -79,35 +79,47 @@ func (s *Store) removeAll(ctx context.Context, query Statement, atOnce int, remo
 	}
 }
 
-// expireEvents also drops the counts of the hours and days that it empties.
 func (s *Store) expireEvents(ctx context.Context, through int64) error {
-	if through > 0 { // so that their positions are never given again
-		settled, err := s.Settle(ctx)
+	if through == 0 {
+		return nil
+	}
+	settled, err := s.Settle(ctx) // so that their positions are never given again
+	if err != nil {
+		return err
+	}
+	through = min(through, settled.Through)
+	first, oldest, err := s.firstEvent(ctx)
+	if err != nil || first > through {
+		return err
+	}
+	for first <= through {
+		last := min(first+rowsAtOnce, through)
+		err := s.tidy(ctx,
+			statement(`DELETE FROM session_events WHERE (session, position) IN (SELECT session, position FROM events WHERE position <= $1)`, last),
+			statement(`DELETE FROM events WHERE position <= $1`, last))
 		if err != nil {
 			return err
 		}
-		through = min(through, settled.Through)
-	}
-	for removed := false; ; removed = true {
-		first, oldest := int64(never), int64(never)
-		err := s.read(ctx, statement(`SELECT position, time FROM events ORDER BY position LIMIT 1`).into(&first, &oldest))
-		if err != nil || first > through && !removed {
-			return err
-		}
-		writes := []Statement{statement(`DELETE FROM counts WHERE latest < $1 AND (step <> $2 OR slot < $3)`, oldest, int64(span), first/span)}
-		if first <= through {
-			last := min(first+rowsAtOnce, through)
-			writes = []Statement{
-				statement(`DELETE FROM session_events WHERE (session, position) IN (SELECT session, position FROM events WHERE position <= $1)`, last),
-				statement(`DELETE FROM events WHERE position <= $1`, last),
-			}
-		}
-		err = s.write(ctx, func(t Transaction) ([]Statement, error) {
-			t.Lock(store.Key{})
-			return writes, nil
-		})
-		if err != nil || first > through {
+		if first, oldest, err = s.firstEvent(ctx); err != nil {
 			return err
 		}
 	}
+	return s.tidy(ctx, statement(`DELETE FROM counts WHERE latest < $1 AND (step <> $2 OR slot < $3)`, oldest, int64(span), first/span))
 }
+
+// firstEvent returns never twice for an empty log.
+func (s *Store) firstEvent(ctx context.Context) (position, micros int64, err error) {
+	position, micros = never, never
+	err = s.read(ctx, statement(`SELECT position, time FROM events ORDER BY position LIMIT 1`).into(&position, &micros))
+	return position, micros, err
+}
+
+func (s *Store) tidy(ctx context.Context, writes ...Statement) error {
+	return s.write(ctx, func(t Transaction) ([]Statement, error) {
+		lockUpkeep(t)
+		return writes, nil
+	})
+}
+
+// lockUpkeep lets one process count or remove at a time, as two could wait for each other's rows.
+func lockUpkeep(t Transaction) { t.Lock(store.Key{}) }

@@ -10,8 +10,8 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-// Format is the version of the tables, which is the number of files in migrations.
-const Format = 1
+// currentFormat is the version of the tables, which is the number of files in migrations.
+const currentFormat = 1
 
 const versionTable = "format_versions"
 
@@ -20,23 +20,29 @@ var migrationFiles embed.FS
 
 // Open returns the store in db, and owns db from then on. A current store costs one query.
 func Open(ctx context.Context, db Database, dialect Dialect) (*Store, error) {
-	var format int64
-	query := statement(`SELECT coalesce(max(version_id), 0) FROM ` + versionTable).into(&format)
-	err := db.Read(ctx, query)
-	if err != nil && strings.Contains(err.Error(), versionTable) || err == nil && format < Format {
-		err = db.Migrate(ctx, func(conn *sql.DB) error { return migrate(ctx, conn, dialect) })
-		if err == nil {
-			err = db.Read(ctx, query)
-		}
-	}
-	if err == nil && format > Format {
-		err = fmt.Errorf("it has format %d, from a newer saidwho; this one reads format %d and left it untouched", format, Format)
-	}
-	if err != nil {
+	if err := upgrade(ctx, db, dialect); err != nil {
 		db.Close()
 		return nil, err
 	}
 	return &Store{db: db, dialect: dialect, insertEvent: insertEventSQL(dialect)}, nil
+}
+
+func upgrade(ctx context.Context, db Database, dialect Dialect) error {
+	var format int64
+	query := statement(`SELECT coalesce(max(version_id), 0) FROM ` + versionTable).into(&format)
+	err := db.Read(ctx, query)
+	isNew := err != nil && strings.Contains(err.Error(), versionTable) // both databases name a missing table
+	isOld := err == nil && format < currentFormat
+	if isNew || isOld {
+		if err := db.Migrate(ctx, func(conn *sql.DB) error { return migrate(ctx, conn, dialect) }); err != nil {
+			return err
+		}
+		err = db.Read(ctx, query) // a newer saidwho may have come first
+	}
+	if err == nil && format > currentFormat {
+		return fmt.Errorf("it has format %d, from a newer saidwho; this one reads format %d and left it untouched", format, currentFormat)
+	}
+	return err
 }
 
 func migrate(ctx context.Context, db *sql.DB, dialect Dialect) error {

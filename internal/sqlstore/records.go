@@ -2,13 +2,15 @@ package sqlstore
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"saidwho/internal/store"
 )
 
-const recordColumns = `key, kind, tenant, session, state, created, expires, data`
+const (
+	recordLabels  = `key, kind, tenant, session, state, created, expires`
+	recordColumns = recordLabels + `, data`
+)
 
 func putRecord(r *store.Record) Statement {
 	return statement(`INSERT INTO records (`+recordColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
@@ -46,7 +48,7 @@ func (s *Store) Record(ctx context.Context, key store.Key) (record *store.Record
 func (s *Store) Records(ctx context.Context, q store.RecordQuery) (found []store.Record, err error) {
 	columns := recordColumns
 	if q.WithoutData {
-		columns = strings.Replace(columns, "data", "CAST(NULL AS BYTEA)", 1)
+		columns = recordLabels + `, CAST(NULL AS BYTEA)`
 	}
 	query := statement(`SELECT `+columns+` FROM records WHERE kind = $1 AND expires > $2`, escape(q.Kind), time.Now().UnixMicro())
 	query.match("state", q.State)

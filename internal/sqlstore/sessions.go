@@ -1,10 +1,7 @@
 package sqlstore
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
-	"slices"
 	"time"
 
 	"saidwho/internal/store"
@@ -23,7 +20,8 @@ func selectSession(key store.Key, into **store.Session) Statement {
 
 // putSession keeps a time that is less than a second old, which spares its index a write.
 func putSession(key store.Key, old, session *store.Session) Statement {
-	if old != nil && old != session && old.Tenant == session.Tenant && session.Updated.Sub(old.Updated).Abs() < time.Second {
+	knowsOld := old != nil && old != session // one that was changed in place no longer says what is stored
+	if knowsOld && old.Tenant == session.Tenant && session.Updated.Sub(old.Updated).Abs() < time.Second {
 		kept := *session
 		kept.Updated = old.Updated
 		return statement(`UPDATE sessions SET data = $2 WHERE key = $1`, key[:], encodeSession(&kept))
@@ -54,32 +52,4 @@ func (s *Store) Sessions(ctx context.Context, q store.SessionQuery) (found []sto
 		return decodeSession(data, &found[len(found)-1].Session)
 	}))
 	return found, err
-}
-
-func (tx *updateTx) Facts(keys []store.Key) ([]store.Fact, error) {
-	facts := make([]store.Fact, len(keys))
-	queries := make([]Statement, len(keys))
-	for i := range keys {
-		query := statement(`SELECT data FROM facts WHERE session = $1 AND key = $2`, tx.key[:], keys[i][:])
-		queries[i] = query.each(func(row Row) error {
-			var data []byte
-			if err := row.Scan(&data); err != nil {
-				return err
-			}
-			_, err := binary.Decode(data, binary.LittleEndian, &facts[i])
-			return err
-		})
-	}
-	slices.SortFunc(queries, func(a, b Statement) int { return bytes.Compare(a.Args[1].([]byte), b.Args[1].([]byte)) }) // as the index is
-	return facts, unavailable(tx.t.Read(queries...))
-}
-
-// appendFacts writes in the order of the index, which touches each of its pages once.
-func appendFacts(writes []Statement, session store.Key, facts map[store.Key]store.Fact) []Statement {
-	for _, key := range sortedKeys(facts) {
-		data, _ := binary.Append(nil, binary.LittleEndian, facts[key]) // fails only for a type of no fixed size
-		writes = append(writes, statement(`INSERT INTO facts (session, key, data) VALUES ($1, $2, $3)
-			ON CONFLICT (session, key) DO UPDATE SET data = excluded.data`, session[:], key[:], data))
-	}
-	return writes
 }

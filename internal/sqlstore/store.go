@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -25,9 +26,10 @@ func (s *Store) Update(ctx context.Context, key store.Key, fn func(store.Tx) (st
 		if err := t.Read(selectSession(key, &tx.session)); err != nil {
 			return nil, err
 		}
-		var change store.Change
-		if change, refusal = fn(tx); refusal != nil {
-			return nil, refusal
+		change, err := fn(tx)
+		if err != nil {
+			refusal = err // not the database's failure
+			return nil, err
 		}
 		return s.statements(key, tx.session, change)
 	})
@@ -114,4 +116,11 @@ func (tx *updateTx) Bits(key store.Key) (uint64, error) {
 	var bits int64
 	err := tx.t.Read(statement(`SELECT bits FROM words WHERE key = $1`, key[:]).into(&bits))
 	return uint64(bits), unavailable(err)
+}
+
+func unavailable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 }

@@ -32,20 +32,32 @@ func appendPart[T string | []byte](data []byte, part T) []byte {
 
 var errDamagedSession = errors.New("a session's row is damaged")
 
+// cutPart undoes appendPart. An empty part is nil, as it was before it was stored.
+func cutPart(data []byte) (part, rest []byte, err error) {
+	length, size := binary.Uvarint(data)
+	if size <= 0 || length > uint64(len(data)-size) {
+		return nil, nil, errDamagedSession
+	}
+	data = data[size:]
+	if length == 0 {
+		return nil, data, nil
+	}
+	return data[:length:length], data[length:], nil
+}
+
 func decodeSession(data []byte, into *store.Session) error {
 	var h sessionHeader
 	size, err := binary.Decode(data, binary.LittleEndian, &h)
+	if err != nil {
+		return errDamagedSession
+	}
 	parts := make([][]byte, 0, 16)
-	for data = data[size:]; err == nil && len(data) > 0; {
-		length, start := binary.Uvarint(data)
-		if start <= 0 || length > uint64(len(data)-start) {
-			return errDamagedSession
-		}
+	for rest := data[size:]; len(rest) > 0; {
 		var part []byte
-		if end := start + int(length); length > 0 {
-			part = data[start:end:end]
+		if part, rest, err = cutPart(rest); err != nil {
+			return err
 		}
-		parts, data = append(parts, part), data[start+len(part):]
+		parts = append(parts, part)
 	}
 	if len(parts) < 3 {
 		return errDamagedSession
