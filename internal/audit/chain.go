@@ -34,7 +34,7 @@ type chain struct {
 func (v *verifier) checkChain(e *store.Event) {
 	if e.Session.IsZero() {
 		if !hmac.Equal(MAC(v.Keys, nil, e), e.MAC) {
-			v.findings.broken(Edited, e.Position, e.Session, e.Seq, e.Seq)
+			v.findings.broken(kindEdited, e.Position, e.Session, e.Seq, e.Seq)
 		}
 		return
 	}
@@ -46,15 +46,16 @@ func (v *verifier) checkChain(e *store.Event) {
 	switch {
 	case e.Seq == last.seq+1:
 		expected := MAC(v.Keys, last.stored, e)
-		if !hmac.Equal(expected, e.MAC) && (last.expected == nil || !hmac.Equal(MAC(v.Keys, last.expected, e), e.MAC)) {
+		isIntact := hmac.Equal(expected, e.MAC) || last.expected != nil && hmac.Equal(MAC(v.Keys, last.expected, e), e.MAC)
+		if !isIntact {
 			next.expected = expected
-			v.findings.broken(Edited, e.Position, e.Session, e.Seq, e.Seq)
+			v.findings.broken(kindEdited, e.Position, e.Session, e.Seq, e.Seq)
 		}
 	case e.Seq <= last.seq:
-		v.findings.broken(Moved, e.Position, e.Session, e.Seq, e.Seq)
+		v.findings.broken(kindMoved, e.Position, e.Session, e.Seq, e.Seq)
 		return
 	case seen || !v.truncated:
-		v.findings.broken(Removed, 0, e.Session, last.seq+1, e.Seq-1)
+		v.findings.broken(kindRemoved, 0, e.Session, last.seq+1, e.Seq-1)
 	}
 	v.chains[e.Session] = next
 }
@@ -77,7 +78,7 @@ func (v *verifier) sessionEnds(ctx context.Context) (map[store.Key]uint32, error
 func (v *verifier) checkEnds(ends map[store.Key]uint32) {
 	for session, end := range ends {
 		if last, seen := v.chains[session]; last.seq < end && (seen || !v.truncated) {
-			v.findings.broken(Removed, 0, session, last.seq+1, end)
+			v.findings.broken(kindRemoved, 0, session, last.seq+1, end)
 		}
 	}
 }

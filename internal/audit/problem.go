@@ -10,11 +10,11 @@ import (
 
 // The kinds of Problem.
 const (
-	Edited   = "edited"
-	Removed  = "removed"
-	Moved    = "reordered"
-	Inserted = "inserted"
-	BadSeal  = "seal"
+	kindEdited   = "edited"
+	kindRemoved  = "removed"
+	kindMoved    = "reordered"
+	kindInserted = "inserted"
+	kindBadSeal  = "seal"
 )
 
 // Problem is one way in which the log is not as it was written.
@@ -51,6 +51,10 @@ func (f *findings) broken(kind string, position int64, session store.Key, first,
 	f.chains = append(f.chains, problem(kind, position, session, first, last))
 }
 
+func (f *findings) badSeal(detail string) {
+	f.seals = append(f.seals, Problem{Kind: kindBadSeal, Detail: detail})
+}
+
 type eventName struct {
 	session store.Key
 	seq     uint32
@@ -65,10 +69,11 @@ func (f *findings) problems() []Problem {
 	}
 	moved := map[eventName]bool{}
 	for _, p := range f.chains {
-		moved[eventName{p.Session, p.Seq}] = p.Kind == Moved
+		moved[eventName{p.Session, p.Seq}] = p.Kind == kindMoved
 	}
 	for _, p := range f.chains {
-		if !explained[p.Session] && (p.Kind != Removed || !moved[eventName{p.Session, p.Seq}]) {
+		isGapOfAMove := p.Kind == kindRemoved && moved[eventName{p.Session, p.Seq}]
+		if !explained[p.Session] && !isGapOfAMove {
 			found = append(found, p)
 		}
 	}
@@ -84,19 +89,19 @@ func (f *findings) againstSeals() (found []Problem) {
 		bySum[e.Sum], byPosition[e.Position] = e.Position, true
 	}
 	for _, e := range f.absent {
-		kind := Removed
+		kind := kindRemoved
 		if position, ok := bySum[e.Sum]; ok {
-			kind = Moved
+			kind = kindMoved
 			delete(byPosition, position)
 		} else if byPosition[e.Position] {
-			kind = Edited
+			kind = kindEdited
 			delete(byPosition, e.Position)
 		}
 		found = append(found, problem(kind, e.Position, e.Session, e.Seq, e.Seq))
 	}
 	for _, e := range f.unlisted {
 		if byPosition[e.Position] {
-			found = append(found, problem(Inserted, e.Position, e.Session, e.Seq, e.Seq))
+			found = append(found, problem(kindInserted, e.Position, e.Session, e.Seq, e.Seq))
 		}
 	}
 	return found

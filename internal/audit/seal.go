@@ -7,7 +7,6 @@ package audit
 import (
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -26,14 +25,6 @@ const (
 type Log struct {
 	Store store.Store
 	Keys  *secret.Keys
-}
-
-// ledger says which seals exist. Like them it is encrypted for its row, so it cannot be forged.
-type ledger struct {
-	Dropped, Last           int64 // the seals are numbered Dropped+1 to Last
-	DroppedThrough, Through int64 // and cover these positions
-	Digest                  store.Key
-	Sealed                  time.Time
 }
 
 // seal is stored as its header and then its entries.
@@ -63,8 +54,6 @@ func anchor(number int64, digest store.Key) string {
 	return fmt.Sprintf("%d:%s", number, digest)
 }
 
-func (l Log) ledgerRow() store.Key { return l.Keys.Hash("ledger") }
-
 func (l Log) sealRow(number int64) store.Key {
 	return l.Keys.Hash(sealKind, strconv.FormatInt(number, 10))
 }
@@ -79,18 +68,23 @@ func (l Log) entryFor(e *store.Event) entry {
 // worth keeping outside the store, and empty if there is none.
 func (l Log) Seal(ctx context.Context) (string, error) {
 	settled, err := l.Store.Settle(ctx)
-	for err == nil {
-		var current ledger
-		var events []store.Event
-		if current, err = l.ledger(ctx); err == nil && current.Through < settled.Through {
-			events, err = l.Store.Events(ctx, store.EventQuery{After: current.Through, Before: settled.Through + 1, Limit: pageSize})
-		}
-		if err != nil || len(events) == 0 {
-			return anchor(current.Last, current.Digest), err
-		}
-		err = l.addSeal(ctx, current, events)
+	if err != nil {
+		return "", err
 	}
-	return "", err
+	for {
+		current, err := l.ledger(ctx)
+		newest := anchor(current.Last, current.Digest)
+		if err != nil || current.Through >= settled.Through {
+			return newest, err
+		}
+		events, err := l.Store.Events(ctx, store.EventQuery{After: current.Through, Before: settled.Through + 1, Limit: pageSize})
+		if err != nil || len(events) == 0 {
+			return newest, err
+		}
+		if err := l.addSeal(ctx, current, events); err != nil {
+			return "", err
+		}
+	}
 }
 
 func (l Log) addSeal(ctx context.Context, current ledger, events []store.Event) error {
@@ -107,53 +101,12 @@ func (l Log) addSeal(ctx context.Context, current ledger, events []store.Event) 
 	return l.advance(ctx, current, next, store.Change{Records: []store.Record{added}})
 }
 
-// advance writes the next ledger with change, unless another process has moved it since current.
-func (l Log) advance(ctx context.Context, current, next ledger, change store.Change) error {
-	data, err := json.Marshal(next)
-	if err != nil {
-		return err
-	}
-	change.Records = append(change.Records, l.record(l.ledgerRow(), "ledger", data))
-	return l.Store.Update(ctx, l.ledgerRow(), func(tx store.Tx) (store.Change, error) {
-		stored, err := l.openLedger(tx.Record(l.ledgerRow()))
-		if err != nil || stored != current {
-			return store.Change{}, err
-		}
-		return change, nil
-	})
-}
-
 func (l Log) record(row store.Key, kind string, data []byte) store.Record {
 	return store.Record{Key: row, Kind: kind, Created: time.Now(), Data: l.Keys.Seal(row, data)}
 }
 
 // errDamaged marks a ledger or seal that someone without the key has changed.
 var errDamaged = errors.New("was edited or removed")
-
-// ledger refuses to start afresh beside old seals, which would bless whatever was done to the log.
-func (l Log) ledger(ctx context.Context) (ledger, error) {
-	record, err := l.Store.Record(ctx, l.ledgerRow())
-	if record == nil && err == nil {
-		var seals []store.Record
-		if seals, err = l.Store.Records(ctx, store.RecordQuery{Kind: sealKind, Limit: 1}); len(seals) > 0 {
-			if record, err = l.Store.Record(ctx, l.ledgerRow()); record == nil && err == nil { // else the first seal has just been made
-				err = fmt.Errorf("the list of seals %w", errDamaged)
-			}
-		}
-	}
-	return l.openLedger(record, err)
-}
-
-func (l Log) openLedger(record *store.Record, err error) (current ledger, _ error) {
-	if record == nil || err != nil {
-		return current, err
-	}
-	data, err := l.Keys.Open(record.Key, record.Data)
-	if err != nil {
-		return current, fmt.Errorf("the list of seals %w", errDamaged)
-	}
-	return current, json.Unmarshal(data, &current)
-}
 
 func (l Log) seal(ctx context.Context, number int64) (s seal, err error) {
 	record, err := l.Store.Record(ctx, l.sealRow(number))

@@ -36,7 +36,8 @@ func Summarize(ctx context.Context, s store.Store, tenant string, since, until t
 	for _, c := range counts {
 		switch {
 		case c.Type == store.EventChecked:
-			if summary.Calls += c.Events; c.Decision != "allow" {
+			summary.Calls += c.Events
+			if c.Decision != "allow" {
 				sums[Objection{c.Rule, c.Decision, c.Action, c.Observed, 0}] += c.Events
 			}
 		case (c.Type == store.EventScreened || c.Type == store.EventTold) && c.Decision != "pass":

@@ -42,9 +42,9 @@ func (l Log) Verify(ctx context.Context, known string) (Report, error) {
 			return Report{}, err
 		}
 		v.report.Sessions, v.report.Problems = len(v.chains), v.findings.problems()
-		if now, err := l.ledger(ctx); len(v.report.Problems) == 0 || err != nil || now.Dropped == v.ledger.Dropped {
+		if len(v.report.Problems) == 0 || !v.wasOvertaken(ctx) {
 			return v.report, nil
-		} // else retention removed events under the reader
+		}
 	}
 }
 
@@ -59,9 +59,18 @@ type verifier struct {
 	report      Report
 }
 
+// wasOvertaken reports whether retention removed events under the reader.
+func (v *verifier) wasOvertaken(ctx context.Context) bool {
+	now, err := v.Log.ledger(ctx)
+	return err == nil && now.Dropped != v.ledger.Dropped
+}
+
 // run reads the sessions before it settles the log, so that the log holds all that they count.
 func (v *verifier) run(ctx context.Context) (err error) {
-	if v.ledger, err = v.Log.ledger(ctx); v.unlessDamage(err) != nil {
+	v.ledger, err = v.Log.ledger(ctx)
+	if errors.Is(err, errDamaged) {
+		v.findings.badSeal(err.Error())
+	} else if err != nil {
 		return err
 	}
 	ends, err := v.sessionEnds(ctx)
@@ -86,25 +95,17 @@ func (v *verifier) run(ctx context.Context) (err error) {
 	return nil
 }
 
-// unlessDamage turns damage to a seal into a finding, and returns any other error.
-func (v *verifier) unlessDamage(err error) error {
-	if errors.Is(err, errDamaged) {
-		v.findings.seals = append(v.findings.seals, Problem{Kind: BadSeal, Detail: err.Error()})
-		return nil
-	}
-	return err
-}
-
 // checkSeals returns the last position that it has read.
 func (v *verifier) checkSeals(ctx context.Context, after int64) (int64, error) {
 	found, adjoins := v.knownNumber <= v.ledger.Dropped, true
 	for number := v.ledger.Dropped + 1; number <= v.ledger.Last; number++ {
 		s, err := v.seal(ctx, number)
-		if v.unlessDamage(err) != nil {
-			return 0, err
-		} else if err != nil {
+		if errors.Is(err, errDamaged) {
+			v.findings.badSeal(err.Error())
 			adjoins = false
 			continue
+		} else if err != nil {
+			return 0, err
 		}
 		found = found || anchor(number, s.Digest) == v.known
 		if !adjoins { // the events of a damaged seal have only their chains
@@ -117,8 +118,7 @@ func (v *verifier) checkSeals(ctx context.Context, after int64) (int64, error) {
 		after = max(after, s.Through)
 	}
 	if !found {
-		v.findings.seals = append(v.findings.seals, Problem{Kind: BadSeal,
-			Detail: fmt.Sprintf("seal %s is not in this log: the store was rolled back or replaced", v.known)})
+		v.findings.badSeal(fmt.Sprintf("seal %s is not in this log: the store was rolled back or replaced", v.known))
 	}
 	return after, nil
 }

@@ -24,13 +24,7 @@ func Bind(ctx context.Context, s store.Store, secret []byte) (*Keys, error) {
 	row, mine := store.Key([]byte(checkRow)), keys.MAC("key check")
 	check, err := s.Record(ctx, row)
 	if check == nil && err == nil {
-		err = s.Update(ctx, row, func(tx store.Tx) (change store.Change, err error) {
-			if check, err = tx.Record(row); check == nil {
-				check = &store.Record{Key: row, Kind: "key_check", Created: time.Now(), Data: mine[:]}
-				change.Records = []store.Record{*check}
-			}
-			return change, err
-		})
+		check, err = putUnlessThere(ctx, s, &store.Record{Key: row, Kind: "key_check", Created: time.Now(), Data: mine[:]})
 	}
 	if err != nil {
 		return nil, err
@@ -38,6 +32,19 @@ func Bind(ctx context.Context, s store.Store, secret []byte) (*Keys, error) {
 		return nil, ErrWrongKey
 	}
 	return keys, nil
+}
+
+// putUnlessThere returns the record that the store then holds.
+func putUnlessThere(ctx context.Context, s store.Store, record *store.Record) (*store.Record, error) {
+	err := s.Update(ctx, record.Key, func(tx store.Tx) (store.Change, error) {
+		stored, err := tx.Record(record.Key)
+		if stored != nil || err != nil {
+			record = stored
+			return store.Change{}, err
+		}
+		return store.Change{Records: []store.Record{*record}}, nil
+	})
+	return record, err
 }
 
 // IsBound reports whether a store has its key.

@@ -28,7 +28,8 @@ func (s *State) unlock(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.Keys, err = secret.Bind(ctx, s.Store, s.Key); errors.Is(err, secret.ErrWrongKey) {
+	s.Keys, err = secret.Bind(ctx, s.Store, s.Key)
+	if errors.Is(err, secret.ErrWrongKey) {
 		return fmt.Errorf("%s: %w; give that one in SAIDWHO_KEY or SAIDWHO_KEY_FILE", source, err)
 	} else if err != nil && !errors.Is(err, store.ErrUnavailable) {
 		return fmt.Errorf("%s: %w", source, err)
@@ -42,19 +43,26 @@ func (s *State) loadKey(mayCreate bool) (source string, err error) {
 		s.Key = bytes.TrimSpace([]byte(key))
 		return "SAIDWHO_KEY", nil
 	}
-	path := os.Getenv("SAIDWHO_KEY_FILE")
-	if path != "" {
-		path, err = filepath.Abs(path)
-	} else if path, err = inHome("key"); err == nil && mayCreate {
-		err = createKey(path)
-	}
+	path, err := keyFile(mayCreate)
 	if err != nil {
 		return "", err
 	}
 	s.Paths = append(s.Paths, path)
-	s.Key, err = ReadSecret(path)
+	s.Key, err = readSecret(path)
 	if errors.Is(err, fs.ErrNotExist) && !mayCreate {
 		err = fmt.Errorf("the store has a key, and %s is missing; restore that file, or give the key in SAIDWHO_KEY or SAIDWHO_KEY_FILE", path)
+	}
+	return path, err
+}
+
+// keyFile creates only the default one: a named file that is missing is a mistake.
+func keyFile(mayCreate bool) (string, error) {
+	if path := os.Getenv("SAIDWHO_KEY_FILE"); path != "" {
+		return filepath.Abs(path)
+	}
+	path, err := inHome("key")
+	if err == nil && mayCreate {
+		err = createKey(path)
 	}
 	return path, err
 }
@@ -79,9 +87,9 @@ func createKey(path string) error {
 	return file.Sync()
 }
 
-// ReadSecret returns the text of a file without surrounding space, unless everyone may read or
+// readSecret returns the text of a file without surrounding space, unless everyone may read or
 // write that file. A group may, as where a container's secrets are mounted.
-func ReadSecret(path string) ([]byte, error) {
+func readSecret(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err

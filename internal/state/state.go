@@ -76,7 +76,8 @@ func OpenWithoutKey(ctx context.Context, db string) (s *State, err error) {
 	if home, err := Home(); err == nil {
 		s.Paths = []string{home}
 	}
-	if db = cmp.Or(db, os.Getenv("SAIDWHO_DB")); isPostgres(db) {
+	db = cmp.Or(db, os.Getenv("SAIDWHO_DB"))
+	if isPostgres(db) {
 		s.Store, err = postgres.Open(ctx, db)
 		return s, err
 	}
@@ -119,7 +120,8 @@ func sqlitePath(db string) (string, error) {
 		return inHome("saidwho.db")
 	}
 	path := strings.TrimPrefix(strings.TrimPrefix(db, "sqlite://"), "sqlite:")
-	if path == "" || path == ":memory:" || strings.Contains(path, "://") || strings.Contains(path, "host=") || strings.Contains(path, "password=") {
+	isConnectionString := strings.Contains(path, "://") || strings.Contains(path, "host=") || strings.Contains(path, "password=")
+	if path == "" || path == ":memory:" || isConnectionString {
 		return "", errors.New("the database must be a postgres:// URL or the path of a SQLite file")
 	}
 	return filepath.Abs(path)

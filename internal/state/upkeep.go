@@ -31,7 +31,8 @@ func (s *State) startUpkeep() {
 		s.keepUp(ctx)
 	})
 	s.stopUpkeep = func() {
-		if cancel(); !timer.Stop() {
+		cancel()
+		if !timer.Stop() {
 			<-done
 		}
 	}
@@ -41,13 +42,16 @@ func (s *State) keepUp(ctx context.Context) {
 	var maintained time.Time
 	var reported string
 	for ctx.Err() == nil {
-		work, due := s.Audit().Seal, time.Since(maintained) >= maintainEvery
-		if due {
-			work, maintained = s.Audit().Maintain, time.Now()
-		}
-		if seal, err := work(ctx); due && ctx.Err() == nil && (err != nil || seal != reported) {
-			reported = seal
-			s.report(seal, err)
+		if time.Since(maintained) < maintainEvery {
+			_, _ = s.Audit().Seal(ctx) // a failure that lasts is reported below
+		} else {
+			maintained = time.Now()
+			seal, err := s.Audit().Maintain(ctx)
+			isNews := err != nil || seal != reported
+			if isNews && ctx.Err() == nil {
+				reported = seal
+				s.report(seal, err)
+			}
 		}
 		select {
 		case <-ctx.Done():

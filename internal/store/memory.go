@@ -137,7 +137,12 @@ func (m *Memory) Records(ctx context.Context, q RecordQuery) (found []Record, er
 	slices.SortFunc(found, func(a, b Record) int {
 		return cmp.Or(a.Created.Compare(b.Created), slices.Compare(a.Key[:], b.Key[:]))
 	})
-	return found[:min(len(found), cmp.Or(q.Limit, len(found)))], err
+	return limited(found, q.Limit), err
+}
+
+// limited takes a limit of zero as none.
+func limited[T any](list []T, limit int) []T {
+	return list[:min(len(list), cmp.Or(limit, len(list)))]
 }
 
 // Events implements Store.

@@ -13,14 +13,15 @@ func (m *Memory) Sessions(ctx context.Context, q SessionQuery) (found []SessionE
 	err = m.locked(ctx, func() error {
 		for key, s := range m.sessions {
 			entry := SessionEntry{key, *s.state}
-			if matches(q.Tenant, entry.Tenant) && matches(q.Key, key) && (q.After == nil || newestFirst(*q.After, entry) < 0) {
+			isPastCursor := q.After == nil || newestFirst(*q.After, entry) < 0
+			if isPastCursor && matches(q.Tenant, entry.Tenant) && matches(q.Key, key) {
 				found = append(found, entry)
 			}
 		}
 		return nil
 	})
 	slices.SortFunc(found, newestFirst)
-	return found[:min(len(found), cmp.Or(q.Limit, len(found)))], err
+	return limited(found, q.Limit), err
 }
 
 func newestFirst(a, b SessionEntry) int {

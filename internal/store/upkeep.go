@@ -46,7 +46,8 @@ type CountQuery struct {
 
 // Bounds returns the step and the query's times widened to whole steps.
 func (q CountQuery) Bounds() (step time.Duration, since, until time.Time) {
-	if step = Day; q.Step == Hour {
+	step = Day
+	if q.Step == Hour {
 		step = Hour
 	}
 	if !q.Until.IsZero() {
