@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	defaultWait = 25 * time.Second
-	longestWait = 5 * time.Minute
+	shortestWait = 50 * time.Millisecond // time to look at least once
+	defaultWait  = 25 * time.Second
+	longestWait  = 5 * time.Minute
 )
 
 // unquoted also takes arguments as the string that chat APIs put them in.
@@ -68,23 +69,28 @@ type waitRequest struct {
 	Timeout *float64 `json:"timeout,omitempty" jsonschema:"Seconds after which the answer is pending: 25 by default, at most 300."`
 }
 
+func (in *waitRequest) limit() time.Duration {
+	if in.Timeout == nil {
+		return defaultWait
+	}
+	seconds := min(max(*in.Timeout, shortestWait.Seconds()), longestWait.Seconds())
+	return time.Duration(seconds * float64(time.Second))
+}
+
 type waited struct {
 	State  string `json:"state" jsonschema:"approved, denied or pending"`
 	Reason string `json:"reason,omitempty"`
 }
 
 func (a *api) wait(r *http.Request, in *waitRequest) (waited, error) {
-	limit := defaultWait
 	if in.Grant == "" {
 		return waited{}, invalid("grant is required")
-	} else if in.Timeout != nil { // with time to look at least once
-		limit = time.Duration(min(max(*in.Timeout, 0.05), longestWait.Seconds()) * float64(time.Second))
 	}
 	s, err := a.session(r, false)
 	if err != nil {
 		return waited{}, err
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), limit)
+	ctx, cancel := context.WithTimeout(r.Context(), in.limit())
 	defer cancel()
 	defer context.AfterFunc(a.router.Stopping(), cancel)()
 	switch err := s.Wait(ctx, in.Grant); {

@@ -60,10 +60,15 @@ func TestThePlaygroundLeavesNoTrace(t *testing.T) {
 	try("source", "find_contact").is(http.StatusOK, "It would run", "trusted field of find_contact")
 	try("arguments", "{to:").is(http.StatusOK, "bad_arguments")
 	try("bindings", "requester").is(http.StatusOK, "name=value")
-	ana.post("playground", "text", strings.Repeat("a", largestForm)).is(http.StatusBadRequest, "4 MiB")
 	if events := must(r.Store.Events(t.Context(), store.EventQuery{})); len(events) != 1 || events[0].Type != store.EventTokenCreated {
 		t.Errorf("logged %+v", events)
 	}
+}
+
+func TestAFormHasAtMostFourMiB(t *testing.T) {
+	ana := newRig(t, nil).signIn("ana", auth.Approver, "")
+	ana.post("playground", "text", "Hello.", "padding", strings.Repeat("a", 4<<20-100)).is(http.StatusOK, "Hello.")
+	ana.post("playground", "text", "Hello.", "padding", strings.Repeat("a", 4<<20)).is(http.StatusBadRequest, "4 MiB")
 }
 
 func TestOverviewAndLog(t *testing.T) {

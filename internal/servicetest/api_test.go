@@ -199,6 +199,16 @@ func TestLimitsAndOddBodies(t *testing.T) {
 	}
 }
 
+func TestTheRateIsLimited(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "")
+	contains(t, s.run("serve", "--help"), "0 is no limit (default 50000)")
+	r, agent := s.serve("--rate", "1"), s.token("agent")
+	r.expect(200, agent, "POST /v1/scan", object{"text": "Hello."})
+	eventually(t, "a refusal", func() bool { return r.send(agent, "POST /v1/scan", nil).get("error", "code") == "rate_limited" })
+	eventually(t, "service again", func() bool { return r.send(agent, "POST /v1/scan", object{"text": "Hello."}).status == 200 })
+}
+
 func TestALeakedTokenIsRevokedByItsText(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "")
