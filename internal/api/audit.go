@@ -51,7 +51,8 @@ func (a *api) events(r *http.Request, in *eventQuery) (page eventPage, err error
 	default:
 		return page, invalid("order is newest or oldest")
 	}
-	if page.Events, err = a.admin(r).Events(r.Context(), q); len(page.Events) == q.Limit {
+	page.Events, err = a.admin(r).Events(r.Context(), q)
+	if len(page.Events) == q.Limit {
 		page.Next = page.Events[q.Limit-1].Position
 	}
 	return page, err

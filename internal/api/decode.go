@@ -1,19 +1,15 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"reflect"
 	"strings"
-	"sync"
 	"unsafe"
 
-	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -21,45 +17,7 @@ import (
 	"saidwho/internal/textfile"
 )
 
-const (
-	maxBody     = 64 << 20 // the longest text that is scanned, with room for escapes
-	largeBody   = 1 << 20
-	largeAtOnce = 4
-)
-
-var bodies sync.Pool
-
-// readBody returns bytes that last until release. Large bodies take turns, which bounds memory.
-func (a *api) readBody(r *http.Request, limit int) (body []byte, release func(), err error) {
-	buffer, ok := bodies.Get().(*bytes.Buffer)
-	if !ok {
-		buffer = new(bytes.Buffer)
-	}
-	buffer.Reset()
-	buffer.Grow(16 << 10) // the usual body, and room behind it for its text
-	release = func() { bodies.Put(buffer) }
-	if r.ContentLength <= int64(limit) {
-		_, err = buffer.ReadFrom(io.LimitReader(r.Body, int64(min(limit+1, largeBody))))
-	}
-	if buffer.Len() == largeBody {
-		select {
-		case a.large <- struct{}{}:
-			release = func() { <-a.large }
-		case <-r.Context().Done():
-			return nil, release, r.Context().Err()
-		}
-		buffer.Grow(max(int(r.ContentLength)-largeBody, 0) + bytes.MinRead)
-		_, err = buffer.ReadFrom(io.LimitReader(r.Body, int64(limit-largeBody+1)))
-	}
-	if r.ContentLength > int64(limit) || buffer.Len() > limit {
-		return nil, release, server.Errorf(http.StatusRequestEntityTooLarge, "too_large", "this body has at most %s", humanize.IBytes(uint64(limit)))
-	} else if err != nil {
-		return nil, release, invalid("the body did not arrive in full")
-	}
-	return buffer.Bytes(), release, nil
-}
-
-// decode reads a POST's body, or else the query, into in. No error repeats what was sent.
+// decode reads a POST's body, or else the query, into in.
 func decode(r *http.Request, body []byte, in any) (err error) {
 	if r.Method == http.MethodPost {
 		body, err = textfile.Decode(body)
@@ -72,6 +30,14 @@ func decode(r *http.Request, body []byte, in any) (err error) {
 		return nil
 	}
 	err = json.Unmarshal(body, in, json.RejectUnknownMembers(true), json.StringifyNumbers(r.Method != http.MethodPost))
+	if err != nil {
+		return explain(r, err)
+	}
+	return nil
+}
+
+// explain words the JSON library's error anew, since its own text quotes the input.
+func explain(r *http.Request, err error) error {
 	if refusal, ok := errors.AsType[*server.Error](err); ok {
 		return refusal
 	}

@@ -25,18 +25,26 @@ func (a *api) echoing(route route) route {
 		rest = bytes.TrimLeft(rest, " ")
 		plain, size := unquote(rest, body[len(body):])
 		var in scanRequest
-		if others := rest[size:]; size == 0 || string(others) != "}" && decode(r, append([]byte(`{"text":""`), others...), &in) != nil {
+		if size == 0 || decodeAfterText(r, rest[size:], &in) != nil {
 			return whole(r, body)
 		}
 		in.Text = &plain
 		result, err := a.scan(r, &in)
-		if err != nil || result.Sanitized != string(plain) || result.Error != "" {
+		endsWithTheText := result.Sanitized == string(plain) && result.Error == ""
+		if err != nil || !endsWithTheText {
 			return result, err
 		}
 		result.Sanitized = ""
 		return server.Spliced{Body: &result, Last: rest[:size]}, nil
 	}
 	return route
+}
+
+func decodeAfterText(r *http.Request, rest []byte, in *scanRequest) error {
+	if string(rest) == "}" {
+		return nil
+	}
+	return decode(r, append([]byte(`{"text":""`), rest...), in)
 }
 
 // unquote reads the JSON string at the start of data, and says how long it is there.
@@ -54,10 +62,14 @@ func unquote(data, room []byte) (_ text, size int) {
 		if len(rest) > 0 && rest[0] == '"' && utf8.Valid(plain) {
 			return text(unsafe.String(unsafe.SliceData(plain), len(plain))), len(data) - len(rest) + 1
 		}
-		if len(rest) < 2 || rest[0] != '\\' || strings.IndexByte(escapes, rest[1]) < 0 {
+		if len(rest) < 2 || rest[0] != '\\' {
 			return "", 0
 		}
-		plain = append(plain, escaped[strings.IndexByte(escapes, rest[1])])
+		escape := strings.IndexByte(escapes, rest[1])
+		if escape < 0 {
+			return "", 0
+		}
+		plain = append(plain, escaped[escape])
 	}
 }
 
@@ -66,6 +78,7 @@ func plainBytes(data []byte) (n int) {
 	const ones = 0x0101010101010101
 	for ; n+8 <= len(data); n += 8 {
 		word := binary.LittleEndian.Uint64(data[n:])
+		// A byte borrows in the first term if it is below a space, and in the others if it equals theirs.
 		borrows := (word - ' '*ones) | (word ^ '"'*ones - ones) | (word ^ '\\'*ones - ones)
 		if borrows&^word&(0x80*ones) != 0 {
 			break

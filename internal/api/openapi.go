@@ -126,7 +126,8 @@ func tighten(s *jsonschema.Schema) {
 	if s == nil {
 		return
 	}
-	if s.Types = slices.DeleteFunc(slices.Clone(s.Types), func(name string) bool { return name == "null" }); len(s.Types) == 1 {
+	s.Types = slices.DeleteFunc(slices.Clone(s.Types), func(name string) bool { return name == "null" })
+	if len(s.Types) == 1 {
 		s.Type, s.Types = s.Types[0], nil
 	}
 	if grant := s.Properties["grant"]; grant != nil {

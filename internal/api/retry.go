@@ -19,6 +19,13 @@ const (
 
 func retryKey(r *http.Request) string { return r.Header.Get(retryHeader) }
 
+func (a *api) run(route route, r *http.Request, body []byte) (any, error) {
+	if route.keyReplays && retryKey(r) != "" {
+		return a.once(r, body, route)
+	}
+	return route.run(r, body)
+}
+
 // once gives a retry the answer of the request that succeeded. If that answer could not be kept,
 // the retry is refused as a second use would be.
 func (a *api) once(r *http.Request, body []byte, route route) (any, error) {

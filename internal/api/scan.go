@@ -25,7 +25,8 @@ func (a *api) scan(_ *http.Request, in *scanRequest) (scan.Result, error) {
 	}
 	options := scan.Options{Channel: in.Channel}
 	if in.Threshold != nil {
-		if options.Threshold = *in.Threshold; options.Threshold < scan.Low || options.Threshold > scan.Critical {
+		options.Threshold = *in.Threshold
+		if options.Threshold < scan.Low || options.Threshold > scan.Critical {
 			return scan.Result{}, invalid("threshold is LOW, MEDIUM, HIGH or CRITICAL")
 		}
 	}
@@ -60,13 +61,16 @@ func (b *batch) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if open, err := decoder.ReadToken(); err != nil || open.Kind() != '[' {
 		return cmp.Or(err, invalid("items is a list"))
 	}
-	for *b = (batch{}); decoder.PeekKind() != ']'; {
-		if *b = append(*b, scanRequest{}); len(*b) > maxBatch {
+	*b = batch{}
+	for decoder.PeekKind() != ']' {
+		if len(*b) == maxBatch {
 			return server.Errorf(http.StatusRequestEntityTooLarge, "too_large", "a batch has at most %d items", maxBatch)
 		}
-		if err := json.UnmarshalDecode(decoder, &(*b)[len(*b)-1]); err != nil {
+		var item scanRequest
+		if err := json.UnmarshalDecode(decoder, &item); err != nil {
 			return err
 		}
+		*b = append(*b, item)
 	}
 	_, err := decoder.ReadToken()
 	return err

@@ -29,9 +29,10 @@ type newToken struct {
 }
 
 func (a *api) createToken(r *http.Request, in *tokenRequest) (out newToken, err error) {
-	if in.Tenant, err = tenant(r, in.Tenant); err == nil {
-		out.Token, out.Secret, err = a.allTokens.Create(r.Context(), in.Identity, time.Duration(in.ExpiresIn)*time.Second)
+	if in.Tenant, err = tenant(r, in.Tenant); err != nil {
+		return out, err
 	}
+	out.Token, out.Secret, err = a.allTokens.Create(r.Context(), in.Identity, time.Duration(in.ExpiresIn)*time.Second)
 	return out, err
 }
 

@@ -155,12 +155,16 @@ func (t *Tokens) read(ctx context.Context, id string) (stored storedToken, err e
 	if data == nil {
 		return stored, ErrUnknown
 	}
-	return stored, json.Unmarshal(data, &stored)
+	err = json.Unmarshal(data, &stored)
+	return stored, err
 }
 
 // List returns a tenant's tokens, or all of them, oldest first.
 func (t *Tokens) List(ctx context.Context, tenant string) ([]Token, error) {
 	notes, err := t.vault.All(ctx)
+	if err != nil {
+		return nil, err
+	}
 	tokens := []Token{}
 	for _, note := range notes {
 		var token Token
@@ -171,7 +175,7 @@ func (t *Tokens) List(ctx context.Context, tenant string) ([]Token, error) {
 			tokens = append(tokens, token)
 		}
 	}
-	return tokens, err
+	return tokens, nil
 }
 
 // Revoke ends the token with that id or text. Given a tenant, it knows only that tenant's.

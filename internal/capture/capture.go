@@ -58,7 +58,9 @@ func stepOf(c saidwho.Captured) step {
 
 // redact also finds a credential that a JSON encoder has spelled with escapes, such as \/.
 func redact(text string) string {
-	if plain := jsontext.Value(text); plain.Format(jsontext.AllowDuplicateNames(true)) == nil && credential.Holds(string(plain)) {
+	plain := jsontext.Value(text)
+	err := plain.Format(jsontext.AllowDuplicateNames(true))
+	if err == nil && credential.Holds(string(plain)) {
 		text = string(plain)
 	}
 	return credential.Redact(text)

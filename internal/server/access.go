@@ -5,9 +5,6 @@ import (
 	"context"
 	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
-	"slices"
 	"strings"
 
 	"golang.org/x/time/rate"
@@ -118,31 +115,7 @@ type listenerKey struct{}
 // isLocal is false on loopback too if anything suggests that another server relays to it.
 func (s *Server) isLocal(r *http.Request) bool {
 	address, ok := r.Context().Value(listenerKey{}).(*net.TCPAddr)
-	return ok && address.IP.IsLoopback() && s.PublicURL == nil && len(s.Hosts) == 0 &&
-		r.Header.Get("Forwarded") == "" && r.Header.Get("X-Forwarded-For") == ""
-}
-
-// checkHostAndOrigin keeps out web pages: one that points its own name at this address, and one
-// that has the browser send a request here.
-func (s *Server) checkHostAndOrigin(r *http.Request) error {
-	if !s.answersTo((&url.URL{Host: r.Host}).Hostname()) {
-		return Errorf(http.StatusForbidden, "forbidden", "the service does not answer to this Host; name it with --allow-host or --public-url")
-	}
-	origin := r.Header.Get("Origin")
-	if origin == "" || r.Header.Get("Sec-Fetch-Site") == "same-origin" && origin == "null" {
-		return nil
-	}
-	from, err := url.Parse(origin)
-	if err == nil && (strings.EqualFold(from.Host, r.Host) || s.PublicURL != nil && strings.EqualFold(from.Host, s.PublicURL.Host)) {
-		return nil
-	}
-	return Errorf(http.StatusForbidden, "forbidden", "requests from a page of another Origin are refused")
-}
-
-func (s *Server) answersTo(host string) bool {
-	if _, err := netip.ParseAddr(host); err == nil {
-		return true
-	}
-	same := func(name string) bool { return strings.EqualFold(name, host) }
-	return same("localhost") || slices.ContainsFunc(s.Hosts, same) || s.PublicURL != nil && same(s.PublicURL.Hostname())
+	hasOtherNames := s.PublicURL != nil || len(s.Hosts) > 0
+	isRelayed := r.Header.Get("Forwarded") != "" || r.Header.Get("X-Forwarded-For") != ""
+	return ok && address.IP.IsLoopback() && !hasOtherNames && !isRelayed
 }

@@ -50,7 +50,9 @@ func withConn(ctx context.Context, conn net.Conn) context.Context {
 // writeWhole writes a complete body. Errors mean only that the caller has left.
 func writeWhole(w http.ResponseWriter, body []byte) {
 	recorded, _ := w.(*recorder)
-	if recorded == nil || recorded.conn == nil || len(body) < httpBuffer-256 || len(body) > 8*httpBuffer {
+	const usualHeaders = 256
+	isWorthACopy := len(body)+usualHeaders >= httpBuffer && len(body) <= 8*httpBuffer
+	if recorded == nil || recorded.conn == nil || !isWorthACopy {
 		_, _ = w.Write(body)
 		return
 	}

@@ -34,10 +34,14 @@ func (s *countingStore) Update(ctx context.Context, key store.Key, fn func(store
 		events = change.Events
 		return change, err
 	})
-	for i := 0; i < len(events) && err == nil; i++ {
-		s.counter(eventLabels{events[i].Type, events[i].Decision, events[i].Rule, events[i].Observed}).Inc()
+	if err != nil {
+		return err
 	}
-	return err
+	for i := range events {
+		e := &events[i]
+		s.counter(eventLabels{e.Type, e.Decision, e.Rule, e.Observed}).Inc()
+	}
+	return nil
 }
 
 func (s *countingStore) counter(l eventLabels) *metrics.Counter {

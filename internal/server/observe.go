@@ -40,19 +40,14 @@ func (s *Server) observed(route string, next http.HandlerFunc) http.HandlerFunc 
 		started, answer := time.Now(), &recorder{ResponseWriter: w.(unrouted).ResponseWriter, isPost: r.Method == http.MethodPost}
 		answer.conn, _ = r.Context().Value(connKey{}).(*gatheringConn)
 		next(answer, r)
-		took, status, level := time.Since(started), cmp.Or(answer.status, http.StatusOK), slog.LevelDebug
+		took, status := time.Since(started), cmp.Or(answer.status, http.StatusOK)
 		durations.Update(took.Seconds())
 		if status == http.StatusOK {
 			succeeded.Inc()
 		} else {
 			counter(status).Inc()
 		}
-		if status >= http.StatusInternalServerError {
-			level = slog.LevelError
-		} else if status == http.StatusUnauthorized || status == http.StatusForbidden {
-			level = slog.LevelInfo
-		}
-		if s.Log.Enabled(r.Context(), level) {
+		if level := logLevel(status); s.Log.Enabled(r.Context(), level) {
 			details := []any{"route", route, "status", status, "seconds", took.Seconds(), "remote", r.RemoteAddr}
 			if answer.cause != nil {
 				details = append(details, "error", answer.cause)
@@ -60,6 +55,16 @@ func (s *Server) observed(route string, next http.HandlerFunc) http.HandlerFunc 
 			s.Log.Log(r.Context(), level, "request", details...)
 		}
 	}
+}
+
+func logLevel(status int) slog.Level {
+	switch {
+	case status >= http.StatusInternalServerError:
+		return slog.LevelError
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return slog.LevelInfo
+	}
+	return slog.LevelDebug
 }
 
 func (s *Server) writeMetrics(w http.ResponseWriter, _ *http.Request) {
