@@ -33,7 +33,9 @@ func withState(open func(context.Context, string) (*state.State, error), run fun
 // checkStoreExists keeps a mistyped path from opening as a store with nothing waiting and nothing wrong.
 func checkStoreExists(cmd *cobra.Command, _ []string) error {
 	db := cmp.Or(cmd.Flag("db").Value.String(), os.Getenv("SAIDWHO_DB"))
-	if name := cmd.Name(); name == "create" || name == "retention" || db == "" && name != "verify" {
+	setsUp := cmd.Name() == "create" || cmd.Name() == "retention"
+	listsTheDefault := db == "" && cmd.Name() != "verify"
+	if setsUp || listsTheDefault {
 		return nil // these may come before first use
 	}
 	return state.CheckExists(db)

@@ -29,7 +29,7 @@ type outcome struct {
 }
 
 func readOutcome(v *visit, a saidwho.Approval) (*outcome, error) {
-	if a.State == "pending" {
+	if a.State == store.StatePending {
 		return nil, nil
 	}
 	o := &outcome{State: a.State, TooLate: v.Form.Has("late")}
@@ -91,7 +91,7 @@ func (c *console) decide(v *visit) (err error) {
 }
 
 // live renders the parts of pages that change by themselves. The script asks for them each second.
-func (c *console) live(v *visit) error {
+func (c *console) live(v *visit) (err error) {
 	data := struct {
 		Queue        queue
 		Outcome      *outcome
@@ -101,18 +101,24 @@ func (c *console) live(v *visit) error {
 	if open == "" { // the page shows only the total
 		length = 1
 	}
-	queue, err := readQueue(v, open, length)
-	isWaiting := slices.ContainsFunc(queue.Waiting, func(a saidwho.Approval) bool { return a.ID == open })
-	if data.Queue = queue; err == nil && open != "" && !isWaiting {
-		var a saidwho.Approval
-		if a, err = v.admin.Approval(v.ctx, open); errors.Is(err, saidwho.ErrNotFound) {
-			data.Outcome, err = &outcome{State: "expired"}, nil
-		} else if err == nil {
-			data.Outcome, err = readOutcome(v, a)
-		}
-	}
-	if err != nil {
+	if data.Queue, err = readQueue(v, open, length); err != nil {
 		return err
 	}
+	isWaiting := slices.ContainsFunc(data.Queue.Waiting, func(a saidwho.Approval) bool { return a.ID == open })
+	if open != "" && !isWaiting {
+		if data.Outcome, err = findOutcome(v, open); err != nil {
+			return err
+		}
+	}
 	return c.render(v, page{template: "live", Data: data})
+}
+
+func findOutcome(v *visit, id string) (*outcome, error) {
+	a, err := v.admin.Approval(v.ctx, id)
+	if errors.Is(err, saidwho.ErrNotFound) {
+		return &outcome{State: "expired"}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return readOutcome(v, a)
 }

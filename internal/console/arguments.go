@@ -130,7 +130,8 @@ const (
 
 // add lists v under name. Origins know it by path, which has no indexes.
 func (c *callView) add(v jsonv.Value, name, path string) {
-	if path = path[:min(len(path), longestPath)]; len(v.Items) == 0 {
+	path = path[:min(len(path), longestPath)]
+	if len(v.Items) == 0 {
 		c.Arguments = append(c.Arguments, c.leaf(v, name, path))
 		return
 	}

@@ -90,7 +90,8 @@ func (p *picture) lay(threads []*thread) {
 	lanes := make([]int, len(threads))
 	for i, t := range threads {
 		last := t.uses[len(t.uses)-1]
-		if lanes[i] = slices.IndexFunc(takenFrom, func(top int) bool { return last < top }); lanes[i] >= 0 {
+		lanes[i] = slices.IndexFunc(takenFrom, func(top int) bool { return last < top })
+		if lanes[i] >= 0 {
 			takenFrom[lanes[i]] = t.source
 		} else if len(takenFrom) < mostLanes {
 			lanes[i], takenFrom = len(takenFrom), append(takenFrom, t.source)

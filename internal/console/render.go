@@ -10,9 +10,12 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"saidwho/internal/auth"
 )
@@ -91,13 +94,9 @@ func parseTemplates() *template.Template {
 	}).ParseFS(files, "pages/*.html"))
 }
 
-// number writes an integer with thousands separators.
+// number takes any integer type, as templates pass them on unconverted.
 func number(n any) string {
-	digits := fmt.Sprint(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
+	return humanize.Comma(reflect.ValueOf(n).Convert(reflect.TypeFor[int64]()).Int())
 }
 
 func count(n any, noun string) string {

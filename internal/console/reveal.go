@@ -43,7 +43,8 @@ func revealWord(out *strings.Builder, word string, exact bool) {
 	for stack := 0; word != ""; {
 		r, size := utf8.DecodeRuneInString(word)
 		char := word[:size]
-		if word, stack = word[size:], stack+1; !unicode.IsMark(r) {
+		word, stack = word[size:], stack+1
+		if !unicode.IsMark(r) {
 			stack = 0
 		}
 		switch escape := words.Visible(char); {
@@ -78,9 +79,8 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
-// highlight is reveal with the findings marked. Those that overlap share one mark.
+// highlight is reveal with the findings marked.
 func highlight(text string, matches []scan.Match) template.HTML {
-	matches = slices.SortedFunc(slices.Values(matches), func(a, b scan.Match) int { return a.CodePoints[0] - b.CodePoints[0] })
 	var out strings.Builder
 	at := 0
 	writeUpTo := func(codePoint int) {
@@ -92,18 +92,29 @@ func highlight(text string, matches []scan.Match) template.HTML {
 		out.WriteString(string(reveal(text[:end], false)))
 		text = text[end:]
 	}
-	for i, tag := 0, `<mark id="first-finding">`; i < len(matches); tag = "<mark>" {
-		start, end := matches[i].CodePoints[0], matches[i].CodePoints[1]
-		for i++; i < len(matches) && matches[i].CodePoints[0] <= end; i++ {
-			end = max(end, matches[i].CodePoints[1])
-		}
-		writeUpTo(start)
+	tag := `<mark id="first-finding">`
+	for _, span := range joinedSpans(matches) {
+		writeUpTo(span[0])
 		out.WriteString(tag)
-		writeUpTo(end)
+		writeUpTo(span[1])
 		out.WriteString("</mark>")
+		tag = "<mark>"
 	}
 	writeUpTo(at + len(text))
 	return template.HTML(out.String())
+}
+
+// joinedSpans is where the matches stand, in code points and in order. Those that meet become one.
+func joinedSpans(matches []scan.Match) (spans [][2]int) {
+	byStart := func(a, b scan.Match) int { return a.CodePoints[0] - b.CodePoints[0] }
+	for _, m := range slices.SortedFunc(slices.Values(matches), byStart) {
+		if last := len(spans) - 1; last >= 0 && m.CodePoints[0] <= spans[last][1] {
+			spans[last][1] = max(spans[last][1], m.CodePoints[1])
+		} else {
+			spans = append(spans, m.CodePoints)
+		}
+	}
+	return spans
 }
 
 // isMarked reports whether reveal marked more than line breaks.

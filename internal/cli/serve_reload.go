@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"saidwho/internal/policy"
+	"saidwho/internal/textfile"
+	"saidwho/internal/yamlfile"
+)
+
+// reloadPolicy takes a changed policy once it reads the same twice, since half of a file that is
+// being written can be a valid and looser policy.
+func (s *service) reloadPolicy() {
+	var previous, settled string // the digest last read; the files as they are while that policy is in force
+	failing := s.server.Metrics.NewGauge("saidwho_policy_reload_failing", nil)
+	s.repeat("the policy did not load; the old one stays", func(context.Context) error {
+		before := contentsOf(s.guard.Policy().Files())
+		if before == settled {
+			return nil
+		}
+		settled = ""
+		p, err := policy.Open(s.policyRef)
+		if err != nil {
+			failing.Set(1)
+			previous = ""
+			return err
+		}
+		if inForce := p.Digest() == s.guard.Policy().Digest(); inForce && before == contentsOf(p.Files()) {
+			settled = before
+		} else if !inForce && p.Digest() == previous {
+			s.guard.SetPolicy(p)
+			s.server.Log.Info("policy reloaded", "policy", previous)
+		}
+		failing.Set(0)
+		previous = p.Digest()
+		return nil
+	})
+}
+
+// contentsOf tells a change at far less cost than parsing a policy with its packs.
+func contentsOf(files []string) (all string) {
+	for _, file := range files {
+		data, err := textfile.ReadFile(file, yamlfile.MaxBytes)
+		all += fmt.Sprintf("%d %v %s", len(data), err, data)
+	}
+	return all
+}
