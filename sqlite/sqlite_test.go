@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 
+	"saidwho/internal/must"
 	"saidwho/internal/store"
 	"saidwho/sqlite"
 )
@@ -15,7 +16,7 @@ func TestTheLogIsBegunAgainUnderSeveralWriters(t *testing.T) {
 	const writers, writes, size = 3, 500, 8 << 10
 	var all sync.WaitGroup
 	for writer := range byte(writers) {
-		db := must(sqlite.Open(t.Context(), path))
+		db := must.Get(sqlite.Open(t.Context(), path))
 		defer db.Close()
 		all.Go(func() {
 			for i := range writes {
@@ -31,7 +32,7 @@ func TestTheLogIsBegunAgainUnderSeveralWriters(t *testing.T) {
 	}
 	all.Wait()
 	// Its header counts the times that it was begun again.
-	if restarts := must(os.ReadFile(path + "-wal"))[15]; restarts == 0 {
+	if restarts := must.Get(os.ReadFile(path + "-wal"))[15]; restarts == 0 {
 		t.Error("the log only grew")
 	}
 }

@@ -9,23 +9,17 @@ import (
 	"testing"
 	"time"
 
+	"saidwho/internal/must"
 	"saidwho/internal/secret"
 	"saidwho/internal/store"
 	"saidwho/sqlite"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // newLog returns a log, and its database as someone without the key has it.
 func newLog(t *testing.T) (Log, *sql.DB) {
 	path := filepath.Join(t.TempDir(), "log.db")
-	l := Log{must(sqlite.Open(t.Context(), path)), must(secret.New(make([]byte, secret.KeySize)))}
-	db := must(sql.Open("sqlite", path))
+	l := Log{must.Get(sqlite.Open(t.Context(), path)), must.Get(secret.New(make([]byte, secret.KeySize)))}
+	db := must.Get(sql.Open("sqlite", path))
 	t.Cleanup(func() { db.Close(); l.Store.Close() })
 	return l, db
 }
@@ -88,15 +82,15 @@ func TestTamperingIsNamed(t *testing.T) {
 			l, db := newLog(t)
 			for range 2 {
 				if write(t, l, 6, time.Now()); sealed {
-					must(l.Seal(t.Context()))
+					must.Get(l.Seal(t.Context()))
 				}
 			}
-			must(db.Exec(c.sql))
-			if got := summary(must(l.Verify(t.Context(), ""))); got != want {
+			must.Get(db.Exec(c.sql))
+			if got := summary(must.Get(l.Verify(t.Context(), ""))); got != want {
 				t.Errorf("%s, sealed %v: got %q, want %q", c.name, sealed, got, want)
 			}
 			_, _ = l.Maintain(t.Context())
-			if want != "" && summary(must(l.Verify(t.Context(), ""))) == "" {
+			if want != "" && summary(must.Get(l.Verify(t.Context(), ""))) == "" {
 				t.Errorf("%s, sealed %v: a later seal hid it", c.name, sealed)
 			}
 		}
@@ -106,13 +100,13 @@ func TestTamperingIsNamed(t *testing.T) {
 func TestAnAnchorShowsARollback(t *testing.T) {
 	l, db := newLog(t)
 	write(t, l, 6, time.Now())
-	known := must(l.Seal(t.Context()))
-	if report := must(l.Verify(t.Context(), known)); summary(report) != "" || report.Seal != known || report.Events != 6 {
+	known := must.Get(l.Seal(t.Context()))
+	if report := must.Get(l.Verify(t.Context(), known)); summary(report) != "" || report.Seal != known || report.Events != 6 {
 		t.Fatalf("%+v", report)
 	}
-	must(db.Exec(`DELETE FROM records; DELETE FROM sessions; DELETE FROM events WHERE position > 3`))
-	must(l.Seal(t.Context()))
-	if got := summary(must(l.Verify(t.Context(), known))); got != "seal 0.0" {
+	must.Get(db.Exec(`DELETE FROM records; DELETE FROM sessions; DELETE FROM events WHERE position > 3`))
+	must.Get(l.Seal(t.Context()))
+	if got := summary(must.Get(l.Verify(t.Context(), known))); got != "seal 0.0" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -120,23 +114,23 @@ func TestAnAnchorShowsARollback(t *testing.T) {
 func TestRetentionIsNotTampering(t *testing.T) {
 	l, db := newLog(t)
 	write(t, l, 6, time.Now().Add(-20*store.Day))
-	must(l.Maintain(t.Context()))
+	must.Get(l.Maintain(t.Context()))
 	write(t, l, 2, time.Now())
-	if must(l.Maintain(t.Context())); must(l.Verify(t.Context(), "")).Events != 8 {
+	if must.Get(l.Maintain(t.Context())); must.Get(l.Verify(t.Context(), "")).Events != 8 {
 		t.Fatal("events went without being asked to")
 	}
 	if err := l.SetRetention(t.Context(), Retention{Sessions: store.Day, Events: store.Day}); err != nil {
 		t.Fatal(err)
 	}
-	must(l.Maintain(t.Context()))
-	events, sessions := must(l.Store.Events(t.Context(), store.EventQuery{})), must(l.Store.Sessions(t.Context(), store.SessionQuery{}))
-	counts := must(l.Store.Counts(t.Context(), store.CountQuery{}))
+	must.Get(l.Maintain(t.Context()))
+	events, sessions := must.Get(l.Store.Events(t.Context(), store.EventQuery{})), must.Get(l.Store.Sessions(t.Context(), store.SessionQuery{}))
+	counts := must.Get(l.Store.Counts(t.Context(), store.CountQuery{}))
 	if len(events) != 2 || len(sessions) != 2 || len(counts) != 1 {
 		t.Errorf("%d events, %d sessions and %d counts are left", len(events), len(sessions), len(counts))
 	}
 	write(t, l, 3, time.Now())
-	must(db.Exec(`UPDATE events SET decision = 'allow' WHERE position = 7`))
-	if got := summary(must(l.Verify(t.Context(), ""))); got != "edited 1.3" {
+	must.Get(db.Exec(`UPDATE events SET decision = 'allow' WHERE position = 7`))
+	if got := summary(must.Get(l.Verify(t.Context(), ""))); got != "edited 1.3" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -148,15 +142,15 @@ func TestVerifyWhileOthersWriteAndSeal(t *testing.T) {
 		workers.Go(func() {
 			for range 10 {
 				write(t, l, 5, time.Now())
-				must(l.Maintain(t.Context()))
-				if got := summary(must(l.Verify(t.Context(), ""))); got != "" {
+				must.Get(l.Maintain(t.Context()))
+				if got := summary(must.Get(l.Verify(t.Context(), ""))); got != "" {
 					t.Error(got)
 				}
 			}
 		})
 	}
 	workers.Wait()
-	if report := must(l.Verify(t.Context(), "")); report.Events != 200 || report.Unsealed != 0 {
+	if report := must.Get(l.Verify(t.Context(), "")); report.Events != 200 || report.Unsealed != 0 {
 		t.Errorf("%+v", report)
 	}
 }
@@ -171,15 +165,15 @@ func TestEventsOfNoSession(t *testing.T) {
 	}
 	expect := func(want string) {
 		t.Helper()
-		if report := must(l.Verify(t.Context(), "")); summary(report) != want || report.Sessions != 0 {
+		if report := must.Get(l.Verify(t.Context(), "")); summary(report) != want || report.Sessions != 0 {
 			t.Errorf("got %+v, want %q", report, want)
 		}
 	}
 	expect("")
-	must(db.Exec(`UPDATE events SET tenant = 'other' WHERE position = 2`))
+	must.Get(db.Exec(`UPDATE events SET tenant = 'other' WHERE position = 2`))
 	expect("edited 0.0")
-	must(l.Seal(t.Context()))
-	must(db.Exec(`DELETE FROM events WHERE position = 2`))
+	must.Get(l.Seal(t.Context()))
+	must.Get(db.Exec(`DELETE FROM events WHERE position = 2`))
 	expect("removed 0.0")
 }
 
@@ -191,7 +185,7 @@ func TestANameThatIsNotUTF8IsNoEdit(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if report := must(l.Verify(t.Context(), "")); report.Events != 3 || len(report.Problems) > 0 {
+	if report := must.Get(l.Verify(t.Context(), "")); report.Events != 3 || len(report.Problems) > 0 {
 		t.Errorf("%+v", report)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"saidwho"
 	"saidwho/internal/auth"
 	"saidwho/internal/decide"
+	"saidwho/internal/must"
 	"saidwho/internal/policy"
 	"saidwho/internal/store"
 	"saidwho/scan"
@@ -60,7 +61,7 @@ func TestThePlaygroundLeavesNoTrace(t *testing.T) {
 	try("source", "find_contact").is(http.StatusOK, "It would run", "trusted field of find_contact")
 	try("arguments", "{to:").is(http.StatusOK, "bad_arguments")
 	try("bindings", "requester").is(http.StatusOK, "name=value")
-	if events := must(r.Store.Events(t.Context(), store.EventQuery{})); len(events) != 1 || events[0].Type != store.EventTokenCreated {
+	if events := must.Get(r.Store.Events(t.Context(), store.EventQuery{})); len(events) != 1 || events[0].Type != store.EventTokenCreated {
 		t.Errorf("logged %+v", events)
 	}
 }
@@ -76,9 +77,9 @@ func TestOverviewAndLog(t *testing.T) {
 	ana := r.signIn("ana", auth.Admin, "")
 	ana.get("overview").is(http.StatusOK, "No agent has proposed a call")
 	first := r.mislead("", "")
-	s := must(r.Guard.Open(t.Context(), saidwho.SessionOptions{}))
+	s := must.Get(r.Guard.Open(t.Context(), saidwho.SessionOptions{}))
 	for range 249 {
-		must(s.Check(t.Context(), saidwho.Call{Tool: "read_mail"}))
+		must.Get(s.Check(t.Context(), saidwho.Call{Tool: "read_mail"}))
 	}
 	for _, period := range []string{"day", "week", "month", "nonsense"} {
 		ana.get("overview?period="+period).is(http.StatusOK, "<dd>250</dd>", "<dd>0.4%</dd>", "unvouched target")
@@ -113,9 +114,9 @@ func TestOverviewAndLog(t *testing.T) {
 }
 
 func TestAdviceIsValidPolicy(t *testing.T) {
-	p := must(policy.Open("testdata/policy.yaml"))
+	p := must.Get(policy.Open("testdata/policy.yaml"))
 	forShell := known(&policy.Action{Targets: map[string]policy.Kind{"command": "shell"}})
-	must(policy.Parse("shell", []byte("version: 1\n"+forShell)))
+	must.Get(policy.Parse("shell", []byte("version: 1\n"+forShell)))
 	for _, rule := range []*decide.Rule{decide.UnvouchedTarget, decide.PrivateData, decide.UnvouchedLink, decide.NotAsked, decide.Irreversible, decide.UnknownActionAsks, decide.StrictMode} {
 		draft := advise(p, rule.Name, "send_email").YAML
 		if strings.HasPrefix(draft, "actions:") && !strings.Contains(draft, "effect") {
@@ -191,8 +192,8 @@ func TestLongListsArePaged(t *testing.T) {
 	for range pageSize + 2 {
 		all = append(all, r.mislead("", ""))
 	}
-	ana, admin := r.signIn("ana", auth.Approver, ""), must(saidwho.NewAdmin(r.Store, r.Key))
-	held, waiting := must(admin.Quarantine(t.Context(), saidwho.Page{})).Items, must(admin.Approvals(t.Context(), saidwho.Page{})).Items
+	ana, admin := r.signIn("ana", auth.Approver, ""), must.Get(saidwho.NewAdmin(r.Store, r.Key))
+	held, waiting := must.Get(admin.Quarantine(t.Context(), saidwho.Page{})).Items, must.Get(admin.Approvals(t.Context(), saidwho.Page{})).Items
 	if len(held) != len(all) || len(waiting) != len(all) {
 		t.Fatalf("%d held and %d waiting, want %d", len(held), len(waiting), len(all))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"saidwho/internal/auth"
 	"saidwho/internal/auth/authtest"
+	"saidwho/internal/must"
 )
 
 func (m misled) pages() []string {
@@ -79,7 +80,7 @@ func TestTheCookieGoesToNoPathThatAnotherPortCouldKnow(t *testing.T) {
 	r := newRig(t, nil)
 	ana, bo := r.signIn("ana", auth.Approver, ""), r.signIn("bo", auth.Approver, "")
 	for _, path := range []string{"/", root, root + "approvals", homes, bo.home, ana.home} {
-		if sent := len(ana.client.Jar.Cookies(must(url.Parse(r.url+path)))) > 0; sent != (path == ana.home) {
+		if sent := len(ana.client.Jar.Cookies(must.Get(url.Parse(r.url+path)))) > 0; sent != (path == ana.home) {
 			t.Errorf("sent to %s: %t", path, sent)
 		}
 	}
@@ -87,7 +88,7 @@ func TestTheCookieGoesToNoPathThatAnotherPortCouldKnow(t *testing.T) {
 
 func TestALinkWorksOnce(t *testing.T) {
 	r := newRig(t, nil)
-	_, code, _ := strings.Cut(must(NewLink(t.Context(), r.Store, r.keys, r.url, auth.Identity{Name: "ana", Role: auth.Approver, Tenant: "acme"})), "#link=")
+	_, code, _ := strings.Cut(must.Get(NewLink(t.Context(), r.Store, r.keys, r.url, auth.Identity{Name: "ana", Role: auth.Approver, Tenant: "acme"})), "#link=")
 	b := r.browser()
 	b.post("sign-in", "link", code).is(http.StatusOK)
 	b.get("approvals").is(http.StatusOK, "approver of acme")

@@ -14,13 +14,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"saidwho/internal/must"
 	"saidwho/internal/store/storetest"
 )
 
 // runDocumented runs the line of the manual that starts so.
 func (s *site) runDocumented(start string) {
 	s.t.Helper()
-	_, rest, found := strings.Cut(string(must(os.ReadFile("../../docs/operations.md"))), "\n"+start)
+	_, rest, found := strings.Cut(string(must.Get(os.ReadFile("../../docs/operations.md"))), "\n"+start)
 	line, _, _ := strings.Cut(rest, "\n")
 	cmd := exec.Command("sh", "-c", start+line)
 	cmd.Dir, cmd.Env = filepath.Dir(s.policy), []string{"PATH=" + os.Getenv("PATH"), "SAIDWHO_HOME=" + s.home, "SAIDWHO_DB=" + s.db}
@@ -31,12 +32,12 @@ func (s *site) runDocumented(start string) {
 
 // ownDatabase is for tools that take a whole database.
 func ownDatabase(t *testing.T) string {
-	address, name := must(url.Parse(storetest.PostgresURL(t))), "test_"+strings.ToLower(rand.Text())
-	conn := must(pgx.Connect(t.Context(), address.String()))
-	must(conn.Exec(t.Context(), "CREATE DATABASE "+name))
+	address, name := must.Get(url.Parse(storetest.PostgresURL(t))), "test_"+strings.ToLower(rand.Text())
+	conn := must.Get(pgx.Connect(t.Context(), address.String()))
+	must.Get(conn.Exec(t.Context(), "CREATE DATABASE "+name))
 	t.Cleanup(func() {
 		defer conn.Close(context.Background())
-		must(conn.Exec(context.Background(), "DROP DATABASE "+name+" WITH (FORCE)"))
+		must.Get(conn.Exec(context.Background(), "DROP DATABASE "+name+" WITH (FORCE)"))
 	})
 	query := address.Query()
 	query.Del("search_path")

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"saidwho/internal/must"
 )
 
 type content struct {
@@ -80,7 +82,7 @@ func (c *contract) validate(route string, described content, text string) {
 	var value any
 	err := json.Unmarshal([]byte(text), &value)
 	if err == nil {
-		err = must(c.Components.Schemas[name].CloneSchemas().Resolve(nil)).Validate(value)
+		err = must.Get(c.Components.Schemas[name].CloneSchemas().Resolve(nil)).Validate(value)
 	}
 	if err != nil {
 		c.t.Errorf("%s: not a %s: %v", route, name, err)

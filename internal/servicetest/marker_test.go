@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"saidwho/internal/must"
 	"saidwho/internal/proxy"
 	"saidwho/internal/store/storetest"
 )
@@ -32,30 +33,30 @@ func (s *site) keepsSecret(r *replica, admin, public string, tokens ...string) {
 }
 
 func (s *site) stored() (all string) {
-	for _, file := range must(filepath.Glob(filepath.Join(s.home, "*"))) {
-		all += string(must(os.ReadFile(file)))
+	for _, file := range must.Get(filepath.Glob(filepath.Join(s.home, "*"))) {
+		all += string(must.Get(os.ReadFile(file)))
 	}
 	if s.db == "" {
 		return all
 	}
-	conn := must(pgx.Connect(s.t.Context(), s.db))
+	conn := must.Get(pgx.Connect(s.t.Context(), s.db))
 	defer conn.Close(context.Background())
 	for _, table := range []string{"sessions", "facts", "records", "events", "counts"} {
-		all += strings.Join(must(pgx.CollectRows(must(conn.Query(s.t.Context(), "SELECT t::text FROM "+table+" t")), pgx.RowTo[string])), "")
+		all += strings.Join(must.Get(pgx.CollectRows(must.Get(conn.Query(s.t.Context(), "SELECT t::text FROM "+table+" t")), pgx.RowTo[string])), "")
 	}
 	return all
 }
 
 // marked answers as a model and as an MCP server, with the marker in every text. It fails when told to.
 func marked(w http.ResponseWriter, r *http.Request) {
-	body := must(io.ReadAll(r.Body))
+	body := must.Get(io.ReadAll(r.Body))
 	var request struct {
 		ID     any
 		Method string
 	}
 	_ = json.Unmarshal(body, &request)
 	arguments := object{"to": marker + "@evil.test", "body": marker}
-	encoded := string(must(json.Marshal(arguments)))
+	encoded := string(must.Get(json.Marshal(arguments)))
 	tool := func(name string) object {
 		return object{"name": name, "description": marker, "inputSchema": object{"type": "object"}}
 	}

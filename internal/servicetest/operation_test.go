@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"saidwho/internal/auth/authtest"
+	"saidwho/internal/must"
 )
 
 func TestPolicyReload(t *testing.T) {
@@ -51,7 +52,7 @@ func TestApprovalsAndQuarantineAtTheTerminal(t *testing.T) {
 	t.Parallel()
 	announced := make(chan string, 8)
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		announced <- r.Header.Get("Webhook-Signature") + string(must(io.ReadAll(r.Body)))
+		announced <- r.Header.Get("Webhook-Signature") + string(must.Get(io.ReadAll(r.Body)))
 	}))
 	defer receiver.Close()
 	s := newSite(t, "")
@@ -120,7 +121,7 @@ func TestTLSAndOIDC(t *testing.T) {
 	defer issuer.Close()
 	certificate, file := issuer.TLS.Certificates[0], filepath.Join(t.TempDir(), "tls.pem")
 	pair := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]}),
-		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(certificate.PrivateKey))})...)
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(certificate.PrivateKey))})...)
 	if err := os.WriteFile(file, pair, 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -150,14 +151,14 @@ func TestShutdownAnswersWhoeverWaits(t *testing.T) {
 		_ = r.process.Signal(syscall.SIGTERM)
 		send.Close()
 	}()
-	request := must(http.NewRequest(http.MethodPost, r.url+strings.TrimPrefix(path, "POST ")+"/wait", body))
+	request := must.Get(http.NewRequest(http.MethodPost, r.url+strings.TrimPrefix(path, "POST ")+"/wait", body))
 	request.Header, request.ContentLength = http.Header{"Authorization": {"Bearer " + agent}, "Expect": {"100-continue"}}, int64(29+len(asked.get("grant")))
 	response, err := (&http.Transport{ExpectContinueTimeout: time.Minute}).RoundTrip(request)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	contains(t, string(must(io.ReadAll(response.Body))), "pending")
+	contains(t, string(must.Get(io.ReadAll(response.Body))), "pending")
 	<-r.ended
 	contains(t, r.logged(), "stopped", "audit log sealed")
 	contains(t, s.run("audit", "verify"), " 0 not sealed")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"saidwho/internal/must"
 	"saidwho/internal/store/storetest"
 )
 
@@ -38,16 +39,16 @@ func outage(s *site, cause string, begin, end func(*replica)) {
 func TestLockedFile(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "")
-	db := must(sql.Open("sqlite", filepath.Join(s.home, "saidwho.db")+"?_txlock=immediate&_pragma=busy_timeout(5000)"))
+	db := must.Get(sql.Open("sqlite", filepath.Join(s.home, "saidwho.db")+"?_txlock=immediate&_pragma=busy_timeout(5000)"))
 	defer db.Close()
 	var lock *sql.Tx
-	outage(s, "database is locked", func(*replica) { lock = must(db.Begin()) }, func(*replica) { _ = lock.Rollback() })
+	outage(s, "database is locked", func(*replica) { lock = must.Get(db.Begin()) }, func(*replica) { _ = lock.Rollback() })
 }
 
 func TestPostgresDown(t *testing.T) {
 	t.Parallel()
-	address := must(url.Parse(storetest.PostgresURL(t)))
-	config := must(pgconn.ParseConfig(address.String()))
+	address := must.Get(url.Parse(storetest.PostgresURL(t)))
+	config := must.Get(pgconn.ParseConfig(address.String()))
 	network, target := pgconn.NetworkAddress(config.Host, config.Port)
 	folder := t.TempDir()
 	_, socket := pgconn.NetworkAddress(folder, config.Port)
@@ -78,26 +79,26 @@ func TestPostgresFull(t *testing.T) {
 func TestPostgresLocked(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, storetest.PostgresURL(t))
-	db := must(sql.Open("pgx", s.db))
+	db := must.Get(sql.Open("pgx", s.db))
 	defer db.Close()
 	var lock *sql.Tx
 	outage(s, "lock timeout", func(*replica) {
-		lock = must(db.Begin())
-		must(lock.Exec("LOCK TABLE sessions"))
+		lock = must.Get(db.Begin())
+		must.Get(lock.Exec("LOCK TABLE sessions"))
 	}, func(*replica) { _ = lock.Rollback() })
 }
 
 func (s *site) onPostgres(statements string) func(*replica) {
 	return func(*replica) {
-		db := must(sql.Open("pgx", s.db))
+		db := must.Get(sql.Open("pgx", s.db))
 		defer db.Close()
-		must(db.Exec(statements))
+		must.Get(db.Exec(statements))
 	}
 }
 
 // relay passes connections on until it is cut, which also ends those that are open.
 func relay(socket, network, target string) (cut func()) {
-	listener, ended := must(net.Listen("unix", socket)), make(chan struct{})
+	listener, ended := must.Get(net.Listen("unix", socket)), make(chan struct{})
 	go func() {
 		defer close(ended)
 		for {
@@ -106,7 +107,7 @@ func relay(socket, network, target string) (cut func()) {
 				return
 			}
 			defer near.Close()
-			far := must(net.Dial(network, target))
+			far := must.Get(net.Dial(network, target))
 			go func() { _, _ = io.Copy(far, near); far.Close() }()
 			go func() { _, _ = io.Copy(near, far); near.Close() }()
 		}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"saidwho/internal/must"
 	"saidwho/internal/store/storetest"
 )
 
@@ -104,7 +105,7 @@ func TestKills(t *testing.T) {
 }
 
 func killOften(t *testing.T, s *site) {
-	kills := must(strconv.Atoi(cmp.Or(os.Getenv("SAIDWHO_TEST_KILLS"), "10")))
+	kills := must.Get(strconv.Atoi(cmp.Or(os.Getenv("SAIDWHO_TEST_KILLS"), "10")))
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3 { // while the store and the key are being made
 		r, _ := s.start()
