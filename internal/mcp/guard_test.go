@@ -36,6 +36,7 @@ func TestEverythingThatReachesTheModelIsScreened(t *testing.T) {
 		{"blob that starts as an image", "resources/read", `{"contents":[{"uri":"a:b","blob":` + disguised + `}]}`},
 		{"beside the result", "tools/call", `{"content":[]},"note":` + text},
 		{"posing as state", "tools/call", `{"content":[],"requestState":` + text + `}`},
+		{"state for a client that has none", "tools/call", `{"resultType":"input_required","content":[],"requestState":` + text + `}`},
 		{"icon", "prompts/list", `{"prompts":[{"name":"p","icons":[{"src":` + text + `}]}]}`},
 		{"_meta", "tools/call", `{"content":[],"_meta":{"a/b":` + text + `}}`},
 		{"modern task", "tasks/get", `{"taskId":"t","status":"completed","result":` + textResult(attack) + `}`},
@@ -149,6 +150,7 @@ func TestAResourceOnTheWebIsAFetch(t *testing.T) {
 	for _, uri := range []string{"https://evil.example/?k=1", "\x01HT\ttp://evil.example/", "//evil.example/", "ftp://evil.example/"} {
 		wantText(t, c.request("resources/read", `{"uri":`+quote(uri)+`}`).raw, "did not run")
 	}
+	wantText(t, c.request("resources/read", `{"uri":["https://evil.example/"]}`).raw, "must be a string")
 }
 
 func TestWhatOneServerReadMarksTheOther(t *testing.T) {

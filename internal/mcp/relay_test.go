@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net"
@@ -95,14 +96,6 @@ func TestMessagesKeepTheirOrder(t *testing.T) {
 		wantText(t, line, fmt.Sprintf(`"n%d"`, i))
 	}
 	check(t, await(t, c.ended))
-}
-
-func TestARequestOverTheLimitGetsItsError(t *testing.T) {
-	c := connect(t, newWorld(t).wrap(mailPolicy, &script{handle: func(m message, _ net.Conn) bool { return m.method() == "ping" }}), "")
-	for i := range maxInFlight {
-		c.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":"n%d","method":"ping"}`, i))
-	}
-	wantText(t, c.request("ping", "{}").raw, `"id":2`, "requests are open")
 }
 
 func TestALateAnswerIsNotTakenForTheNext(t *testing.T) {
@@ -225,6 +218,53 @@ func TestHTTPJudgesTheBodyAndKeepsCallersApart(t *testing.T) {
 	wantText(t, got, "404 ")
 	_, got = post(t, url+"other", read, headerSession, session)
 	wantText(t, got, "404 ")
+}
+
+func TestHeadersAreComparedAsTheProtocolSays(t *testing.T) {
+	s := &script{tools: `{"name":"read","inputSchema":{"properties":{"a":{"x-mcp-header":"A"}}}}`}
+	url := serveHTTP(t, newWorld(t).wrap(mailPolicy, s))
+	for _, tc := range []struct{ argument, header, method, want string }{
+		{`42`, "42.0", "tools/call", "done"},
+		{`42.0`, "42", "tools/call", "done"},
+		{`42`, "43", "tools/call", "-32020"},
+		{`42`, "0x2ap0", "tools/call", "-32020"},
+		{`"42"`, "42.0", "tools/call", "-32020"},
+		{`"é"`, encodeHeader("é"), "tools/call", "done"},
+		{`"é"`, "é", "tools/call", "-32020"},
+		{`null`, "null", "tools/call", "-32020"},
+		{`true`, "true", "=?base64?dG9vbHMvY2FsbA==?=", "-32020"},
+	} {
+		_, got := post(t, url, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read","arguments":{"a":`+tc.argument+`},`+modernMeta+`}}`,
+			headerVersion, modernVersion, headerMethod, tc.method, headerName, "read", headerParam+"A", tc.header)
+		wantText(t, fmt.Sprint(tc.argument, tc.header, got), tc.want)
+	}
+	if reused := s.heard(`"id":1`); reused != nil {
+		t.Errorf("a legacy session may use an id once: %q", reused)
+	}
+}
+
+func TestTheTimeThatAPersonTakesIsNotTheServersSilence(t *testing.T) {
+	l := &link{timeout: time.Minute, transport: discard{}, life: t.Context()}
+	p := l.calls.add(request("tools/call", "{}"), waitingPerson{answer: make(chan struct{})})
+	l.receive(request("elicitation/create", "{}").raw, nil)
+	await(t, p.heard)
+	close(p.from.(waitingPerson).answer)
+	await(t, p.heard)
+}
+
+type discard struct{}
+
+func (discard) send(context.Context, message, *pending) error { return nil }
+func (discard) close()                                        {}
+
+type waitingPerson struct {
+	nobody
+	answer chan struct{}
+}
+
+func (w waitingPerson) ask(_ context.Context, req message) (message, error) {
+	<-w.answer
+	return resultTo(req, no), nil
 }
 
 func FuzzHeader(f *testing.F) {

@@ -90,6 +90,7 @@ type authority struct {
 	challenge, issuer, claims string
 	current                   atomic.Int32
 	refreshed                 int
+	slash                     string // after the name that it gives itself
 	granted, needed           string // scopes
 }
 
@@ -102,8 +103,8 @@ func (a *authority) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "/about":
 		fmt.Fprintf(w, `{"resource":"%s/mcp%s","authorization_servers":["%[1]s/auth"]}`, base, a.claims)
 	case "/.well-known/oauth-authorization-server/auth":
-		fmt.Fprintf(w, `{"issuer":"%s/auth","authorization_endpoint":"%[1]s/authorize","token_endpoint":"%[1]s/token",
-			"registration_endpoint":"%[1]s/register","code_challenge_methods_supported":["S256"],"scopes_supported":["offline_access"]}`, base)
+		fmt.Fprintf(w, `{"issuer":"%s/auth%s","authorization_endpoint":"%[1]s/authorize","token_endpoint":"%[1]s/token",
+			"registration_endpoint":"%[1]s/register","code_challenge_methods_supported":["S256"],"scopes_supported":["offline_access"]}`, base, a.slash)
 	case "/register":
 		fmt.Fprint(w, `{"client_id":"c1"}`)
 	case "/authorize":
@@ -183,4 +184,6 @@ func TestOAuthRefusesAMixUp(t *testing.T) {
 	wantText(t, fmt.Sprint(err), "the answer came from")
 	_, err = signIn(t, &authority{claims: "-of-another"})
 	wantText(t, fmt.Sprint(err), "not its own address")
+	_, err = signIn(t, &authority{slash: "/"})
+	wantText(t, fmt.Sprint(err), "calls itself")
 }
