@@ -60,7 +60,7 @@ func (b *modernBridge) call(ctx context.Context, u *upstream, req message, from 
 		uri := req.Get("params", "uri").Text
 		b.follow(u, uri, `{"resourceSubscriptions":[`+quote(uri)+`]}`)
 	case "resources/unsubscribe":
-		b.follow(u, req.Get("params", "uri").Text, "")
+		b.unfollow(req.Get("params", "uri").Text)
 	default:
 		return b.converse(ctx, u.link.Load(), b.translate(req), from)
 	}
@@ -135,7 +135,16 @@ func (b *modernBridge) followLists(u *upstream) {
 	}
 }
 
-// follow replaces the subscription of that name; an empty filter only ends it.
+func (b *modernBridge) unfollow(name string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if stop := b.watched[name]; stop != nil {
+		stop()
+	}
+	delete(b.watched, name)
+}
+
+// follow replaces the subscription of that name.
 func (b *modernBridge) follow(u *upstream, name, filter string) {
 	l := u.link.Load()
 	ctx, cancel := context.WithCancel(l.life)
@@ -148,16 +157,14 @@ func (b *modernBridge) follow(u *upstream, name, filter string) {
 	}
 	b.watched[name] = cancel
 	b.mu.Unlock()
-	if filter == "" {
-		return
-	}
 	listen := b.translate(request("subscriptions/listen", `{"notifications":`+filter+`}`))
 	acknowledged := make(chan struct{})
 	to := subscriber{u.home, sync.OnceFunc(func() { close(acknowledged) })}
 	go func() {
 		for pause := time.Second; ; pause = min(2*pause, time.Minute) {
 			response, _ := l.call(ctx, listen, to)
-			if to.acknowledge(); response.failed() || !sleep(ctx, pause) {
+			to.acknowledge()
+			if response.failed() || !sleep(ctx, pause) {
 				return
 			}
 		}

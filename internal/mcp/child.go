@@ -78,15 +78,6 @@ func (c *child) supervise(cmd *exec.Cmd, stdout *os.File) {
 	c.link.end(c.link.errorf("has stopped (%v)", cmd.ProcessState))
 }
 
-func waitFor(done <-chan struct{}, limit time.Duration) bool {
-	select {
-	case <-done:
-		return true
-	case <-time.After(limit):
-		return false
-	}
-}
-
 func (c *child) send(ctx context.Context, m message, _ *pending) error {
 	if err := c.writing.enter(ctx); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"saidwho/internal/jsonv"
@@ -37,6 +38,7 @@ type httpConnection struct {
 	life    context.Context
 	end     func()
 	unasked chan message // for the client's GET stream
+	waiting atomic.Int64 // the bytes in unasked
 	// Guarded by the Handler's lock.
 	users    int
 	lastUsed time.Time
@@ -193,6 +195,9 @@ func (h *Handler) acquire(ctx context.Context, key connectionKey, create bool) (
 			return nil, httpError{err, http.StatusBadGateway}
 		}
 		h.connections[key] = c
+	}
+	if key.session == "" && c.users >= maxInFlight { // a session counts its own, and must still take answers
+		return nil, httpError{errTooMany, http.StatusTooManyRequests}
 	}
 	c.users++
 	c.idle.Stop()

@@ -78,13 +78,6 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, w
 	return err
 }
 
-func offer[T any](to chan<- T, value T) {
-	select {
-	case to <- value:
-	default:
-	}
-}
-
 func lineSender(out io.Writer, broken context.CancelCauseFunc) func(message) error {
 	var mu sync.Mutex
 	w := bufio.NewWriterSize(out, bufferSize)

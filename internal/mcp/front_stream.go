@@ -121,12 +121,12 @@ func (c *httpConnection) serveLegacy(w http.ResponseWriter, r *http.Request, req
 }
 
 func (c *httpConnection) sendUnasked(m message) error {
-	select {
-	case c.unasked <- m:
+	size := int64(len(m.raw))
+	if c.waiting.Add(size) <= MaxMessage && offer(c.unasked, m) {
 		return nil
-	default:
-		return errors.New("the client is not listening")
 	}
+	c.waiting.Add(-size)
+	return errors.New("the client is not listening")
 }
 
 // streamUnasked serves a legacy client's GET.
@@ -136,6 +136,7 @@ func (c *httpConnection) streamUnasked(w http.ResponseWriter, r *http.Request) {
 	for err := s.write(":\n\n"); err == nil; {
 		select {
 		case m := <-c.unasked:
+			c.waiting.Add(-int64(len(m.raw)))
 			err = s.send(m)
 		case <-r.Context().Done():
 			return

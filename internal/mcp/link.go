@@ -140,10 +140,7 @@ func (l *link) receive(raw string, on *pending) {
 
 // endSubscription takes a modern server's notice that it has ended one as the result that says the same.
 func (l *link) endSubscription(id jsonv.Value) {
-	l.calls.mu.Lock()
-	p := l.calls.open[idKey(id)]
-	l.calls.mu.Unlock()
-	if p != nil && p.sent.method() == "subscriptions/listen" {
+	if p := l.calls.find(id); p != nil && p.sent.method() == "subscriptions/listen" {
 		l.calls.settle(p, subscriptionEnd(p.sent), nil)
 	}
 }
@@ -154,7 +151,7 @@ func (l *link) addressee(m message, p *pending) (client, message) {
 	defer l.calls.mu.Unlock()
 	switch subscription := m.meta(metaSubscription); {
 	case subscription.Kind != jsonv.Missing:
-		if p = l.calls.open[idKey(subscription)]; p == nil || p.from == nil {
+		if p = l.calls.open[idKey(subscription)]; p == nil {
 			return nobody{}, m
 		}
 		m = m.with(p.original.id().Raw(p.original.raw), "params", "_meta", metaSubscription)
@@ -177,7 +174,7 @@ func (l *link) addressee(m message, p *pending) (client, message) {
 
 func (l *link) latestCall() (latest *pending) {
 	for _, p := range l.calls.open {
-		if p.from != nil && mayAskForInput(p.sent) && (latest == nil || p.order > latest.order) {
+		if mayAskForInput(p.sent) && (latest == nil || p.order > latest.order) {
 			latest = p
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"saidwho/internal/mcp/oauth"
@@ -23,10 +24,13 @@ type remote struct {
 	http    *http.Client
 	tokens  oauth.Tokens
 	session remoteSession
+
+	stopListening atomic.Pointer[context.CancelFunc]
 }
 
 func newRemote(l *link, spec Server, tokens oauth.Tokens) *remote {
-	return &remote{l, spec, newHTTPClient(), tokens, remoteSession{renewing: newGate(), standing: map[string]message{}}}
+	return &remote{link: l, spec: spec, http: newHTTPClient(), tokens: tokens,
+		session: remoteSession{renewing: newGate(), standing: map[string]message{}}}
 }
 
 // errRejected marks a plain HTTP refusal, which is how a server meets a request of the wrong era.
@@ -103,33 +107,37 @@ func (r *remote) post(ctx context.Context, p *pending) (*http.Response, error) {
 	return response, err
 }
 
-// listen keeps open the stream on which a 2025 server speaks unasked, if it offers one.
+// listen opens the stream on which a 2025 server speaks unasked, in place of any earlier one.
 // It returns once the stream is up, so that nothing sent on it is missed.
 func (r *remote) listen() {
+	ctx, cancel := context.WithCancel(r.link.life)
+	if stop := r.stopListening.Swap(&cancel); stop != nil {
+		(*stop)()
+	}
 	opened := make(chan struct{})
-	up := sync.OnceFunc(func() { close(opened) })
-	go func() {
-		defer up()
-		at := position{retry: time.Second}
-		for failures := 0; ; {
-			response, err := r.do(r.link.life, http.MethodGet, message{}, at.event)
-			up()
-			if failures++; err == nil && (response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusTooManyRequests) {
-				response.Body.Close() // a fault that may pass
-			} else if err == nil {
-				failures, err = 0, r.read(response, nil, &at)
-			}
-			if errors.Is(err, errRejected) || !sleep(r.link.life, at.retry<<min(failures, 6)) {
-				return
-			}
-		}
-	}()
+	go r.keepListening(ctx, sync.OnceFunc(func() { close(opened) }))
 	waitFor(opened, patience)
 }
 
-func sleep(ctx context.Context, d time.Duration) bool {
-	waitFor(ctx.Done(), d)
-	return ctx.Err() == nil
+// keepListening opens the stream again whenever it ends, until the server says that it has none.
+func (r *remote) keepListening(ctx context.Context, tried func()) {
+	at, failures := position{retry: time.Second}, 0
+	for {
+		response, err := r.do(ctx, http.MethodGet, message{}, at.event)
+		tried()
+		switch {
+		case err != nil:
+			failures++
+		case response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusTooManyRequests:
+			response.Body.Close()
+			failures++
+		default:
+			failures, err = 0, r.read(response, nil, &at)
+		}
+		if errors.Is(err, errRejected) || !sleep(ctx, at.retry<<min(failures, 6)) {
+			return
+		}
+	}
 }
 
 // position is where a stream would be taken up again, and after how long.

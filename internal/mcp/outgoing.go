@@ -1,0 +1,170 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"sync"
+
+	"saidwho/internal/jsonv"
+)
+
+// idKey tells the number 1 from the string "1".
+func idKey(id jsonv.Value) string {
+	if id.Kind == jsonv.String {
+		return `"` + id.Text
+	}
+	return id.Text
+}
+
+// survivesEcho reports whether every peer will write id back the same: JavaScript turns 1.0 into 1.
+func survivesEcho(id jsonv.Value) bool {
+	n, err := strconv.ParseInt(id.Text, 10, 53)
+	return id.Kind == jsonv.String || err == nil && strconv.FormatInt(n, 10) == id.Text
+}
+
+// outgoing holds the requests that were sent to one peer and are not yet answered.
+type outgoing struct {
+	mu   sync.Mutex
+	open map[string]*pending
+	// retired holds the ids of requests that were given up, or a late answer would pass for that of
+	// the next request with the same id. Once it is full, no request keeps its id.
+	retired map[string]bool
+	sent    int
+}
+
+// maxIDLength is the longest id that a request keeps.
+const maxIDLength = 256
+
+// pending is one of them. It keeps its id and progress token unless another request has them.
+type pending struct {
+	original, sent message
+	from           client
+	order          int
+	heard          chan struct{} // signs of life
+	done           chan outcome
+	answered       bool
+}
+
+type outcome struct {
+	response message
+	err      error
+}
+
+func (o *outgoing) add(req message, from client) *pending {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.open == nil {
+		o.open, o.retired = map[string]*pending{}, map[string]bool{}
+	}
+	o.sent++
+	p := &pending{original: req, sent: req, from: from, order: o.sent, heard: make(chan struct{}, 1), done: make(chan outcome, 1)}
+	if !o.canKeep(req.id()) {
+		p.sent = p.sent.with(p.ownName(), "id")
+	}
+	if o.withToken(req.meta("progressToken")) != nil {
+		p.sent = p.sent.with(p.ownName(), "params", "_meta", "progressToken")
+	}
+	o.open[idKey(p.sent.id())] = p
+	return p
+}
+
+func (p *pending) ownName() string { return quote(ownID + "-" + strconv.Itoa(p.order)) }
+
+func (o *outgoing) canKeep(id jsonv.Value) bool {
+	key := idKey(id)
+	mayBeTaken := o.open[key] != nil || o.retired[key] || len(o.retired) >= maxInFlight || strings.HasPrefix(id.Text, ownID)
+	return !mayBeTaken && len(key) <= maxIDLength && survivesEcho(id)
+}
+
+func (o *outgoing) withToken(token jsonv.Value) *pending {
+	if token.Kind == jsonv.Missing {
+		return nil
+	}
+	for _, p := range o.open {
+		if idKey(p.sent.meta("progressToken")) == idKey(token) {
+			return p
+		}
+	}
+	return nil
+}
+
+// find returns the open request with that id, or nil.
+func (o *outgoing) find(id jsonv.Value) *pending {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.open[idKey(id)]
+}
+
+// finish ends the request with that id, and reports whether there was one, open or given up.
+func (o *outgoing) finish(id jsonv.Value, response message, err error) bool {
+	if p := o.find(id); p != nil {
+		o.settle(p, response, err)
+		return true
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.retired[idKey(id)]
+}
+
+// settle ends p, unless it has ended already.
+func (o *outgoing) settle(p *pending, response message, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if key := idKey(p.sent.id()); o.open[key] == p {
+		delete(o.open, key)
+		p.answered = true
+		p.done <- outcome{response, err}
+	}
+}
+
+func (o *outgoing) wasAnswered(p *pending) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return p.answered
+}
+
+// failAll ends every request, though answers may yet come.
+func (o *outgoing) failAll(err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for key, p := range o.open {
+		p.done <- outcome{err: err}
+		o.retire(key)
+	}
+}
+
+// abandon gives up on a request and returns the notice for its peer.
+func (o *outgoing) abandon(ctx context.Context, p *pending) message {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	id := p.sent.id()
+	if o.open[idKey(id)] == p {
+		o.retire(idKey(id))
+	}
+	note := notification("notifications/cancelled", "{}")
+	if cause, ok := errors.AsType[*cancelled](context.Cause(ctx)); ok {
+		note = cause.note
+	}
+	return note.with(id.Raw(p.sent.raw), "params", "requestId")
+}
+
+func (o *outgoing) retire(key string) {
+	delete(o.open, key)
+	if len(o.retired) < maxInFlight {
+		o.retired[strings.Clone(key)] = true // the key is a part of its whole message
+	}
+}
+
+// restore gives a response the id that its caller chose.
+func (p *pending) restore(o outcome) (message, error) {
+	if o.err != nil || p.sent.raw == p.original.raw {
+		return o.response, o.err
+	}
+	id := p.original.id().Raw(p.original.raw)
+	if o.response.Get("result", "_meta", metaSubscription).Kind != jsonv.Missing {
+		o.response = o.response.with(id, "result", "_meta", metaSubscription)
+	}
+	return o.response.with(id, "id"), nil
+}
