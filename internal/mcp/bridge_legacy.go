@@ -69,11 +69,18 @@ func (b *legacyBridge) call(ctx context.Context, u *upstream, req message, from 
 	c := &relayedCall{first: req, cancel: cancel, done: make(chan outcome, 1), questions: make(chan *question)}
 	c.from.Store(&from)
 	go func() {
-		legacy := req.without(req.Get("params", "_meta"), metaVersion, metaCapabilities, metaClientInfo, metaLogLevel)
-		response, err := l.call(life, legacy.without(legacy.params(), "inputResponses", "task"), c)
+		response, err := l.call(life, asLegacy(req), c)
 		c.done <- outcome{response, err}
 	}()
 	return b.await(ctx, c, req)
+}
+
+func asLegacy(req message) message {
+	if req.received != nil { // over HTTP each request may have the same id
+		req = req.with(quote(ownID), "id")
+	}
+	req = req.without(req.Get("params", "_meta"), metaVersion, metaCapabilities, metaClientInfo, metaLogLevel)
+	return req.without(req.params(), "inputResponses", "task")
 }
 
 // await answers req with the call's outcome, or with the server's next question.
@@ -82,24 +89,31 @@ func (b *legacyBridge) await(ctx context.Context, c *relayedCall, req message) (
 	if mayAskForInput(req) {
 		own, loose = c.questions, b.questions
 	}
-	select {
-	case o := <-c.done:
-		c.cancel(nil)
-		if o.err != nil {
-			return message{}, o.err
+	for {
+		select {
+		case o := <-c.done:
+			c.cancel(nil)
+			if o.err != nil {
+				return message{}, o.err
+			}
+			return asModern(req, o.response.with(req.id().Raw(req.raw), "id")), nil
+		case <-ctx.Done():
+			c.cancel(context.Cause(ctx))
+			return message{}, context.Cause(ctx)
+		case c.asked = <-own:
+		case c.asked = <-loose:
 		}
-		return asModern(req, o.response.with(req.id().Raw(req.raw), "id")), nil
-	case <-ctx.Done():
-		c.cancel(context.Cause(ctx))
-		return message{}, context.Cause(ctx)
-	case c.asked = <-own:
-	case c.asked = <-loose:
-	}
-	state, q := rand.Text(), c.asked
-	if req.meta(metaCapabilities).Get(capabilityFor(q.method())).Kind != jsonv.Object {
+		q := c.asked
+		if canAnswer(req.meta(metaCapabilities), q.message) {
+			return inputRequired(req, b.park(c, req), q.method(), q.json(q.params(), "{}")), nil
+		}
 		q.answer <- errorTo(q.message, refuse(codeMethodNotFound, "the client has not declared that it can answer this"))
-		return b.await(ctx, c, req)
 	}
+}
+
+// park keeps a call until the client comes back with the requestState that it returns.
+func (b *legacyBridge) park(c *relayedCall, req message) string {
+	state := rand.Text()
 	c.from.Store(nil)
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -112,7 +126,7 @@ func (b *legacyBridge) await(ctx context.Context, c *relayedCall, req message) (
 			c.cancel(nil)
 		}
 	})
-	return inputRequired(req, state, q.method(), q.json(q.params(), "{}")), nil
+	return state
 }
 
 // asModern also replaces the error codes that the modern era has withdrawn.
@@ -126,7 +140,8 @@ func asModern(req, response message) message {
 			visits = append(visits, fmt.Sprintf(`"%d":{"method":"elicitation/create","params":%s}`, i, visit.Raw(response.raw)))
 		}
 		canVisit := req.meta(metaCapabilities).Get("elicitation", "url").Kind == jsonv.Object
-		if askedBefore := !req.Get("params", "inputResponses").Empty(); visits == nil || askedBefore || !canVisit || !mayAskForInput(req) {
+		askedBefore := !req.Get("params", "inputResponses").Empty()
+		if visits == nil || askedBefore || !canVisit || !mayAskForInput(req) {
 			return response.with(strconv.Itoa(codeInternal), "error", "code")
 		}
 		return resultTo(req, `{"resultType":"input_required","inputRequests":{`+strings.Join(visits, ",")+`}}`)
@@ -192,8 +207,7 @@ func (c *relayedCall) ask(ctx context.Context, req message) (message, error) {
 }
 
 func (c *relayedCall) notify(ctx context.Context, note message) {
-	unwanted := note.method() == "notifications/message" && c.first.meta(metaLogLevel).Kind == jsonv.Missing
-	if to := c.from.Load(); to != nil && !unwanted {
+	if to := c.from.Load(); to != nil && !isUnwantedLog(c.first, note) {
 		(*to).notify(ctx, note)
 	}
 }

@@ -93,8 +93,8 @@ func (g *Gateway) connect(ctx context.Context, servers []Server, home client, lo
 	return r, nil
 }
 
-func (g *Gateway) dial(spec Server, home client) (_ *link, err error) {
-	l := &link{name: spec.Name, home: home, timeout: cmp.Or(time.Duration(spec.Timeout), DefaultTimeout), logf: g.Logf}
+func (g *Gateway) dial(spec Server, home client, toolsChanged func()) (*link, error) {
+	l := &link{name: spec.Name, home: home, timeout: cmp.Or(time.Duration(spec.Timeout), DefaultTimeout), logf: g.Logf, toolsChanged: toolsChanged}
 	l.life, l.end = context.WithCancelCause(context.Background())
 	if spec.URL != "" {
 		l.transport = newRemote(l, spec, g.tokens)

@@ -49,8 +49,9 @@ func (g *Gateway) guard(ctx context.Context, spec Server, home client, lost func
 	s.catalog.loading = newGate()
 	s.initialize.Store(new(message))
 	s.latest.Store(new(s.screenerFor(ctx, message{})))
+	dial := func(home client) (*link, error) { return g.dial(spec, home, s.catalog.outdate) }
 	var err error
-	s.upstream, err = newUpstream(func(home client) (*link, error) { return g.dial(spec, home) }, screenedClient{home, s, nil}, lost)
+	s.upstream, err = newUpstream(dial, screenedClient{home, s, nil}, lost)
 	return s, err
 }
 
@@ -175,9 +176,6 @@ func (c screenedClient) screen(ctx context.Context, m message) (message, error) 
 }
 
 func (c screenedClient) notify(ctx context.Context, note message) {
-	if note.method() == "notifications/tools/list_changed" {
-		c.server.catalog.outdate()
-	}
 	if note, err := c.screen(ctx, note); err == nil {
 		c.client.notify(ctx, note)
 	}

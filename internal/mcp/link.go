@@ -28,6 +28,8 @@ type link struct {
 	home      client // gets what belongs to no request
 	timeout   time.Duration
 	logf      func(format string, args ...any)
+	// toolsChanged is told even if no client has asked to be.
+	toolsChanged func()
 
 	life  context.Context // its cause says why the server is gone
 	end   context.CancelCauseFunc
@@ -50,6 +52,9 @@ func (l *link) errorf(format string, args ...any) error {
 func (l *link) call(ctx context.Context, req message, from client) (message, error) {
 	if l.life.Err() != nil {
 		return message{}, context.Cause(l.life)
+	}
+	if ctx.Err() != nil {
+		return message{}, context.Cause(ctx)
 	}
 	p := l.calls.add(req, from)
 	junk := l.junk.Load()
@@ -129,12 +134,29 @@ func (l *link) receive(raw string, on *pending) {
 	case m.method() == "notifications/cancelled":
 		l.asks.cancel(m)
 		l.endSubscription(m.Get("params", "requestId"))
-	case m.isNotification():
-		to, m := l.addressee(m, on)
-		to.notify(l.life, m)
 	default:
-		to, m := l.addressee(m, on)
-		l.serve(m, to)
+		l.deliver(m, on)
+	}
+}
+
+// deliver hands a server's notification or request to the client that it is for.
+func (l *link) deliver(m message, on *pending) {
+	if m.method() == "notifications/tools/list_changed" {
+		l.toolsChanged()
+	}
+	m, about := l.calls.concernedBy(m, on)
+	to, alive := l.home, func() {}
+	switch {
+	case about != nil:
+		to, alive = about.from, func() { offer(about.heard, struct{}{}) }
+	case m.meta(metaSubscription).Kind != jsonv.Missing:
+		to = nobody{} // that subscription has ended
+	}
+	alive()
+	if m.isNotification() {
+		to.notify(l.life, m)
+	} else {
+		l.serve(m, to, alive)
 	}
 }
 
@@ -145,44 +167,9 @@ func (l *link) endSubscription(id jsonv.Value) {
 	}
 }
 
-// addressee finds the client that a server's message is for, and restores that client's ids in it.
-func (l *link) addressee(m message, p *pending) (client, message) {
-	l.calls.mu.Lock()
-	defer l.calls.mu.Unlock()
-	switch subscription := m.meta(metaSubscription); {
-	case subscription.Kind != jsonv.Missing:
-		if p = l.calls.open[idKey(subscription)]; p == nil {
-			return nobody{}, m
-		}
-		m = m.with(p.original.id().Raw(p.original.raw), "params", "_meta", metaSubscription)
-	case m.method() == "notifications/progress":
-		if p = l.calls.withToken(m.Get("params", "progressToken")); p != nil {
-			m = m.with(p.original.meta("progressToken").Raw(p.original.raw), "params", "progressToken")
-		}
-	case p == nil && subscribedBy(m) == "":
-		p = l.latestCall() // stdio does not say which request a log line or a question is about
-	}
-	if p == nil {
-		return l.home, m
-	}
-	select {
-	case p.heard <- struct{}{}:
-	default:
-	}
-	return p.from, m
-}
-
-func (l *link) latestCall() (latest *pending) {
-	for _, p := range l.calls.open {
-		if mayAskForInput(p.sent) && (latest == nil || p.order > latest.order) {
-			latest = p
-		}
-	}
-	return latest
-}
-
-// serve puts a server's request to the client, and sends the answer back.
-func (l *link) serve(req message, to client) {
+// serve puts a server's request to the client, and sends the answer back. answered restarts the
+// server's clock, which must not be charged with a person's time.
+func (l *link) serve(req message, to client, answered func()) {
 	ctx, end, err := l.asks.begin(l.life, req)
 	if err != nil {
 		l.logf("%v", l.errorf("sent a request that was dropped: %w", err))
@@ -192,6 +179,7 @@ func (l *link) serve(req message, to client) {
 	go func() {
 		defer l.asking.Add(-1)
 		response, err := to.ask(ctx, req)
+		answered()
 		withdrawn := ctx.Err() != nil
 		end()
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"saidwho"
+	"saidwho/internal/jsonv"
 	"saidwho/internal/policy"
 )
 
@@ -29,6 +30,21 @@ func capabilityFor(method string) string {
 		return capability
 	}
 	return ""
+}
+
+// canAnswer reports whether a client has declared all that a server's question needs.
+func canAnswer(capabilities jsonv.Value, question message) bool {
+	kind := capabilityFor(question.method())
+	needed := capabilities.Get(kind)
+	switch {
+	case kind == "elicitation" && question.Get("params", "mode").Text == "url":
+		needed = needed.Get("url")
+	case kind == "elicitation":
+		return canElicit(capabilities)
+	case kind == "sampling" && !question.Get("params", "tools").Empty():
+		needed = needed.Get("tools")
+	}
+	return kind != "" && needed.Kind == jsonv.Object
 }
 
 var errUnknownQuestion = refuse(codeMethodNotFound, "the server asked the client for something that the protocol does not define")

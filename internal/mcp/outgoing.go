@@ -97,6 +97,38 @@ func (o *outgoing) find(id jsonv.Value) *pending {
 	return o.open[idKey(id)]
 }
 
+// concernedBy finds the request that a server's message is about, if any, and restores its caller's
+// ids in the message. p is the request whose stream it came on, or nil.
+func (o *outgoing) concernedBy(m message, p *pending) (message, *pending) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	switch subscription := m.meta(metaSubscription); {
+	case subscription.Kind != jsonv.Missing:
+		p = o.open[idKey(subscription)]
+		if p != nil {
+			m = m.with(p.original.id().Raw(p.original.raw), "params", "_meta", metaSubscription)
+		}
+	case m.method() == "notifications/progress":
+		p = o.withToken(m.Get("params", "progressToken"))
+		if p != nil {
+			m = m.with(p.original.meta("progressToken").Raw(p.original.raw), "params", "progressToken")
+		}
+	case p == nil && subscribedBy(m) == "":
+		p = o.latestCall(m)
+	}
+	return m, p
+}
+
+// latestCall is the best guess where stdio does not say which request a log line or a question is about.
+func (o *outgoing) latestCall(m message) (latest *pending) {
+	for _, p := range o.open {
+		if mayAskForInput(p.sent) && !isUnwantedLog(p.sent, m) && (latest == nil || p.order > latest.order) {
+			latest = p
+		}
+	}
+	return latest
+}
+
 // finish ends the request with that id, and reports whether there was one, open or given up.
 func (o *outgoing) finish(id jsonv.Value, response message, err error) bool {
 	if p := o.find(id); p != nil {

@@ -76,6 +76,6 @@ func (r *remote) renew(ctx context.Context, expired string) error {
 	for _, req := range standing {
 		_, _ = r.link.call(life, req, renewal{}) // a resource may be gone
 	}
-	r.link.home.notify(life, notification("notifications/tools/list_changed", "{}"))
+	r.link.deliver(notification("notifications/tools/list_changed", "{}"), nil)
 	return nil
 }
