@@ -89,9 +89,9 @@ func (g *Gateway) queued(a *attempt, d saidwho.Decision) message {
 		d.ForModel, d.Approval))
 }
 
-// refusal answers a request that did not run. A client that asked for a task can read only a task or an error.
+// refusal answers a request that did not run.
 func refusal(req message, text string) message {
-	if req.method() != "tools/call" || !isModern(req) && req.Get("params", "task").Kind == jsonv.Object {
+	if req.method() != "tools/call" || wantsTask(req) {
 		return errorTo(req, refuse(codeInvalidParams, "%s", strings.TrimPrefix(text, "[saidwho] ")))
 	}
 	return toolText(req, text, true)

@@ -19,6 +19,7 @@ const (
 	metaServerInfo   = "io.modelcontextprotocol/serverInfo"
 	metaLogLevel     = "io.modelcontextprotocol/logLevel"
 	metaSubscription = "io.modelcontextprotocol/subscriptionId"
+	metaRelatedTask  = "io.modelcontextprotocol/related-task"
 )
 
 func legacyVersions() []string {
@@ -126,6 +127,11 @@ func uncached(response message) message {
 func mayAskForInput(req message) bool {
 	method := req.method()
 	return method == "tools/call" || method == "prompts/get" || method == "resources/read"
+}
+
+// wantsTask reports whether a legacy client has asked for a task. It can then read only a task or an error.
+func wantsTask(req message) bool {
+	return !isModern(req) && req.Get("params", "task").Kind == jsonv.Object
 }
 
 func needsInput(response message) bool {

@@ -86,8 +86,14 @@ func (g *guarded) call(ctx context.Context, req message, from client) (message, 
 		return g.callTool(ctx, req, from)
 	case !cannotAct(method):
 		return g.callUnknown(ctx, req, from)
-	case (method == "resources/read" || method == "resources/subscribe") && g.isFetch(req.Get("params", "uri").Text):
-		return g.fetch(ctx, req, from)
+	case method == "resources/read" || method == "resources/subscribe":
+		uri := req.Get("params", "uri")
+		if uri.Kind != jsonv.String {
+			return message{}, refuse(codeInvalidParams, "the uri must be a string")
+		}
+		if g.isFetch(uri.Text) {
+			return g.fetch(ctx, req, from)
+		}
 	case method == "subscriptions/listen":
 		req = g.withoutFetches(req)
 	case method == "initialize":

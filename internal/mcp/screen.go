@@ -65,18 +65,20 @@ func (s *screening) structure(ctx context.Context, part jsonv.Value) {
 }
 
 // whole screens a message that has no part of a special kind. Media alone taint too.
-func (s *screening) whole(ctx context.Context) {
-	if !s.rest(ctx, s.requestState()) && s.about.Media {
+func (s *screening) whole(ctx context.Context, done ...jsonv.Value) {
+	if !s.rest(ctx, done...) && s.about.Media {
 		s.screen(ctx, "", "")
 	}
 }
 
-// requestState is what a client only sends back, so it is neither screened nor changed.
-func (s *screening) requestState() jsonv.Value {
-	if !needsInput(s.message) {
+// requestState is what a modern client only sends back, so it is neither screened nor changed.
+// To any other client it is one more field that the model may be shown.
+func (s *screening) requestState(req message) jsonv.Value {
+	state := s.Get("result", "requestState")
+	if !isModern(req) || !needsInput(s.message) || state.Kind != jsonv.String {
 		return jsonv.Value{}
 	}
-	return s.Get("result", "requestState")
+	return state
 }
 
 // rest screens every other string of the message, as one document, so that splitting hides nothing.

@@ -19,7 +19,7 @@ func (s *screening) toolResult(ctx context.Context, req message) (message, error
 	if texts := slices.DeleteFunc(slices.Clone(blocks.Items), func(b jsonv.Value) bool { return b.Get("text").Kind != jsonv.String }); len(texts) == 1 {
 		text = texts[0].Get("text")
 	}
-	others := s.rest(ctx, text, structured, s.requestState())
+	others := s.rest(ctx, text, structured, s.requestState(req))
 	if structured.Kind != jsonv.Missing && structured.Raw(s.raw) != text.Text {
 		s.structure(ctx, structured)
 	}
@@ -30,13 +30,25 @@ func (s *screening) toolResult(ctx context.Context, req message) (message, error
 		}
 	}
 	if s.withheld != "" {
-		// Clients that expect structured content accept its absence only from an error.
-		return toolText(req, s.withheld, s.about.Failed || structured.Kind != jsonv.Missing), s.err
+		return s.noticeAsResult(req), s.err
 	}
 	if blocks.Kind == jsonv.Array && len(s.notices) > 0 {
 		s.edits = append(s.edits, extend(blocks, textBlock(strings.Join(s.notices, "\n"))))
 	}
 	return s.edited(s.edits...), s.err
+}
+
+// noticeAsResult stands for a tool's result that is withheld, in a form that the client can read.
+func (s *screening) noticeAsResult(req message) message {
+	if wantsTask(req) {
+		return refusal(req, s.withheld)
+	}
+	// Clients that expect structured content accept its absence only from an error.
+	notice := toolText(req, s.withheld, s.about.Failed || s.Get("result", "structuredContent").Kind != jsonv.Missing)
+	if req.method() == "tasks/result" {
+		return notice.with(quote(req.Get("params", "taskId").Text), "result", "_meta", metaRelatedTask, "taskId")
+	}
+	return notice
 }
 
 func textBlock(text string) string { return `{"type":"text","text":` + quote(text) + `}` }
@@ -60,7 +72,7 @@ func (s *screening) response(ctx context.Context, req message) (message, error) 
 	case method == "initialize" || method == "server/discover":
 		return s.greeting(ctx)
 	}
-	s.whole(ctx)
+	s.whole(ctx, s.requestState(req))
 	switch {
 	case s.withheld == "" || s.err != nil:
 		return s.edited(s.edits...), s.err
