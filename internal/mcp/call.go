@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 
 	"saidwho"
 	"saidwho/internal/jsonv"
@@ -39,14 +38,12 @@ func (g *guarded) callTool(ctx context.Context, req message, from client) (messa
 }
 
 func withMirroredArguments(req message, t *tool) (message, error) {
-	req.mirrored = http.Header{}
-	mirrorArguments(req.mirrored, t.marked, req.Get("params", "arguments"))
-	for name := range req.mirrored {
-		if err := checkHeader(req.received, req.mirrored, name); req.received != nil && err != nil {
-			return req, err
-		}
+	req.mirrored = mirrored{}
+	req.mirrored.addArguments(t.marked, req.Get("params", "arguments"))
+	if req.received == nil {
+		return req, nil
 	}
-	return req, nil
+	return req, req.mirrored.check(req.received)
 }
 
 // attempt is one request that the Guard must allow.

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"encoding/base64"
-	"maps"
 	"math"
 	"net/http"
 	"slices"
@@ -37,44 +36,87 @@ func subject(req message) jsonv.Value {
 	return jsonv.Value{}
 }
 
+// mirrored holds parts of a request's body, by the header that repeats each.
+type mirrored map[string]jsonv.Value
+
 func mirrorHeaders(h http.Header, req message) {
 	h.Set(headerVersion, req.meta(metaVersion).Text)
 	h.Set(headerMethod, req.method())
-	if name := subject(req); name.Kind == jsonv.String {
-		h.Set(headerName, encodeHeader(name.Text))
-	}
-	maps.Copy(h, req.mirrored)
+	mirrored{headerName: subject(req)}.write(h)
+	req.mirrored.write(h)
 }
 
 // checkHeaders compares the headers that every 2026 request carries with its body.
 func checkHeaders(h http.Header, req message) error {
-	want := http.Header{}
-	mirrorHeaders(want, req)
-	for name := range want {
-		if err := checkHeader(h, want, name); err != nil {
-			return err
+	for name, want := range map[string]string{headerVersion: req.meta(metaVersion).Text, headerMethod: req.method()} {
+		if !slices.Equal(h.Values(name), []string{want}) {
+			return mismatch(name)
 		}
 	}
-	return nil
-}
-
-func checkHeader(got, want http.Header, name string) error {
-	if len(got.Values(name)) != len(want.Values(name)) || decodeHeader(got.Get(name)) != decodeHeader(want.Get(name)) {
-		return refuse(codeHeaderMismatch, "the %s header is missing or does not match the body", name)
+	if name := subject(req); name.Kind == jsonv.String {
+		return mirrored{headerName: name}.check(h)
 	}
 	return nil
 }
 
-// mirrorArguments adds a header for each argument that the schema marks with x-mcp-header.
-// A marked argument that is absent gets an entry with no value.
-func mirrorArguments(h http.Header, schema, arguments jsonv.Value) {
+func mismatch(header string) error {
+	return refuse(codeHeaderMismatch, "the %s header is missing or does not match the body", header)
+}
+
+// addArguments adds each argument that the schema marks with x-mcp-header, present or not.
+func (m mirrored) addArguments(schema, arguments jsonv.Value) {
 	for _, property := range schema.Get("properties").Items {
 		argument := arguments.Get(property.Key)
 		if mark := property.Get("x-mcp-header").Text; httpguts.ValidHeaderFieldName(mark) {
-			h[http.CanonicalHeaderKey(headerParam+mark)] = headerValues(argument)
+			m[headerParam+mark] = argument
 		}
-		mirrorArguments(h, property, argument)
+		m.addArguments(property, argument)
 	}
+}
+
+func (m mirrored) write(h http.Header) {
+	for name, part := range m {
+		if isScalar(part) {
+			h.Set(name, encodeHeader(headerText(part)))
+		}
+	}
+}
+
+func (m mirrored) check(h http.Header) error {
+	for name, part := range m {
+		if !repeats(h.Values(name), part) {
+			return mismatch(name)
+		}
+	}
+	return nil
+}
+
+// repeats reports whether a header's values say what the body does. Numbers compare by value.
+func repeats(values []string, part jsonv.Value) bool {
+	if !isScalar(part) {
+		return len(values) == 0
+	}
+	if len(values) != 1 || strings.ContainsFunc(values[0], func(r rune) bool { return r > '~' }) {
+		return false
+	}
+	got := decodeHeader(values[0])
+	if part.Kind != jsonv.Number {
+		return got == part.Text
+	}
+	number, _ := jsonv.Parse(got) // Missing on an error
+	return number.Kind == jsonv.Number && headerText(number) == headerText(part)
+}
+
+func isScalar(v jsonv.Value) bool {
+	return v.Kind == jsonv.String || v.Kind == jsonv.Number || v.Kind == jsonv.Bool
+}
+
+// headerText writes 42.0 as 42, within the range where no two integers would become one.
+func headerText(scalar jsonv.Value) string {
+	if n, err := strconv.ParseFloat(scalar.Text, 64); scalar.Kind == jsonv.Number && err == nil && math.Abs(n) < 1<<53 {
+		return strconv.FormatFloat(n, 'f', -1, 64)
+	}
+	return scalar.Text
 }
 
 // hasValidMarks reports whether each x-mcp-header names a header of its own, on a plain value that
@@ -97,19 +139,6 @@ func hasValidMarks(schema jsonv.Value, reached bool, taken map[string]bool) bool
 		}
 	}
 	return true
-}
-
-func headerValues(argument jsonv.Value) []string {
-	switch argument.Kind {
-	case jsonv.Number:
-		if n, err := strconv.ParseFloat(argument.Text, 64); err == nil && math.Abs(n) < 1<<53 {
-			return []string{strconv.FormatFloat(n, 'f', -1, 64)}
-		}
-		return []string{argument.Text}
-	case jsonv.String, jsonv.Bool:
-		return []string{encodeHeader(argument.Text)}
-	}
-	return nil
 }
 
 func encodeHeader(value string) string {

@@ -51,8 +51,8 @@ type message struct {
 	raw string
 	// received holds the headers that a 2026 client sent with it over HTTP.
 	received http.Header
-	// mirrored holds the Mcp-Param headers to send with it over HTTP.
-	mirrored http.Header
+	// mirrored holds the arguments to send with it as Mcp-Param headers.
+	mirrored mirrored
 }
 
 func (m message) id() jsonv.Value      { return m.Get("id") }

@@ -90,6 +90,7 @@ type authority struct {
 	challenge, issuer, claims string
 	current                   atomic.Int32
 	refreshed                 int
+	tenant                    string // after the path of its issuer
 	slash                     string // after the name that it gives itself
 	granted, needed           string // scopes
 }
@@ -101,10 +102,10 @@ func (a *authority) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	switch r.URL.Path {
 	case "/about":
-		fmt.Fprintf(w, `{"resource":"%s/mcp%s","authorization_servers":["%[1]s/auth"]}`, base, a.claims)
-	case "/.well-known/oauth-authorization-server/auth":
+		fmt.Fprintf(w, `{"resource":"%s/mcp%s","authorization_servers":["%[1]s/auth%[3]s"]}`, base, a.claims, a.tenant)
+	case "/.well-known/oauth-authorization-server/auth" + a.tenant:
 		fmt.Fprintf(w, `{"issuer":"%s/auth%s","authorization_endpoint":"%[1]s/authorize","token_endpoint":"%[1]s/token",
-			"registration_endpoint":"%[1]s/register","code_challenge_methods_supported":["S256"],"scopes_supported":["offline_access"]}`, base, a.slash)
+			"registration_endpoint":"%[1]s/register","code_challenge_methods_supported":["S256"],"scopes_supported":["offline_access"]}`, base, a.tenant+a.slash)
 	case "/register":
 		fmt.Fprint(w, `{"client_id":"c1"}`)
 	case "/authorize":
@@ -177,6 +178,17 @@ func TestTheNextSignInAsksForTheScopeThatWasMissing(t *testing.T) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	wantText(t, a.granted, "drafts notes offline_access")
+}
+
+func TestAClientsSecretGoesOnlyToItsOwnIssuer(t *testing.T) {
+	a := new(authority)
+	g, err := signIn(t, a)
+	check(t, err)
+	a.mu.Lock()
+	a.tenant = "/other"
+	a.mu.Unlock()
+	err = g.tokens.Login(t.Context(), oauth.Login{Server: g.Servers[0].URL, ClientID: "c1", ClientSecret: "s"})
+	wantText(t, fmt.Sprint(err), "log out first")
 }
 
 func TestOAuthRefusesAMixUp(t *testing.T) {

@@ -19,6 +19,8 @@ type resource struct {
 	Resource string   `json:"resource"`
 	Issuers  []string `json:"authorization_servers"`
 	Scopes   []string `json:"scopes_supported"`
+	// assumed is set for a server of revision 2025-03-26, which has none and is its own issuer.
+	assumed bool
 }
 
 // authority is an authorization server's metadata, from RFC 8414.
@@ -60,7 +62,7 @@ func (t Tokens) findResource(ctx context.Context, server *url.URL) (resource, er
 	}
 	var r resource
 	if err := t.firstDocument(ctx, server, places, &r); errors.Is(err, errNoDocument) {
-		r = resource{Resource: root + server.EscapedPath(), Issuers: []string{root}} // revision 2025-03-26 has none
+		r = resource{Resource: root + server.EscapedPath(), Issuers: []string{root}, assumed: true}
 	} else if err != nil {
 		return r, err
 	}
@@ -107,7 +109,8 @@ func parameter(challenge, name string) string {
 	return ""
 }
 
-func (t Tokens) findAuthority(ctx context.Context, server *url.URL, issuer string) (a authority, err error) {
+func (t Tokens) findAuthority(ctx context.Context, server *url.URL, r resource) (a authority, err error) {
+	issuer := r.Issuers[0]
 	u, err := url.Parse(issuer)
 	if err != nil {
 		return a, err
@@ -120,7 +123,8 @@ func (t Tokens) findAuthority(ctx context.Context, server *url.URL, issuer strin
 	}, &a); err != nil {
 		return a, fmt.Errorf("authorization server %q: %w", issuer, err)
 	}
-	if strings.TrimSuffix(a.Issuer, "/") != strings.TrimSuffix(issuer, "/") {
+	// RFC 8414 wants the very same string. Only where we wrote it ourselves may a final slash differ.
+	if a.Issuer != issuer && (!r.assumed || a.Issuer != issuer+"/") {
 		return a, fmt.Errorf("authorization server %q calls itself %q", issuer, a.Issuer)
 	}
 	if !slices.Contains(a.ChallengeMethods, "S256") {

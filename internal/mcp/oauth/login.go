@@ -38,9 +38,13 @@ func (t Tokens) Login(ctx context.Context, l Login) error {
 	if err != nil {
 		return err
 	}
-	a, err := t.findAuthority(ctx, server, r.Issuers[0])
+	a, err := t.findAuthority(ctx, server, r)
 	if err != nil {
 		return err
+	}
+	_, before, _ := t.load(ctx, l.Server) // one that cannot be read is replaced
+	if l.ClientID != "" && l.ClientID == before.ClientID && a.Issuer != before.Issuer {
+		return fmt.Errorf("this client is registered with %q, but the server now names %q: if that is right, log out first", before.Issuer, a.Issuer)
 	}
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", l.Port))
 	if err != nil {
@@ -51,8 +55,9 @@ func (t Tokens) Login(ctx context.Context, l Login) error {
 	if err != nil {
 		return err
 	}
-	if config.Scopes = l.Scopes; l.Scopes == nil {
-		config.Scopes = t.scopes(ctx, l.Server, r, a)
+	config.Scopes = l.Scopes
+	if l.Scopes == nil {
+		config.Scopes = defaultScopes(before, r, a)
 	}
 
 	state, verifier, audience := rand.Text(), oauth2.GenerateVerifier(), oauth2.SetAuthURLParam("resource", r.Resource)
@@ -66,7 +71,8 @@ func (t Tokens) Login(ctx context.Context, l Login) error {
 		return fmt.Errorf("no token was given: %q", err.Error())
 	}
 	data, err := json.Marshal(signIn{
-		ClientID: config.ClientID, ClientSecret: config.ClientSecret, Endpoint: config.Endpoint, Resource: r.Resource, Scopes: config.Scopes, Token: token,
+		ClientID: config.ClientID, ClientSecret: config.ClientSecret, Endpoint: config.Endpoint,
+		Issuer: a.Issuer, Resource: r.Resource, Scopes: config.Scopes, Token: token,
 	})
 	if err != nil {
 		return err
@@ -74,9 +80,8 @@ func (t Tokens) Login(ctx context.Context, l Login) error {
 	return t.vault.Put(ctx, l.Server, data)
 }
 
-// scopes are those that the server asks for, and those of the sign-in that this one replaces.
-func (t Tokens) scopes(ctx context.Context, server string, r resource, a authority) []string {
-	_, before, _ := t.load(ctx, server) // one that cannot be read adds none
+// defaultScopes are those that the server asks for, and those of the sign-in that this one replaces.
+func defaultScopes(before signIn, r resource, a authority) []string {
 	scopes := union(before.Scopes, r.Scopes)
 	// Some give a refresh token only for this. Asked for alone, it would displace the default scopes.
 	if len(scopes) > 0 && slices.Contains(a.Scopes, "offline_access") {

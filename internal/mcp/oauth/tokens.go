@@ -35,7 +35,7 @@ func New(s store.Store, keys *secret.Keys) Tokens {
 type signIn struct {
 	ClientID, ClientSecret string
 	Endpoint               oauth2.Endpoint
-	Resource               string
+	Issuer, Resource       string
 	Scopes                 []string // to ask for at the next sign-in
 	Token                  *oauth2.Token
 	// RenewingUntil is a lease: a refresh token may be good for one use, and processes share it.
