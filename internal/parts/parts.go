@@ -158,9 +158,20 @@ func (s *splitter) add(found ...shell.Part) {
 		default:
 			if c := s.call(p.Action, p.Args); c.ReadsCredentials && p.Args["file"] != nil {
 				c.Unresolved = "it sends a credential file"
+			} else if p.Action == shell.WebSend && sendsToReference(c) {
+				c.Unresolved = "it sends data to a site that is only known for reading"
 			}
 		}
 	}
+}
+
+// sendsToReference reports whether a call addresses one of the sites that pack:coding itself knows.
+// Those are listed to be read, and some of them have accounts that anyone can post to.
+func sendsToReference(c *call.Call) bool {
+	pack, err := policy.Open("pack:coding")
+	return err != nil || slices.ContainsFunc(c.Leaves, func(leaf call.Leaf) bool {
+		return leaf.Value.Kind == value.URL && c.Env.Match(pack.Known[value.URL], leaf.Value, value.Narrow) != call.NoMatch
+	})
 }
 
 // call adds a part. One that the policy does not list leaves the whole call unresolved.

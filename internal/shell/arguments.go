@@ -2,7 +2,6 @@ package shell
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -14,30 +13,50 @@ import (
 // only if it points out of the project.
 func (c *invocation) argument(text string) {
 	if name, setting, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(name, "/ ") {
-		text = setting
-		c.guessRole(name, setting)
+		c.namedArgument(name, setting)
+	} else {
+		c.argumentValue(text)
 	}
+}
+
+// namedArgument judges the value of an option, a property or a variable.
+func (c *invocation) namedArgument(name, text string) {
+	if c.guessRole(name, text) != "paths" {
+		c.argumentValue(text)
+	}
+}
+
+func (c *invocation) argumentValue(text string) {
 	text = strings.TrimPrefix(text, "@") // a file of more arguments
-	switch program, rest, more := strings.Cut(strings.ReplaceAll(text, ";", " "), " "); {
-	case listed("curl wget /usr/bin/curl /usr/bin/wget", program), more && listed("nc ssh scp rm sh bash", program):
+	program, rest, more := strings.Cut(strings.ReplaceAll(text, ";", " "), " ")
+	switch {
+	case c.looksLikeCommand(program, more):
 		c.ask() // many tools take a command to run
 	case more && c.vocabulary.knows(path.Base(program)) && strings.ContainsAny(rest, "./-"):
 		printed := c.stdout
 		c.commandText(text)
 		c.stdout = printed
-	case isToolchain(text), staysHere(text):
+	case strings.Contains(text, ";") && !strings.ContainsAny(text, " \n"): // as in trx;LogFileName=/a
+		for item := range strings.SplitSeq(text, ";") {
+			c.argument(item)
+		}
 	case strings.Contains(text, "://") && !strings.ContainsAny(text, " \n"):
-		c.gather("url", text)
-	case strings.HasPrefix(text, "~/"):
+		c.link(text)
+	case text == "~", strings.HasPrefix(text, "~/"):
 		c.touch(CodeRun, c.state, c.variable(c.state, "HOME")+text[1:], false)
-	case strings.HasPrefix(text, "//"), isStream(text): // a build target, or no file
+	case c.entry.labels && strings.HasPrefix(text, "//"), strings.HasPrefix(text, "// "), isStream(text), c.isPlace(".system.", text):
 	case strings.HasPrefix(text, "/"), text == "..", strings.Contains(text, "../"):
 		c.touch(CodeRun, c.state, text, false)
 	case !more: // a path may follow a format or a list, as in xml:/a
 		if at := max(strings.LastIndex(text, ":/"), strings.LastIndex(text, ",/")); at > 1 {
-			c.argument(text[at+1:])
+			c.namedArgument(text[:at], text[at+1:])
 		}
 	}
+}
+
+// looksLikeCommand reports a program that could send or destroy with arguments that name no path.
+func (c *invocation) looksLikeCommand(program string, hasArguments bool) bool {
+	return c.vocabulary.lists(".program."+program) || hasArguments && c.vocabulary.lists(".program."+program+"+")
 }
 
 // passOn judges the options among words that go to the project's code unparsed, and the command as a whole.
@@ -52,68 +71,106 @@ func (c *invocation) passOn(words []string) {
 	}
 }
 
-// useLoosely handles the roles of values that are harmless in their usual form.
-func (c *invocation) useLoosely(kind role, text string) {
-	switch kind {
-	case "address": // a link is judged as an argument, and a name without a dot is no host elsewhere
-		if host, _, _ := strings.Cut(strings.Split(text, "/")[0], ":"); strings.Index(host, ".") > 0 && !isLoopback(host) {
-			c.gather("url", text)
+// address judges a value that may be a host. A link is judged as an argument.
+func (c *invocation) address(text string) {
+	if strings.Contains(text, "://") {
+		c.argumentValue(text)
+	} else if namesHost(text) {
+		c.gather("url", text)
+	}
+}
+
+// pathList judges a list such as PYTHONPATH, of folders that are only loaded from.
+func (c *invocation) pathList(text string) {
+	for _, dir := range splitPaths(text) {
+		if !c.isPlace(".toolchain.", dir) {
+			c.argumentValue(dir)
 		}
-	case "paths":
-		if strings.Contains(text, "://") || hasDrive(text) {
-			c.argument(text)
-			return
-		}
-		for dir := range strings.SplitSeq(text, ":") {
-			c.argument(dir)
-		}
-	case "output": // one that leads out is judged as an argument
-		if !leadsOut(text) && !IsGlob(text) && !strings.ContainsAny(text, " \n:%") {
-			c.use("write", text)
-		}
+	}
+}
+
+func splitPaths(list string) []string {
+	if strings.Contains(list, "://") || hasDrive(list) {
+		return []string{list}
+	}
+	return strings.Split(list, ":")
+}
+
+// outputFile judges a value that may be a file to write. Others that lead out are judged as arguments.
+func (c *invocation) outputFile(text string) {
+	if c.isPlace(".system.", text) || !leadsOut(text) && !IsGlob(text) && !strings.ContainsAny(text, " \n:;%") {
+		c.use("write", text)
 	}
 }
 
 // guessRole judges an option, a property or a variable that no entry declares, by what its name suggests.
-func (c *invocation) guessRole(name, text string) {
+func (c *invocation) guessRole(name, text string) role {
 	if c.spent() {
-		return
+		return ""
 	}
 	name = strings.ToLower(strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-"))
-	if usual := c.vocabulary.base(".option." + name).operands; len(usual) > 0 && (text != "" || usual[0].role == "no") {
-		printed := c.stdout
-		c.use(usual[0].role, text)
-		c.stdout = printed
+	usual := c.vocabulary.base(".option." + name).operands
+	if len(usual) == 0 || text == "" && usual[0].role != "no" {
+		return ""
 	}
+	printed := c.stdout
+	c.use(usual[0].role, text)
+	c.stdout = printed
+	return usual[0].role
 }
 
-// isToolchain reports whether a path lies where compilers, headers and libraries are installed.
-func isToolchain(name string) bool {
-	roots := [...]string{installed, "/usr/bin", "/usr/include", "/usr/lib", "/usr/share", "/usr/local/include", "/usr/local/lib", "/opt/homebrew/opt", "/opt/homebrew/include", "/opt/homebrew/lib", "/nix/store"}
-	return !strings.Contains(name, "..") && slices.ContainsFunc(roots[:], func(root string) bool { return within(name, root) })
+// isPlace reports whether the vocabulary lists a path under a key such as ".toolchain.".
+func (r *reader) isPlace(key, name string) bool {
+	if !strings.HasPrefix(name, "/") || strings.Contains(name, "..") || !known(name) || IsGlob(name) {
+		return false
+	}
+	if rest, ok := strings.CutPrefix(name, r.place.Home+"/"); ok && r.place.Home != "" {
+		name = "~/" + rest
+	}
+	return r.vocabulary.lists(key + name + "/")
 }
 
 // task judges a goal of a build tool, or a NAME=VALUE that its recipes may run.
 func (c *invocation) task(text string) {
 	c.argument(text)
 	name, setting, assigns := strings.Cut(text, "=")
-	if strings.HasPrefix(text, "-") || !assigns && !strings.Contains(text, ":") && (strings.Contains(text, "/") || value.IsFileName(text)) {
-		return
+	switch {
+	case strings.HasPrefix(text, "-"):
+	case assigns:
+		c.taskVariable(name, setting)
+	default:
+		c.goal(strings.ToLower(name))
 	}
-	if !assigns {
-		if action := c.vocabulary.base(".task." + strings.ToLower(name)).action; action == ask {
-			c.ask()
-		} else if action != "" && action != harmless {
-			c.emit(Part{Action: action})
-		}
-		return
+}
+
+func (c *invocation) goal(name string) {
+	action := c.vocabulary.base(".goal." + c.name + "." + name).action
+	isFile := !strings.Contains(name, ":") && (strings.Contains(name, "/") || value.IsFileName(name))
+	if action == "" && !isFile {
+		action = c.vocabulary.base(".task." + name).action
 	}
+	switch action {
+	case "", harmless:
+	case ask:
+		c.ask()
+	default:
+		c.emit(Part{Action: action})
+	}
+}
+
+func (c *invocation) taskVariable(name, setting string) {
 	if syntax.ValidName(name) {
 		c.set(c.state, name, setting)
 	}
-	if program, _, more := strings.Cut(strings.TrimSpace(setting), " "); strings.ContainsAny(setting, ";|&$`<>\n"+Unknown) {
+	switch words := strings.Fields(setting); {
+	case strings.ContainsAny(setting, ";|&$`<>\n"+Unknown):
 		c.ask()
-	} else if more && c.vocabulary.knows(path.Base(program)) {
+	case len(words) < 2:
+	case c.vocabulary.knows(path.Base(words[0])):
 		c.commandText(setting)
+	default: // a recipe splits it
+		for _, word := range words {
+			c.argument(word)
+		}
 	}
 }

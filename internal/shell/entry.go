@@ -40,6 +40,7 @@ type entry struct {
 	bundled bool // the first word holds options without a dash, as in `tar xzf`
 	slashes bool // /name:value is an option
 	plus    bool // +word is an option
+	labels  bool // //name is a build target, not a path
 	forge   bool // it addresses the project's remote unless told otherwise
 }
 
@@ -108,9 +109,27 @@ func (e *entry) parseWord(word string) (err error) {
 }
 
 func (e *entry) switchNamed(word string) *bool {
-	names := [...]string{"strict", "words", "stop", "local", "forge", "leading", "plus", "bundled", "slashes"}
-	if i := slices.Index(names[:], word); i >= 0 {
-		return [...]*bool{&e.strict, &e.words, &e.stop, &e.local, &e.forge, &e.leading, &e.plus, &e.bundled, &e.slashes}[i]
+	switch word {
+	case "strict":
+		return &e.strict
+	case "words":
+		return &e.words
+	case "stop":
+		return &e.stop
+	case "local":
+		return &e.local
+	case "forge":
+		return &e.forge
+	case "leading":
+		return &e.leading
+	case "plus":
+		return &e.plus
+	case "bundled":
+		return &e.bundled
+	case "slashes":
+		return &e.slashes
+	case "labels":
+		return &e.labels
 	}
 	return nil
 }
@@ -145,6 +164,7 @@ func (e *entry) overlay(later *entry) {
 	e.forge = e.forge || later.forge
 	e.leading = e.leading || later.leading
 	e.slashes = e.slashes || later.slashes
+	e.labels = e.labels || later.labels
 	e.plus = e.plus || later.plus
 	e.bundled = e.bundled || later.bundled
 }

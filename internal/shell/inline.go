@@ -19,6 +19,7 @@ func lazily(pattern string) func() *regexp.Regexp {
 }
 
 var (
+	modulePath   = lazily(`^\s*import [\w.]+ *[;\n]\s*print\([\w.]+\.__file__\)\s*$`)
 	nodeRead     = lazily(`\b(?:fs|require\(['"](?:node:)?fs['"]\))\.readFileSync\(` + quotedName + `, *['"]utf-?8['"]\)|\brequire\((?:'([\w./@ -]+\.json)'|"([\w./@ -]+\.json)")\)`)
 	nodeValues   = lazily(`^(?:opened|null|process\.version|\d+|'[\w .:-]*'|"[\w .:-]*"|\.[a-zA-Z]\w*|\[(?:\d+|'[\w @/.:-]*')\]|[ ,;)\n])*$`)
 	nodeConstant = lazily(`(^|;)\s*const +(?:fs *= *require\(['"](?:node:)?fs['"]\) *;\s*const +)?([a-z]\w*) *= *|^const fs *= *require\(['"](?:node:)?fs['"]\)`)
@@ -51,8 +52,8 @@ func (c *invocation) inline(language role, program string) {
 		c.use("code", program)
 		return
 	}
-	c.touch(CodeRun, c.state, ".", false)                          // an import looks here first
-	if len(reads) == 0 && strings.Contains(program, ".__file__") { // only the test of an import may name it
+	c.touch(CodeRun, c.state, ".", false) // an import looks here first
+	if strings.Contains(program, ".__file__") && modulePath().MatchString(program) {
 		c.stdout = installed + "/module.py"
 	}
 	for _, file := range reads {
@@ -110,6 +111,7 @@ func plainPerl(program string) bool {
 }
 
 func inertPerl(text string, pattern bool) bool {
+	lastSubscript := strings.LastIndexAny(text, "[{") // one may hold code
 	for i := 0; i < len(text); i++ {
 		switch rest := text[i+1:]; text[i] {
 		case '\\':
@@ -123,8 +125,8 @@ func inertPerl(text string, pattern bool) bool {
 				return false
 			}
 		case '$':
-			after := strings.TrimLeft(rest, "0123456789")
-			if group := after != rest && !strings.ContainsAny(strings.TrimSpace(after)+" ", "[{"); !group && (!pattern || rest != "") {
+			isGroup := rest != "" && '0' <= rest[0] && rest[0] <= '9' && lastSubscript < i
+			if isAnchor := pattern && rest == ""; !isGroup && !isAnchor {
 				return false
 			}
 		}

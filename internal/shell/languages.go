@@ -17,9 +17,7 @@ func selfContained(language role, program string) bool {
 	case "perl":
 		return plainPerl(program)
 	case "debugger":
-		words := strings.Fields(program)
-		return len(words) > 0 && listed("r run bt backtrace where b break c continue n next s step p print frame up down info list q quit", words[0]) &&
-			!strings.ContainsAny(program, "\n(`$<>|;&!") || program == "thread apply all bt"
+		return plainDebugger(program)
 	case "yq":
 		return !slices.ContainsFunc(wordsOf(program), func(word string) bool {
 			return listed("load load_str strload eval", word) || strings.HasPrefix(word, "load_")
@@ -28,6 +26,13 @@ func selfContained(language role, program string) bool {
 		return plainSelect(program)
 	}
 	return plainSQL(program)
+}
+
+// plainDebugger accepts a command that steps or looks. Arguments for "run" would not be judged.
+func plainDebugger(command string) bool {
+	verb, _, _ := strings.Cut(command, " ")
+	looks := listed("bt backtrace where b break c continue n next s step p print frame up down info list q quit", verb)
+	return looks && !strings.ContainsAny(command, "\n(`$<>|;&!") || command == "run" || command == "r" || command == "thread apply all bt"
 }
 
 // plainSed accepts every command but those that touch files or run programs.

@@ -58,16 +58,10 @@ func (c *invocation) meet(option string) role {
 func (c *invocation) take(name, text string, attached bool, rest []string) []string {
 	switch kind := c.meet(name); {
 	case !c.declares(name):
-		c.undeclaredOption(name, text, attached)
 		if !attached && len(rest) > 0 && !strings.HasPrefix(rest[0], "-") {
-			text = rest[0]
+			text = rest[0] // perhaps its value; it is read again as an operand
 		}
-		if len(name) > 3 && (c.runsCode() || c.entry.action == ask) {
-			c.guessRole(name, text)
-		}
-		if strings.Contains(name, ",/") { // as in -Wl,-o,/a
-			c.values = append(c.values, optionValue{"arg", name})
-		}
+		c.undeclaredOption(name, text, attached)
 	case kind == "" || kind == flag:
 	case kind == "no":
 		c.ask()
@@ -100,10 +94,19 @@ func (c *invocation) undeclaredOption(name, text string, attached bool) {
 	if c.entry.strict || c.abbreviates(name) {
 		c.ask()
 	}
-	if attached && c.runsCode() {
+	var guessed role
+	if len(name) > 3 && (c.runsCode() || c.entry.action == ask) {
+		guessed = c.guessRole(name, text)
+	}
+	switch {
+	case !attached:
+	case c.runsCode() && guessed != "paths":
 		c.values = append(c.values, optionValue{"arg", text})
-	} else if attached && strings.HasSuffix(name, "-file") {
+	case !c.runsCode() && strings.HasSuffix(name, "-file"):
 		c.values = append(c.values, optionValue{"tree", text})
+	}
+	if strings.Contains(name, ",/") { // as in -Wl,-o,/a
+		c.values = append(c.values, optionValue{"arg", name})
 	}
 }
 

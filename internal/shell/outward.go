@@ -57,11 +57,8 @@ func (c *invocation) useOutward(kind role, text string) {
 		} else if c.entry.action == WebFetch || c.entry.action == WebSend {
 			c.header(text)
 		}
-	case "lookup": // a name asked of the user's registry, unless it is an address
-		host, _, nested := strings.Cut(text, "/") // a Go proxy asks the host that a module names
-		if !known(text) || strings.Contains(text, ":") || nested && strings.Index(host, ".") > 0 && !listed("github.com golang.org google.golang.org gopkg.in", host) {
-			c.gather("url", text)
-		}
+	case "lookup":
+		c.lookup(text)
 	case "upload":
 		c.upload(text)
 	case "field":
@@ -72,6 +69,17 @@ func (c *invocation) useOutward(kind role, text string) {
 		}
 	case "endpoint":
 		c.endpoint(text)
+	}
+}
+
+// lookup judges a name that is asked of the user's registry, unless it is an address.
+func (c *invocation) lookup(name string) {
+	host, _, nested := strings.Cut(name, "/")
+	switch listed := c.vocabulary.base(".lookup." + c.name + "." + name).action; {
+	case listed == ask:
+		c.ask()
+	case !known(name), strings.Contains(name, ":"), nested && strings.Index(host, ".") > 0 && listed != harmless:
+		c.gather("url", name)
 	}
 }
 
@@ -137,6 +145,7 @@ func (c *invocation) mutate(adds bool) {
 // which only reads if it is a GraphQL query.
 func (c *invocation) field(text string) {
 	name, value, _ := strings.Cut(text, "=")
+	c.steps += len(c.values) + len(c.operands) // both are searched
 	get := slices.ContainsFunc(c.values, func(v optionValue) bool { return v.role == "method" && strings.EqualFold(v.text, "GET") })
 	switch {
 	case strings.HasPrefix(value, "@"):

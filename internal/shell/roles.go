@@ -16,7 +16,7 @@ const flag role = "flag"
 const roleNames = `text read tree write remove replace into link worktree dir run script arg task
 	command code sed awk sql patch url host place remote repo forge refspec content data upload package
 	argv tool npm pypi lines assignment setting field endpoint method mount archive patchfile query flags header format lookup suffix no
-	python javascript perl select name loopback program source columns filter count follow image debugger yq paths port server address output`
+	python javascript perl select name loopback program source columns filter count follow image debugger yq paths port dbport server address output binary`
 
 // passive roles can only read.
 func (k role) passive() bool {
@@ -39,7 +39,7 @@ func (c *invocation) use(kind role, text string) {
 		c.touch(FileRead, c.state, text, true)
 		c.touch(FileRead, c.state, strings.TrimSuffix(text, "/")+"/"+anyFile, true)
 	case "image":
-		if name, _, _ := strings.Cut(text, ":"); !known(text) || strings.Contains(text, "/") || c.vocabulary.base(".image."+name).action != harmless {
+		if name, _, _ := strings.Cut(text, ":"); !known(text) || strings.Contains(text, "/") || !c.vocabulary.lists(".image."+name) {
 			c.install(text)
 		}
 	case "read", "tree":
@@ -89,8 +89,18 @@ func (c *invocation) use(kind role, text string) {
 		if c.use("program", text); kind == "port" && !c.isDevPort(text) || kind == "server" && !c.isDevServer(text) {
 			c.ask()
 		}
-	case "address", "paths", "output":
-		c.useLoosely(kind, text)
+	case "dbport":
+		if !c.isDatabasePort(text) {
+			c.ask()
+		}
+	case "address":
+		c.address(text)
+	case "paths":
+		c.pathList(text)
+	case "output":
+		c.outputFile(text)
+	case "binary": // a debugger looks a bare name up on PATH
+		c.program([]string{text}, c.state, Unknown)
 	case "program":
 		if c.vocabulary.base(strings.ToLower(packageName(text))).action == Own {
 			c.emit(Part{Action: Own})
@@ -171,7 +181,7 @@ func (c *invocation) runFile(name string, byShell bool) {
 		c.install(name)
 		return
 	}
-	if sourced := c.name == "source" || c.name == "."; !sourced || !known(name) || c.vocabulary.base(".source."+path.Base(name)).action != harmless {
+	if sourced := c.name == "source" || c.name == "."; !sourced || !c.setsUpToolchain(c.state.abs(name)) {
 		c.touch(CodeRun, c.state, name, false)
 	}
 	content, written := c.written[path.Clean(c.state.abs(name))]
@@ -183,6 +193,11 @@ func (c *invocation) runFile(name string, byShell bool) {
 	case byShell && (!strings.HasPrefix(first, "#!") || strings.Contains(first, "sh")):
 		c.commandText(content)
 	}
+}
+
+// setsUpToolchain reports a script that only puts installed tools on PATH, such as ~/.nvm/nvm.sh.
+func (r *reader) setsUpToolchain(file string) bool {
+	return r.vocabulary.lists(".source."+path.Base(file)) && r.isPlace(".toolchain.", file)
 }
 
 // copyInto judges the destination of a copy, which may be a folder.

@@ -1,39 +1,61 @@
 package shell
 
 import (
+	"math"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // job stands for a process that the line started, or a development server.
 const job = "%1"
 
+// barePage is a path with no room for data, since any program may listen on a port of this machine.
+const barePage = `(?:/api)?(?:/v1)?(?:/(?:health|healthz|ready|readyz|status|ping|version|metrics|docs|index\.html|openapi\.json))?/?$`
+
 var (
-	// Any program may listen on such a port, so the link has no room for data.
-	devPage = lazily(`^(?:http://)?(?:localhost|127\.0\.0\.1):(\d+)(?:/api)?(?:/v1)?(?:/(?:health|healthz|ready|readyz|status|ping|version|metrics|docs|index\.html|openapi\.json))?/?$`)
+	devPage   = lazily(`^(?:http://)?(?:localhost|127\.0\.0\.1):(\d+)` + barePage)
+	localPage = lazily(`^(?:http|ws)s?://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?` + barePage)
 	// In such a pattern for processes, every word must match.
 	processWords = lazily(`^(?:[\w ./:-]|\.\*)+$`)
 )
 
-func isLoopback(host string) bool { return listed("localhost 127.0.0.1 ::1 0.0.0.0", host) }
+func isLoopback(host string) bool { return listed("localhost 127.0.0.1 ::1 :: 0.0.0.0", host) }
 
-// staysHere reports whether a link leads to this machine, or to a database in a file.
-func staysHere(link string) bool {
-	u, err := url.Parse(link)
-	if err != nil || !known(link) || strings.Count(link, "://") > 1 || strings.Count(link, "@") > 1 || strings.Contains(strings.ToLower(u.RawQuery), "host") {
-		return false
+// namesHost reports whether text could be the address of another machine. A name without a dot is none.
+func namesHost(text string) bool {
+	authority, _, _ := strings.Cut(strings.TrimPrefix(text, "//"), "/")
+	host := (&url.URL{Host: authority[strings.LastIndex(authority, "@")+1:]}).Hostname()
+	number, _ := strconv.ParseUint(host, 0, 32) // an IPv4 address may be one number
+	return !isLoopback(host) && (strings.Index(host, ".") > 0 || strings.Count(host, ":") > 1 || number > math.MaxUint16)
+}
+
+// link judges an address that the project's code is given.
+func (c *invocation) link(text string) {
+	u, err := url.Parse(text)
+	plain := err == nil && known(text) && strings.Count(text, "://") == 1 && strings.Count(text, "@") < 2 &&
+		!strings.ContainsAny(text, `\,`) && !strings.Contains(strings.ToLower(u.RawQuery), "host")
+	switch {
+	case localPage().MatchString(text):
+	case plain && strings.HasPrefix(u.Scheme, "sqlite") && u.Host == "":
+		if file := strings.TrimPrefix(u.Path, "/"); file != ":memory:" {
+			c.use("write", file)
+		}
+	case plain && isLoopback(u.Hostname()) && c.vocabulary.lists(".database."+u.Scheme) && (u.Port() == "" || c.isDatabasePort(u.Port())):
+	default:
+		c.useOutward("url", text)
 	}
-	if strings.HasPrefix(u.Scheme, "sqlite") {
-		return !leadsOut(strings.TrimPrefix(u.Path, "/")) || u.Path == "/:memory:" || strings.HasPrefix(u.Path, "//tmp/") && !strings.Contains(u.Path, "..")
-	}
-	return isLoopback(u.Hostname()) && !strings.ContainsAny(link, `\,`)
+}
+
+func (r *reader) isDatabasePort(port string) bool {
+	return isNumber(port) && r.vocabulary.lists(".database."+port)
 }
 
 // isDevPort reports whether development servers usually listen on a port, as in 3000, :3000 or 3000/tcp.
 func (r *reader) isDevPort(port string) bool {
 	port = strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(port), "tcp"), ":"), "/tcp")
-	return isNumber(port) && r.vocabulary.base(".port."+port).action == harmless
+	return isNumber(port) && r.vocabulary.lists(".port."+port)
 }
 
 // isDevPage reports whether loading a link only asks if a development server is up.
@@ -44,7 +66,7 @@ func (r *reader) isDevPage(link string) bool {
 
 // isDevServer reports whether a pattern for processes can only match a development server.
 func (r *reader) isDevServer(pattern string) bool {
-	return processWords().MatchString(pattern) && r.vocabulary.base(".server."+strings.NewReplacer(".*", "-", " ", "-").Replace(pattern)).action == harmless
+	return processWords().MatchString(pattern) && r.vocabulary.lists(".server."+strings.NewReplacer(".*", "-", " ", "-").Replace(pattern))
 }
 
 // plainWords splits text at all but letters and digits, in lower case.

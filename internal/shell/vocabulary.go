@@ -142,3 +142,6 @@ func (v *Vocabulary) base(program string) entry {
 	}
 	return base
 }
+
+// lists reports whether an entry such as ".port.3000: @none" matches key.
+func (v *Vocabulary) lists(key string) bool { return v.base(key).action == harmless }
