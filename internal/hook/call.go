@@ -106,10 +106,11 @@ func translate(tool string, input jsonv.Value) (string, jsonv.Value) {
 	case "Read", "read_file", "view", "view_image":
 		return "Read", object("file_path", file)
 	case "Grep", "grep", "rg", "grep_search", "search_file_content":
-		if folder := first(input, "path", "paths", "dir_path", "file_path"); !folder.Empty() {
-			return "Grep", object("path", folder)
+		folder := first(input, "path", "paths", "dir_path", "file_path")
+		if folder.Empty() {
+			folder = text(".")
 		}
-		return "Grep", object("path", text("."))
+		return "Grep", object("path", folder, "pattern", orEmpty(input.Get("pattern")))
 	case "Glob", "LS", "glob", "list_directory":
 		return "Glob", object()
 	case "Write", "write_file", "create":

@@ -34,7 +34,6 @@ func Switches(folders ...string) (files []string) {
 
 // file adds a part that touches a path, with all that the path reaches as a glob or a folder.
 func (s *splitter) file(p shell.Part) {
-	env, writes := s.top.Env, p.Action == shell.FileWrite || p.Action == shell.FileRemove
 	if strings.Contains(p.Path, shell.Unknown) { // only a read may be unknown
 		s.unknownRead(p)
 		p.Path = strings.NewReplacer(shell.Inherited, "*", shell.Unknown, "*").Replace(p.Path)
@@ -45,10 +44,9 @@ func (s *splitter) file(p shell.Part) {
 	if before, after, ok := strings.Cut(p.Path, "**/"); ok { // a listing may continue a name, as in a$(ls)
 		p.Path = before[:strings.LastIndex(before, "/")+1] + "**/" + after
 	}
-	target, plain := value.Parse(value.Path, p.Path, env.At(s.dir))
-	reached := func(other string) bool { return reaches(target.Text, other, p.Tree) }
+	target, plain := value.Parse(value.Path, p.Path, s.top.Env.At(s.dir))
 	switch {
-	case !plain && (strings.Contains(p.Path, `\\`) || writes):
+	case !plain && (strings.Contains(p.Path, `\\`) || changes(p)):
 		s.add(shell.Part{Unresolved: "a path in it is not plain"})
 		return
 	case !plain: // most likely a pattern or a format
@@ -57,26 +55,27 @@ func (s *splitter) file(p shell.Part) {
 	case mayClimb(p.Path):
 		s.add(shell.Part{Unresolved: "a glob in it may match .."})
 	}
-	if s.reachesOwn(target.Text, p.Tree) && !s.passesOwnBy(target.Text, p) || writes && slices.ContainsFunc(env.OwnFiles, func(own string) bool { return reached(own) && s.mayMatch(p.Path, own) }) {
-		s.top.Own = true
-	} else if p.Action == shell.FileRead {
-		s.readLinks(p.Path, p.Tree)
-	}
-
-	args := map[string][]string{"path": {p.Path}}
-	c := s.call(p.Action, args)
-	if shell.IsGlob(p.Path) && slices.ContainsFunc(samples(c, c.Policy.Credentials), reached) {
+	s.guardOwn(p, target.Text)
+	c := s.call(p.Action, map[string][]string{"path": {p.Path}})
+	if shell.IsGlob(p.Path) && reachesAny(target.Text, samples(c, c.Policy.Credentials), p.Tree) {
 		c.ReadsCredentials = true
 	}
-	if !writes || len(c.Leaves) == 0 {
-		return
+	if changes(p) && len(c.Leaves) > 0 {
+		s.change(p, c, target)
 	}
-	if p.Action == shell.FileWrite && slices.ContainsFunc(Switches(env.Workspace, env.At(s.dir).Dir), reached) {
+}
+
+func changes(p shell.Part) bool { return p.Action == shell.FileWrite || p.Action == shell.FileRemove }
+
+// change settles whether the call c for a part touches more than ordinary files.
+func (s *splitter) change(p shell.Part, c *call.Call, target value.Value) {
+	env := s.top.Env
+	if p.Action == shell.FileWrite && reachesAny(target.Text, Switches(env.Workspace, env.At(s.dir).Dir), p.Tree) {
 		s.add(shell.Part{Unresolved: "it may switch hooks off in an agent's settings"})
 	}
 	protected := c.Leaves[0].Protected || holdsProtected(c, target.Text, p.Tree)
 	if p.Action == shell.FileRemove && (protected || env.Match(c.Policy.Known[value.Path], target, value.Narrow) == call.NoMatch) {
-		c = s.call(fileDestroy, args)
+		c = s.call(fileDestroy, map[string][]string{"path": {p.Path}})
 	}
 	for i := range c.Leaves {
 		c.Leaves[i].Protected = protected
@@ -125,9 +124,7 @@ func holdsProtected(c *call.Call, target string, tree bool) bool {
 	if !tree && !shell.IsGlob(target) {
 		return false
 	}
-	return slices.Contains(c.Env.Scratch, target) || slices.ContainsFunc(samples(c, c.Policy.Protected), func(sample string) bool {
-		return reaches(target, sample, tree)
-	})
+	return slices.Contains(c.Env.Scratch, target) || reachesAny(target, samples(c, c.Policy.Protected), tree)
 }
 
 // samples places patterns at the top of the workspace, for comparing a glob with.
@@ -161,60 +158,5 @@ func protectedOnlyByRoot(c *call.Call, v value.Value) bool {
 	return slices.ContainsFunc(roots, func(root string) bool {
 		rest, inside := value.Within(root, v.Text)
 		return inside && isProtected(root) && !isProtected("/"+rest)
-	})
-}
-
-// anyName, as the last name of a path, is matched by every glob.
-const anyName = "\x00"
-
-// reaches reports whether a glob, in any letter case, can match a path or, for
-// a tree, a folder that holds it.
-func reaches(glob, name string, tree bool) bool {
-	if name == "" {
-		return false
-	}
-	names := strings.Split(strings.ToLower(name), "/")
-	// at[i] says that the segments so far can match the first i names.
-	at, dots := make([]bool, len(names)+1), false
-	at[0] = true
-	for segment := range strings.SplitSeq(strings.ToLower(strings.TrimSuffix(glob, "/")), "/") {
-		if segment == "**" { // from find, whose patterns match hidden names too
-			dots = true
-			for i := 1; i < len(at); i++ {
-				at[i] = at[i] || at[i-1]
-			}
-			continue
-		}
-		for i := len(names); i > 0; i-- {
-			at[i] = at[i-1] && matchesName(segment, names[i-1], dots)
-		}
-		if at[0] = false; !slices.Contains(at, true) {
-			return false
-		}
-	}
-	return at[len(names)] || tree
-}
-
-func matchesName(segment, name string, dots bool) bool {
-	if segment == name || name == anyName {
-		return true
-	}
-	if !shell.IsGlob(segment) || !dots && strings.HasPrefix(name, ".") && !strings.HasPrefix(segment, ".") {
-		return false
-	}
-	// Shells and Go differ on brackets, so what stands in them matches anything.
-	if before, rest, ok := strings.Cut(segment, "["); ok && strings.Contains(rest, "]") {
-		segment = before + "?*" + rest[strings.LastIndex(rest, "]")+1:]
-	}
-	ok, _ := path.Match(segment, name)
-	return ok
-}
-
-// mayClimb reports whether a glob such as .*/x can leave its folder, as it does in older shells.
-func mayClimb(glob string) bool {
-	folders := strings.Split(glob, "/")
-	_, deep, _ := strings.Cut(glob, "/**/")
-	return strings.Contains(deep+"/", "/../") || slices.ContainsFunc(folders[:len(folders)-1], func(segment string) bool {
-		return shell.IsGlob(segment) && matchesName(segment, "..", false)
 	})
 }

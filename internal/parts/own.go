@@ -29,6 +29,28 @@ func (s *splitter) reachesOwn(glob string, tree bool) bool {
 	})
 }
 
+// guardOwn marks the call if a part, whose path resolves to glob, could read or change our own files.
+func (s *splitter) guardOwn(p shell.Part, glob string) {
+	isChanged := func(own string) bool { return reaches(glob, own, p.Tree) && s.mayMatch(p.Path, own) }
+	switch reached := s.reachesOwn(glob, p.Tree) && !s.passesOwnBy(glob, p); {
+	case reached && s.seeksWordsFromAbove(glob, p):
+		s.add(shell.Part{Unresolved: "it searches a folder that holds saidwho's key"})
+	case reached, changes(p) && slices.ContainsFunc(s.top.Env.OwnFiles, isChanged):
+		s.top.Own = true
+	case p.Action == shell.FileRead:
+		s.readLinks(p.Path, p.Tree)
+	}
+}
+
+// seeksWordsFromAbove reports a search such as `grep -r foo ~`, which a person may approve: it prints
+// the key only by guessing at it. Screening the result is no help against one that prints any line,
+// since a pipe can encode the key and the text of a failed call cannot be withheld.
+func (s *splitter) seeksWordsFromAbove(glob string, p shell.Part) bool {
+	root, _, _ := strings.Cut(glob, "/**/")
+	printsAny := func(pattern string) bool { return !shell.SeeksWords(pattern) }
+	return p.Sought != nil && !s.reachesOwn(root, false) && !slices.ContainsFunc(p.Sought, printsAny)
+}
+
 // passesOwnBy reports whether a search from above our folder takes only files that are named unlike ours.
 func (s *splitter) passesOwnBy(glob string, p shell.Part) bool {
 	root, patterns := glob, p.Only

@@ -49,11 +49,7 @@ func split(c *call.Call, dir string) []*call.Call {
 		if leaf.Value.Kind == value.Shell {
 			s.commandLine(leaf)
 		} else if role := c.Policy.Vocabulary().RoleOf(c.Tool, leaf.Argument); role != "" {
-			text := leaf.Text
-			if leaf.Value.Kind == value.Path {
-				text = cmp.Or(leaf.Value.Text, text)
-			}
-			s.add(c.Policy.Vocabulary().ReadAs(role, text, s.place())...)
+			s.argument(leaf, role)
 		}
 	}
 	return s.calls
@@ -144,6 +140,20 @@ func (s *splitter) commandLine(leaf call.Leaf) {
 		s.top.Own = true
 	}
 	s.add(found...)
+}
+
+// argument adds what a tool that takes no command line does with one argument.
+func (s *splitter) argument(leaf call.Leaf, role string) {
+	text := leaf.Text
+	if leaf.Value.Kind == value.Path {
+		text = cmp.Or(leaf.Value.Text, text)
+	}
+	for _, p := range s.top.Policy.Vocabulary().ReadAs(role, text, s.place()) {
+		if s.top.Tool == "Grep" {
+			p.Sought = []string{s.top.Arguments.Get("pattern").Text}
+		}
+		s.add(p)
+	}
 }
 
 func (s *splitter) add(found ...shell.Part) {

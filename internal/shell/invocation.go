@@ -23,6 +23,7 @@ type invocation struct {
 	values     []optionValue // options' values
 	operands   []string
 	suffixes   []string // the only files that it searches
+	sought     []string // the patterns that it searches for
 	rest       role     // the role of a wrapped command, with its words in wrapped
 	wrapped    []string
 	undeclared bool // an undeclared option may have taken the next word
@@ -57,7 +58,7 @@ func (c *invocation) read() string {
 	if c.open && !c.onlyReads() {
 		c.unresolved("an argument of %s is only known at run time", c.name)
 	}
-	c.suffixes = c.searched()
+	c.suffixes, c.sought = c.searched(), c.patterns()
 	c.readNamedState()
 	c.useAll()
 	if c.entry.action != edit && c.runsCode() {

@@ -113,7 +113,7 @@ func isSuffixGlob(glob string) bool {
 // paths returns the operands that are not mere text.
 func (c *invocation) paths() (paths []string) {
 	for i, operand := range c.operands {
-		if c.entry.roleOf(i, len(c.operands)) != "text" {
+		if kind := c.entry.roleOf(i, len(c.operands)); kind != "text" && kind != "pattern" {
 			paths = append(paths, operand)
 		}
 	}
@@ -153,16 +153,4 @@ func (c *invocation) printsIDs() bool {
 		return slices.Contains(c.given, "-q") || c.level == 0 && !slices.ContainsFunc(c.operands, func(o string) bool { return !isNumber(o) })
 	}
 	return len(chosen) == 1 && listed("%h %H .number .[].number .[0].number .[].databaseId .[0].databaseId", chosen[0])
-}
-
-// searched returns the globs, such as *.go, to which a search is limited, if no other option could add to them.
-func (c *invocation) searched() []string {
-	filters := c.valuesOf("filter")
-	if c.entry.action != search || len(filters) > maxRounds || slices.ContainsFunc(filters, func(f string) bool { return !isSuffixGlob(f) }) || slices.ContainsFunc(c.argv, func(word string) bool {
-		name, _, _ := strings.Cut(word, "=")
-		return !known(word) || strings.HasPrefix(name, "--") && !listed("--include --glob --exclude-dir", name)
-	}) {
-		return nil
-	}
-	return filters
 }

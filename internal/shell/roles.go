@@ -13,14 +13,14 @@ type role string
 const flag role = "flag"
 
 // roleNames lists the roles that docs/coding-agents.md explains.
-const roleNames = `text read tree write remove replace into link worktree dir run script arg task
+const roleNames = `text pattern read tree write remove replace into link worktree dir run script arg task
 	command code sed awk sql patch url host place remote repo forge refspec content data upload package
 	argv tool npm pypi lines assignment setting field endpoint method mount archive patchfile query flags header format lookup suffix no
 	python javascript perl select name loopback program source columns filter count follow image debugger yq paths port dbport server address output binary`
 
 // passive roles can only read.
 func (k role) passive() bool {
-	return k == flag || k == "text" || k == "columns" || k == "read" || k == "tree" || k == "count" || k == "filter" || k == "follow" || k == "dir"
+	return k == flag || k == "text" || k == "pattern" || k == "columns" || k == "read" || k == "tree" || k == "count" || k == "filter" || k == "follow" || k == "dir"
 }
 
 // wraps reports whether the argument and all after it are another command.
@@ -34,23 +34,17 @@ func (c *invocation) use(kind role, text string) {
 		return
 	}
 	switch kind {
-	case "text", "columns", "dir", "count", "filter":
+	case "text", "pattern", "columns", "dir", "count", "filter":
 	case "follow":
-		c.touch(FileRead, c.state, text, true)
-		c.touch(FileRead, c.state, strings.TrimSuffix(text, "/")+"/"+anyFile, true)
+		c.suffixes = nil // a link's name says nothing of its target's
+		c.readPath(text, true)
+		c.readPath(strings.TrimSuffix(text, "/")+"/"+anyFile, true)
 	case "image":
 		if name, _, _ := strings.Cut(text, ":"); !known(text) || strings.Contains(text, "/") || !c.vocabulary.lists(".image."+name) {
 			c.install(text)
 		}
 	case "read", "tree":
-		if scheme, _, ok := strings.Cut(text, "://"); ok && listed("http https ftp", strings.ToLower(scheme)) {
-			c.gather("url", text) // some programs load it
-		}
-		if file := c.state.abs(text); kind == "tree" && c.suffixes != nil && known(file) && !strings.Contains(file, installed) {
-			c.emit(Part{Action: FileRead, Path: file, Tree: true, Only: c.suffixes})
-		} else {
-			c.touch(FileRead, c.state, text, kind == "tree")
-		}
+		c.readPath(text, kind == "tree")
 	case "write":
 		if text != "-" {
 			c.touch(FileWrite, c.state, text, false)

@@ -61,6 +61,8 @@ type Part struct {
 	Tree bool
 	// Only holds globs such as *.go, if a search takes no other files of the tree.
 	Only []string
+	// Sought holds the patterns of a search that prints only the lines that match one.
+	Sought []string
 	// Args are the action's other arguments.
 	Args map[string][]string
 	// Unresolved says why this part of the line could not be worked out.
@@ -168,8 +170,9 @@ func (r *reader) spent() bool {
 
 func (r *reader) emit(p Part) {
 	key := p.Action + "\x00" + p.Path + "\x00" + p.Unresolved
-	if p.Tree || p.Args != nil {
-		key += fmt.Sprintf("%t%q%q", p.Tree, p.Only, p.Args)
+	if p.Tree || p.Args != nil || p.Sought != nil {
+		key += fmt.Sprintf("%t%q%q%q", p.Tree, p.Only, p.Sought, p.Args)
+		r.expanded += len(key)
 	}
 	if len(r.parts) >= maxParts {
 		p, key = Part{Unresolved: fmt.Sprintf("it does more than %d things", maxParts)}, ""
