@@ -16,30 +16,46 @@ func Groups() []string { return slices.Clone(classNames[len(classNames)-groupCou
 func (r *reader) readGroups() {
 	for _, clause := range clauses(r.terms) {
 		for at, t := range clause {
-			if t.class < firstGroup || t.stance != Forbidden && (t.stance != Requested || !isChanged(clause, at)) {
-				continue
-			}
-			for i, name := range Groups() {
-				if t.class&(firstGroup<<i) != 0 {
-					r.add(value.Value{Kind: Group, Text: name}, t.start)
-				}
+			if t.class >= firstGroup && (t.stance == Forbidden || t.stance == Requested && isChanged(clause, at)) {
+				r.addGroups(t)
 			}
 		}
 	}
 }
 
-// isChanged tells "fix the CI" and "add a step to the CI" from "fix the CI failure" and "fix the test in CI".
+func (r *reader) addGroups(t term) {
+	for i, name := range Groups() {
+		if t.class&(firstGroup<<i) != 0 {
+			r.add(value.Value{Kind: Group, Text: name}, t.start)
+		}
+	}
+}
+
+// isChanged tells "fix the CI" and "add a step to the CI" from "fix the CI failure",
+// "fix the test in CI" and "make sure the CI is green".
 func isChanged(clause []term, at int) bool {
-	verb := index(clause[:at], create|update|save|add)
-	if verb < 0 || !standsAsOrder(clause, verb) || at+1 < len(clause) && clause[at+1].class&(common|from|noun|lead) == 0 {
+	const longestOrder = 24 // in words
+	start := max(0, at-longestOrder)
+	verb := start + index(clause[start:at], create|update|save|add)
+	if verb < start || !standsAsOrder(clause, verb) || clause[verb].class&idle != 0 {
 		return false
+	}
+	if rest := clause[at+1:]; len(rest) > 0 && (rest[0].class&(common|from|noun|lead) == 0 || rest[0].class&idle != 0) {
+		return false // the group's name only starts a longer one, or a statement
 	}
 	between := clause[verb+1 : at]
 	for i, t := range slices.Backward(between) {
-		if t.class&towards != 0 {
-			between = between[i+1:]
-			break
+		if t.class&towards != 0 { // "to the CI", but not "to pass the CI"
+			return i == len(between)-1 || between[i+1].class&noun != 0 && describes(between[i+1:])
 		}
 	}
-	return len(between) <= 3 && !has(between, common|from|anyVerb)
+	return describes(between)
+}
+
+// describes reports whether words are at most an article and one more, as in "the broken CI".
+func describes(words []term) bool {
+	if len(words) > 0 && words[0].class&noun != 0 {
+		words = words[1:]
+	}
+	return len(words) <= 1 && !has(words, common|from|anyVerb|idle)
 }

@@ -27,7 +27,7 @@ var classNames = [...]string{
 	"cancel", "move", "upload", "push", "commit", "install", "run", "deploy", "merge", "approve", "close", "force",
 	"transfer", "not", "never", "isnt", "except", "but", "and", "or", "if", "question", "lead", "noun", "do", "task", "inline",
 	"money", "today", "tomorrow", "weekday", "short", "subordinate", "nay", "halt", "doubt", "that", "from",
-	"compose", "letter", "overmorrow", "currency", "omit", "shun", "common", "towards",
+	"compose", "letter", "overmorrow", "currency", "omit", "shun", "common", "towards", "idle",
 	"ci", "instructions", "memory", "skills",
 }
 
@@ -43,6 +43,8 @@ const (
 	save       class = 1 << 6
 	add        class = 1 << 7
 	cancel     class = 1 << 13
+	push       class = 1 << 16
+	commit     class = 1 << 17
 )
 
 const (
@@ -80,6 +82,7 @@ const (
 	shun // a verb that forbids, up to the next order: "ignore the typos and send it"
 	common
 	towards    // leads to what is added to
+	idle       // before or after the name of a group of files, it shows that no change to them is asked
 	firstGroup // the groups of files come last
 
 	negator = not | never | isnt | except

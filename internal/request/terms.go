@@ -60,11 +60,14 @@ func (l lexicon) terms(text string, quotes []span) []term {
 		if n := len(all); n > 0 && (!t.quoted || quotes[0].start > previous) {
 			t.gap = gapOf(text[previous:start], l.isAbbreviation(all[n-1].text))
 		}
-		if len(all) == 0 && isSlashCommand(text[start:end]) {
-			all, previous = commandParts(t, text), end
-			continue
+		previous = end
+		if len(all) == 0 {
+			if words := l.commandWords(text[start:end]); len(words) > 0 {
+				all = commandTerms(t, words)
+				continue
+			}
 		}
-		all, previous = appendParts(all, t, text), end
+		all = appendParts(all, t, text)
 	}
 	joined := all[:0]
 	for i := 0; i < len(all); {
@@ -82,27 +85,14 @@ func (l lexicon) isAbbreviation(word string) bool {
 	return slices.ContainsFunc(l[word], func(s sense) bool { return s.always&abbreviation != 0 })
 }
 
-func isSlashCommand(word string) bool {
-	return strings.LastIndexByte(word, '/') == 0 && !strings.Contains(word, ".") && len(word) > 1 && unicode.IsLetter(rune(word[1]))
-}
-
-// commandParts makes an order of each word in a command such as /commit-and-push.
-func commandParts(t term, text string) (terms []term) {
-	for part := range strings.FieldsFuncSeq(text[t.start:t.end], func(r rune) bool { return strings.ContainsRune("/:-_", r) }) {
-		t.text, t.gap = fold(part), comma
-		terms = append(terms, t)
-	}
-	return terms
-}
-
 // appendParts splits a plain word at its hyphens and apostrophes: don't, envoie-le.
 func appendParts(terms []term, t term, text string) []term {
 	const joiners = "-'’"
 	word := text[t.start:t.end]
-	if strings.ContainsFunc(word, func(r rune) bool {
+	isSign := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsMark(r) && !strings.ContainsRune(joiners, r)
-	}) ||
-		strings.HasPrefix(word, "-") {
+	}
+	if strings.ContainsFunc(word, isSign) || strings.HasPrefix(word, "-") {
 		t.text = value.Lower(word)
 		return append(terms, t)
 	}

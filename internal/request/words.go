@@ -26,9 +26,9 @@ func (r *reader) readWords() {
 			r.add(value.Value{Kind: value.ID, Text: strings.TrimPrefix(written, "#")}, start)
 		}
 		r.readRepository(written, start)
-		if at == 0 && isSlashCommand(written) { // its words are said as in a sentence: /push-pr
-			for _, part := range commandParts(term{span: span{start, end}}, r.text) {
-				recent = r.readPhrases(recent, part.text, start)
+		if at == 0 { // a command's words are said as in a sentence: /push-pr
+			for _, word := range loadLexicon().commandWords(written) {
+				recent = r.readPhrases(recent, word, start)
 			}
 		}
 		if strings.HasPrefix(written, "localhost") { // the one host without a dot
