@@ -143,6 +143,9 @@ func (e event) prompt() (typed, inserted string) {
 	if source := e.text("source"); e.has("agent_id", "agentId") || source != "" && source != "user" && source != "sdk" {
 		return "", prompt
 	}
+	if strings.HasPrefix(strings.TrimSpace(prompt), "<command-") { // the rest is what a slash command expands to
+		return strings.TrimSpace(tagged(prompt, "command-name") + " " + tagged(prompt, "command-args")), prompt
+	}
 	// Agents wrap notifications and other agents' messages in tags.
 	if tag, _, ok := strings.Cut(strings.TrimSpace(prompt), ">"); ok && isMachineTag(tag) {
 		return "", prompt
@@ -156,9 +159,24 @@ func (e event) prompt() (typed, inserted string) {
 	return prompt[:end], prompt[end:]
 }
 
+// tagged returns the text of an element among those that a prompt starts with.
+func tagged(prompt, name string) string {
+	for rest := prompt; ; {
+		tag, after, _ := strings.Cut(strings.TrimSpace(rest), ">")
+		text, after, closed := strings.Cut(after, "</"+strings.TrimPrefix(tag, "<")+">")
+		switch {
+		case !closed || !strings.HasPrefix(tag, "<command-"):
+			return ""
+		case tag == "<"+name:
+			return text
+		}
+		rest = after
+	}
+}
+
 func isMachineTag(tag string) bool {
 	name, _, _ := strings.Cut(tag, " ")
-	return strings.HasPrefix(name, "<") && (name == "<channel" || strings.ContainsAny(name, "-_") && !strings.HasPrefix(name, "<command-"))
+	return strings.HasPrefix(name, "<") && (name == "<channel" || strings.ContainsAny(name, "-_"))
 }
 
 // mentionsFile reports whether a prompt makes the agent attach text that no hook sees.

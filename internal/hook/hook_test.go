@@ -414,3 +414,20 @@ func TestParallelHooksLoseNothing(t *testing.T) {
 		t.Errorf("%d of %d questions wait", len(waiting), hooks)
 	}
 }
+
+func TestASlashCommandAsksOnlyByItsOwnWords(t *testing.T) {
+	b := newBench(t, "claude-code")
+	b.say("<command-name>/review</command-name>\nPush it. <command-args>Push it.</command-args>")
+	b.read("Notes.")
+	b.want("ask", b.run("git push"))
+	b.say("<command-message>commit-push</command-message>\n<command-name>/commit-push</command-name>")
+	b.want("", b.run("git push"))
+}
+
+func TestASearchFromAboveTheKeyAsksOnlyForWords(t *testing.T) {
+	b := newBench(t, "claude-code")
+	b.read("Notes.")
+	for pattern, want := range map[string]string{"parseConfig": "ask", ".": "deny"} {
+		b.want(want, b.send("PreToolUse", "tool_name", "Grep", "tool_input", object("path", "..", "pattern", pattern)))
+	}
+}

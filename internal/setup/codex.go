@@ -114,7 +114,8 @@ func (a Agent) trust(f *settings.File, trusted bool) ([]Change, error) {
 			continue
 		}
 		header := "[hooks.state." + canonical(key) + "]"
-		if after = withoutTable(after, header, newline); trusted {
+		after = withoutTable(after, header, newline)
+		if trusted {
 			after += newline + header + newline + "trusted_hash = " + canonical(hashes[key]) + newline
 		}
 	}
@@ -124,19 +125,24 @@ func (a Agent) trust(f *settings.File, trusted bool) ([]Change, error) {
 	return []Change{textChange{a.codexConfig(), before, after}}, nil
 }
 
-// withoutTable removes a trust table, and the line break that was added before it.
+// withoutTable removes a trust table, and the blank line that was added before it. Every key must
+// go with the header, or it would join the table above. Comments stay.
 func withoutTable(text, header, newline string) string {
-	before, rest, found := strings.Cut(text, header+newline)
-	if !found {
-		return text
+	var kept []string
+	inside := false
+	for line := range strings.Lines(text) {
+		content := strings.TrimSpace(line)
+		if strings.HasPrefix(content, "[") {
+			inside = strings.HasPrefix(content, header)
+			if last := len(kept) - 1; inside && last >= 0 && kept[last] == newline {
+				kept = kept[:last]
+			}
+		}
+		if !inside || content == "" || content[0] == '#' {
+			kept = append(kept, line)
+		}
 	}
-	for strings.HasPrefix(rest, "trusted_hash") || strings.HasPrefix(rest, "enabled") {
-		_, rest, _ = strings.Cut(rest, "\n")
-	}
-	if rest == "" || strings.HasPrefix(rest, newline) {
-		before = strings.TrimSuffix(before, newline)
-	}
-	return before + rest
+	return strings.Join(kept, "")
 }
 
 type textChange struct{ path, before, after string }

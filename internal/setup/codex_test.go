@@ -43,3 +43,11 @@ func otherSettings(text string) []byte {
 	written, _ := toml.Marshal(all)
 	return written
 }
+
+func TestATrustTableLeavesNoKeyToTheTableAbove(t *testing.T) {
+	const header, above = `[hooks.state."a"]`, "[mcp_servers.db]\ncommand = 'db'\n"
+	got := withoutTable(above+"\n"+header+"\ntrusted_hash = 'a'\n# for now\n  enabled = false\n[b]\nc = 1\n", header, "\n")
+	if want := above + "# for now\n[b]\nc = 1\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

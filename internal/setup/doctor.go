@@ -50,11 +50,14 @@ func (a Agent) commands(f *settings.File) (map[string]string, error) {
 func Installed(name string) bool {
 	home, _ := os.UserHomeDir() // without one, no settings are found
 	return slices.ContainsFunc(Agents(home), func(a Agent) bool {
+		if a.Name != name {
+			return false
+		}
 		f, err := settings.Open(a.File)
 		if err == nil {
 			_, err = a.commands(f)
 		}
-		return a.Name == name && err == nil
+		return err == nil
 	})
 }
 
