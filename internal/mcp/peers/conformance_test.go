@@ -68,8 +68,8 @@ func (m *machine) startEverything(program string, stateless bool) string {
 	m.check(err)
 	address := free.Addr().String()
 	free.Close()
-	m.start(program, "-http="+address, fmt.Sprint("-stateless=", stateless))
-	for range 200 {
+	m.start(nil, program, "-http="+address, fmt.Sprint("-stateless=", stateless))
+	for range 1200 {
 		if conn, err := net.Dial("tcp", address); err == nil {
 			conn.Close()
 			break

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -57,14 +58,13 @@ func (m *machine) run(input string, argv ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-// start returns the standard error of a program that runs until the test ends.
-func (m *machine) start(argv ...string) io.Reader {
+// start runs a program until the test ends. It is not stopped by an interrupt, which the children
+// of a background job ignore.
+func (m *machine) start(stderr io.Writer, argv ...string) {
 	cmd := m.command(argv...)
-	stderr, err := cmd.StderrPipe()
-	m.check(err)
+	cmd.Stderr = stderr
 	m.check(cmd.Start())
-	m.t.Cleanup(func() { _ = cmd.Process.Signal(os.Interrupt); _ = cmd.Wait() })
-	return stderr
+	m.t.Cleanup(func() { _ = cmd.Process.Signal(syscall.SIGTERM); _ = cmd.Wait() })
 }
 
 func (m *machine) write(name, text string) string {
@@ -81,7 +81,10 @@ func toJSON(v any) string {
 // serve starts the service, and returns its address and an agent's token.
 func (m *machine) serve(policy string) (url, token string) {
 	token = m.run("", m.self, "tokens", "create", "--role", "agent")
-	stderr := m.start(m.self, "serve", "--listen", "127.0.0.1:0", "--policy", m.write("policy.yaml", policy))
+	stderr, log, err := os.Pipe()
+	m.check(err)
+	m.start(log, m.self, "serve", "--listen", "127.0.0.1:0", "--policy", m.write("policy.yaml", policy))
+	log.Close()
 	var said strings.Builder
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
 		var line struct{ Msg, URL string }
