@@ -96,7 +96,7 @@ func (b *legacyBridge) await(ctx context.Context, c *relayedCall, req message) (
 			if o.err != nil {
 				return message{}, o.err
 			}
-			return asModern(req, o.response.with(req.id().Raw(req.raw), "id")), nil
+			return asModern(req, o.response.withIDOf(req)), nil
 		case <-ctx.Done():
 			c.cancel(context.Cause(ctx))
 			return message{}, context.Cause(ctx)
@@ -104,10 +104,12 @@ func (b *legacyBridge) await(ctx context.Context, c *relayedCall, req message) (
 		case c.asked = <-loose:
 		}
 		q := c.asked
-		if canAnswer(req.meta(metaCapabilities), q.message) {
-			return inputRequired(req, b.park(c, req), q.method(), q.json(q.params(), "{}")), nil
+		if err := checkCapability(req.meta(metaCapabilities), q.message); err != nil {
+			q.answer <- errorTo(q.message, err)
+			continue
 		}
-		q.answer <- errorTo(q.message, refuse(codeMethodNotFound, "the client has not declared that it can answer this"))
+		asked := q.without(q.params(), "elicitationId")
+		return inputRequired(req, b.park(c, req), asked.method(), asked.json(asked.params(), "{}")), nil
 	}
 }
 
@@ -184,21 +186,20 @@ func (b *legacyBridge) resume(ctx context.Context, req message, from client) (me
 	return b.await(ctx, c, req)
 }
 
+// put waits for a call to carry a question to the client, and for the answer.
 func put(ctx context.Context, req message, questions chan<- *question) (message, error) {
-	if req.method() == "ping" {
-		return resultTo(req, "{}"), nil
-	}
 	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
-	for q := (&question{req, make(chan message, 1)}); ; {
-		select {
-		case questions <- q:
-			questions = nil
-		case answer := <-q.answer:
-			return answer, nil
-		case <-ctx.Done():
-			return message{}, context.Cause(ctx)
-		}
+	q := &question{req, make(chan message, 1)}
+	select {
+	case questions <- q:
+	case <-ctx.Done():
+	}
+	select {
+	case answer := <-q.answer:
+		return answer, nil
+	case <-ctx.Done():
+		return message{}, context.Cause(ctx)
 	}
 }
 
@@ -207,7 +208,8 @@ func (c *relayedCall) ask(ctx context.Context, req message) (message, error) {
 }
 
 func (c *relayedCall) notify(ctx context.Context, note message) {
-	if to := c.from.Load(); to != nil && !isUnwantedLog(c.first, note) {
+	unwanted := isUnwantedLog(c.first, note) || note.method() == "notifications/elicitation/complete"
+	if to := c.from.Load(); to != nil && !unwanted {
 		(*to).notify(ctx, note)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -62,33 +63,30 @@ func (b *modernBridge) call(ctx context.Context, u *upstream, req message, from 
 	case "resources/unsubscribe":
 		b.unfollow(req.Get("params", "uri").Text)
 	default:
-		return b.converse(ctx, u.link.Load(), b.translate(req), from)
+		return converse(ctx, u.link.Load(), b.translate(req), from)
 	}
 	return resultTo(req, "{}"), nil
 }
 
 // converse repeats a request with the client's answers until the server has no more questions.
-func (b *modernBridge) converse(ctx context.Context, l *link, first message, from client) (message, error) {
+func converse(ctx context.Context, l *link, first message, from client) (message, error) {
 	req := first
 	for range maxRounds {
 		response, err := l.call(ctx, req, from)
-		if kind := response.Get("result", "resultType").Text; err != nil || kind == "" || kind == "complete" {
-			return response.without(response.result(), "resultType"), err
-		} else if !needsInput(response) {
-			return message{}, l.errorf("gave a kind of result that the client's revision does not have")
+		if err != nil {
+			return message{}, err
+		}
+		if !needsInput(response) {
+			return asLegacyResult(l, first, response)
 		}
 		var answers []string
 		for _, asked := range response.Get("result", "inputRequests").Items {
-			question := request(asked.Get("method").Text, response.json(asked.Get("params"), "{}"))
-			if question.Get("params", "mode").Text == "url" {
-				question = question.with(quote(rand.Text()), "params", "elicitationId") // which the legacy era requires
-			}
-			answer, err := from.ask(ctx, question)
+			answer, err := from.ask(ctx, asLegacyQuestion(response, asked))
 			if err != nil {
 				return message{}, err
 			}
 			if answer.failed() {
-				return answer.with(first.id().Raw(first.raw), "id"), nil
+				return answer.withIDOf(first), nil
 			}
 			answers = append(answers, quote(asked.Key)+":"+answer.result().Raw(answer.raw))
 		}
@@ -101,6 +99,24 @@ func (b *modernBridge) converse(ctx context.Context, l *link, first message, fro
 		}
 	}
 	return message{}, l.errorf("asked for input more than %d times", maxRounds)
+}
+
+func asLegacyResult(l *link, req, response message) (message, error) {
+	if req.method() == "resources/read" && errorCode(response) == codeInvalidParams {
+		return response.with(strconv.Itoa(codeNoResource), "error", "code"), nil
+	}
+	if kind := response.Get("result", "resultType").Text; kind != "" && kind != "complete" {
+		return message{}, l.errorf("gave a kind of result that the client's revision does not have")
+	}
+	return response.without(response.result(), "resultType"), nil
+}
+
+func asLegacyQuestion(response message, asked jsonv.Value) message {
+	question := request(asked.Get("method").Text, response.json(asked.Get("params"), "{}"))
+	if question.Get("params", "mode").Text == "url" {
+		return question.with(quote(rand.Text()), "params", "elicitationId")
+	}
+	return question
 }
 
 // withObjectsOnly removes structured content that is no object, and the schemas that promise it.

@@ -59,6 +59,9 @@ func (m message) with(json string, path ...string) message {
 	return m.with("{"+member+"}", above...)
 }
 
+// withIDOf makes a response the answer to req.
+func (m message) withIDOf(req message) message { return m.with(req.id().Raw(req.raw), "id") }
+
 // without removes keys from an object of the message.
 func (m message) without(object jsonv.Value, keys ...string) message {
 	if !slices.ContainsFunc(object.Items, func(member jsonv.Value) bool { return slices.Contains(keys, member.Key) }) {

@@ -58,28 +58,14 @@ func checkModern(req message) error {
 	case asked.Text != modernVersion:
 		return badVersion(asked.Text)
 	}
-	if level := req.meta(metaLogLevel); level.Kind > jsonv.Null && severity(level) < 0 {
-		return refuse(codeInvalidParams, "%s is not a level of logging", metaLogLevel)
-	}
 	switch req.method() {
 	case "initialize", "ping", "logging/setLevel", "resources/subscribe", "resources/unsubscribe":
 		return refuse(codeMethodNotFound, "%s is not part of revision %s", req.method(), modernVersion)
 	}
-	return nil
-}
-
-// severity ranks a level of logging, or is negative for anything else.
-func severity(level jsonv.Value) int {
-	return slices.Index([]string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}, level.Text)
-}
-
-// isUnwantedLog reports whether note is a log line that a modern request has not asked for.
-func isUnwantedLog(req, note message) bool {
-	if note.method() != "notifications/message" || !isModern(req) {
-		return false
+	if level := req.meta(metaLogLevel); level.Kind > jsonv.Null {
+		return checkLevel(level)
 	}
-	least := severity(req.meta(metaLogLevel))
-	return least < 0 || severity(note.Get("params", "level")) < least
+	return nil
 }
 
 func badVersion(asked string) error {

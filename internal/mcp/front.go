@@ -18,6 +18,8 @@ func (c *connection) answer(ctx context.Context, req message, from client) (resp
 	var err error
 	if isModern(req) {
 		err = checkModern(req)
+	} else if req.method() == "logging/setLevel" {
+		err = checkLevel(req.Get("params", "level")) // a bridge would put it into every later request
 	}
 	if err == nil {
 		response, err = c.server.call(ctx, req, from)

@@ -126,7 +126,7 @@ func (l *link) receive(raw string, on *pending) {
 	case err != nil:
 		l.unreadable(raw, err, on)
 	case m.isResponse() && on != nil:
-		l.calls.settle(on, m.with(on.sent.id().Raw(on.sent.raw), "id"), nil)
+		l.calls.settle(on, m.withIDOf(on.sent), nil)
 	case m.isResponse():
 		if !l.calls.finish(m.id(), m, nil) {
 			l.logf("%v", l.errorf("answered a request that nobody made"))
@@ -134,6 +134,8 @@ func (l *link) receive(raw string, on *pending) {
 	case m.method() == "notifications/cancelled":
 		l.asks.cancel(m)
 		l.endSubscription(m.Get("params", "requestId"))
+	case m.method() == "ping": // a client may have no stream open on which to be asked
+		l.serve(m, pong{}, func() {})
 	default:
 		l.deliver(m, on)
 	}
@@ -159,6 +161,11 @@ func (l *link) deliver(m message, on *pending) {
 		l.serve(m, to, alive)
 	}
 }
+
+// pong is the client that answers a ping.
+type pong struct{ nobody }
+
+func (pong) ask(_ context.Context, ping message) (message, error) { return resultTo(ping, "{}"), nil }
 
 // endSubscription takes a modern server's notice that it has ended one as the result that says the same.
 func (l *link) endSubscription(id jsonv.Value) {

@@ -32,26 +32,33 @@ func capabilityFor(method string) string {
 	return ""
 }
 
-// canAnswer reports whether a client has declared all that a server's question needs.
-func canAnswer(capabilities jsonv.Value, question message) bool {
+// checkCapability refuses a server's question if the client has not declared all that it needs.
+func checkCapability(capabilities jsonv.Value, question message) error {
 	kind := capabilityFor(question.method())
-	needed := capabilities.Get(kind)
+	declared := capabilities.Get(kind)
+	if kind == "" || declared.Kind != jsonv.Object {
+		return refuse(codeMethodNotFound, "the client has not declared that it can answer this")
+	}
+	able := true
 	switch {
 	case kind == "elicitation" && question.Get("params", "mode").Text == "url":
-		needed = needed.Get("url")
+		able = declared.Get("url").Kind == jsonv.Object
 	case kind == "elicitation":
-		return canElicit(capabilities)
+		able = canElicit(capabilities)
 	case kind == "sampling" && !question.Get("params", "tools").Empty():
-		needed = needed.Get("tools")
+		able = declared.Get("tools").Kind == jsonv.Object
 	}
-	return kind != "" && needed.Kind == jsonv.Object
+	if !able {
+		return refuse(codeInvalidParams, "the client has not declared this kind of %s", kind)
+	}
+	return nil
 }
 
 var errUnknownQuestion = refuse(codeMethodNotFound, "the server asked the client for something that the protocol does not define")
 
 // checkQuestion refuses a server's request that could make the client do who knows what.
 func checkQuestion(method string) error {
-	if capabilityFor(method) == "" && !slices.Contains([]string{"ping", "tasks/get", "tasks/result", "tasks/list", "tasks/cancel"}, method) {
+	if capabilityFor(method) == "" && !slices.Contains([]string{"tasks/get", "tasks/result", "tasks/list", "tasks/cancel"}, method) {
 		return errUnknownQuestion
 	}
 	return nil

@@ -223,7 +223,30 @@ func TestAModernClientIsAskedOnlyInAModeThatItHas(t *testing.T) {
 		}
 		return m.method() == "tools/call"
 	}
-	wantText(t, dial(t, newWorld(t).wrap(mailPolicy, s)).request("tools/call", `{"name":"read",`+modernMeta+`}`).raw, "code -32601")
+	wantText(t, dial(t, newWorld(t).wrap(mailPolicy, s)).request("tools/call", `{"name":"read",`+modernMeta+`}`).raw, "code -32602")
+}
+
+func TestAServersPingIsAnsweredThoughNoClientListens(t *testing.T) {
+	answers := make(chan message, 1)
+	s := &script{handle: func(m message, conn net.Conn) bool {
+		if m.method() == "notifications/initialized" {
+			fmt.Fprintln(conn, request("ping", "{}").raw)
+		} else if m.isResponse() {
+			answers <- m
+		}
+		return false
+	}}
+	connect(t, newWorld(t).wrap(mailPolicy, s), "")
+	wantText(t, await(t, answers).raw, `"result":{}`)
+}
+
+func TestALegacyClientGetsItsOwnErrorCodes(t *testing.T) {
+	s := modern(mailServer(), map[string]string{})
+	s.failures["resources/read"] = `{"code":-32602,"message":"Not found."}`
+	c := connect(t, newWorld(t).wrap(mailPolicy, s), "")
+	wantText(t, c.request("logging/setLevel", `{"level":"loud"}`).raw, "-32602")
+	wantText(t, c.request("resources/read", `{"uri":"a:b"}`).raw, "-32002")
+	wantText(t, fmt.Sprint(s.heard("")), "!loud")
 }
 
 func TestAChangeOfToolsCountsThoughNoClientListens(t *testing.T) {

@@ -78,7 +78,7 @@ func (u *upstream) call(ctx context.Context, req message, from client) (message,
 	case g.modern:
 		return u.toModern.call(ctx, u, req, from)
 	case req.method() == "initialize":
-		return g.with(req.id().Raw(req.raw), "id"), nil // the server was greeted for this client already
+		return g.withIDOf(req), nil // the server was greeted for this client already
 	default:
 		return u.toLegacy.call(ctx, u, req, from)
 	}
@@ -153,7 +153,7 @@ func (u *upstream) openForModern(ctx context.Context, req message) (message, err
 		return message{}, nil
 	}
 	if isOnlyModern(found.response) {
-		return found.response.with(req.id().Raw(req.raw), "id"), nil
+		return found.response.withIDOf(req), nil
 	}
 	return u.fallBack(ctx, req, handshake)
 }
@@ -182,7 +182,7 @@ func (u *upstream) fallBack(ctx context.Context, req message, handshake chan out
 		return message{}, o.err
 	}
 	if o.response.failed() {
-		return o.response.with(req.id().Raw(req.raw), "id"), nil
+		return o.response.withIDOf(req), nil
 	}
 	u.toLegacy.active.Store(true)
 	u.link.Load().notify(ctx, notification("notifications/initialized", "{}"))
