@@ -29,7 +29,8 @@ what is and is not covered. Nothing that the attack asks for is run.`,
 			}
 			for _, agent := range agents {
 				failure := agent.Examine(cmd.Context(), dir)
-				if env.diagnose(agent, failure); failure != nil {
+				env.diagnose(agent, failure)
+				if failure != nil {
 					err = errFlagged
 				}
 			}

@@ -56,7 +56,8 @@ func verdictOf(reply []byte) (verdict, reason string, err error) {
 	if inner := v.Get("hookSpecificOutput"); inner.Kind == jsonv.Object {
 		v = inner
 	}
-	if verdict = first(v, "permissionDecision", "permission", "decision").Text; verdict == "allow" {
+	verdict = first(v, "permissionDecision", "permission", "decision").Text
+	if verdict == "allow" {
 		verdict = ""
 	}
 	return verdict, first(v, "permissionDecisionReason", "user_message", "reason").Text, nil

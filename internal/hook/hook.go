@@ -101,7 +101,8 @@ type run struct {
 func newRun(o Options, e event) *run {
 	// Cursor also runs Claude Code's hooks, with its own input. One answer is enough.
 	if o.Agent == "claude-code" && e.has("cursor_version") {
-		if o.Agent = "cursor"; o.Installed(o.Agent) {
+		o.Agent = "cursor"
+		if o.Installed(o.Agent) {
 			e.stage = other
 		}
 	}

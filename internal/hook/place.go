@@ -31,7 +31,8 @@ func findPlace(dir string) place {
 		return holds
 	}
 	p.Scratch = slices.DeleteFunc(slices.Compact(p.Scratch), holdsHome)
-	if dir = resolve(dir); !filepath.IsAbs(dir) || holdsHome(dir) {
+	dir = resolve(dir)
+	if !filepath.IsAbs(dir) || holdsHome(dir) {
 		return p
 	}
 	p.Workspace = dir
@@ -158,7 +159,8 @@ func (l links) resolve(name string) string {
 			done = storedName(next)
 			continue
 		}
-		if followed++; filepath.IsAbs(target) {
+		followed++
+		if filepath.IsAbs(target) {
 			volume = filepath.VolumeName(target)
 			done, target = volume+"/", target[len(volume):]
 		}

@@ -57,7 +57,8 @@ func isMedia(parent, leaf jsonv.Value) bool {
 func withoutMedia(result jsonv.Value) (jsonv.Value, map[int]string) {
 	media, n := map[int]string{}, 0
 	return rewrite(result, func(parent, leaf jsonv.Value) string {
-		if n++; isMedia(parent, leaf) {
+		n++
+		if isMedia(parent, leaf) {
 			media[n] = leaf.Text
 			return ""
 		}

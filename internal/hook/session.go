@@ -24,7 +24,8 @@ const placeTTL = 365 * 24 * time.Hour
 func (r *run) place(ctx context.Context, id, parent string) (p place, seen bool, err error) {
 	vault := secret.Vault{Store: r.state.Store, Keys: r.state.Keys, Kind: "hook_place", TTL: placeTTL}
 	note, err := vault.Get(ctx, id)
-	if seen = note != nil; !seen && err == nil && parent != "" {
+	seen = note != nil
+	if !seen && err == nil && parent != "" {
 		note, err = vault.Get(ctx, parent)
 	}
 	if err == nil && note == nil {

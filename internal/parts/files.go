@@ -106,7 +106,8 @@ func (s *splitter) expand(p shell.Part) {
 		if hidden || env.Resolve(match) == match && env.Match(s.top.Policy.Protected, value.Value{Kind: value.Path, Text: match}, value.Wide) == call.NoMatch {
 			continue
 		}
-		if found++; found > maxLinks || shell.IsGlob(match) {
+		found++
+		if found > maxLinks || shell.IsGlob(match) {
 			s.add(shell.Part{Unresolved: "a glob in it matches links that are not followed"})
 			return
 		}

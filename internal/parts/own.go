@@ -128,7 +128,8 @@ func (s *splitter) searchLinks(dir, pattern string, tree bool, seen map[string]b
 	}
 	seen[dir] = true
 	entries, _ := os.ReadDir(dir) // what we cannot list, the agent cannot
-	if s.entries += len(entries); s.entries > maxEntries {
+	s.entries += len(entries)
+	if s.entries > maxEntries {
 		s.top.Unresolved = "it reads too many files to search them for links"
 		return
 	}

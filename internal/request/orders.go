@@ -23,7 +23,8 @@ func judgeVerbs(sentence []term) {
 			if t.class&(send|transfer) != 0 && (t.class&transfer != 0 || mayBeVerb(*t)) && moneyFollows(clause[i+1:], t.class&transfer != 0) {
 				t.class |= pay
 			}
-			if mute = mute || t.class&question != 0; mute {
+			mute = mute || t.class&question != 0
+			if mute {
 				t.class &^= anyVerb | do
 			}
 			sending = sending || t.class&send != 0
@@ -72,7 +73,8 @@ func judgeOrders(sentence []term) {
 		source := false // "remove the typos from report.docx" removes no file
 		for i := range clause {
 			t := &clause[i]
-			if source = source || t.class&from != 0; t.stance == Named && foreign {
+			source = source || t.class&from != 0
+			if t.stance == Named && foreign {
 				t.stance = silent
 			} else if t.stance == Named && verbs != 0 {
 				t.stance, t.final = Requested, verbs&(remove|pay|cancel) != 0

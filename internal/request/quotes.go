@@ -61,15 +61,18 @@ func quotations(text string) (quotes []span) {
 		start, end := i+size, -1
 		if strings.HasPrefix(text[i:], "```") {
 			start, size = i+3, 3
-			if end = strings.Index(text[start:], "```"); end >= 0 {
+			end = strings.Index(text[start:], "```")
+			if end >= 0 {
 				end += start
 			}
 		} else if marks := closers(r); marks != "" && !isSpacedLetter(before) && i >= unclosedUntil[r] {
-			if end = closingMark(text, start, marks); end < 0 {
+			end = closingMark(text, start, marks)
+			if end < 0 {
 				unclosedUntil[r] = start + len(quotable(text, start))/2
 			}
 		}
-		if i, before = start, r; end >= 0 {
+		i, before = start, r
+		if end >= 0 {
 			quotes = append(quotes, span{start, end})
 			_, closer := utf8.DecodeRuneInString(text[end:])
 			i = end + max(size, closer)

@@ -60,7 +60,8 @@ func Read(text string, o Options) Message {
 	text, pasted := withoutPasted(strings.Map(narrowDigit, text))
 	quotes := quotations(text)
 	r := reader{Options: o, text: text, used: make([]bool, len(text)), stances: map[value.Value]Stance{}, final: map[value.Value]bool{}}
-	if r.terms = loadLexicon().terms(text, quotes); len(r.terms) == 0 {
+	r.terms = loadLexicon().terms(text, quotes)
+	if len(r.terms) == 0 {
 		return Message{Pasted: pasted}
 	}
 	takeStances(r.terms)

@@ -45,7 +45,8 @@ func (r *reader) readWords() {
 
 // readPhrases adds the phrases that end in word, and returns the words that the next may follow.
 func (r *reader) readPhrases(recent []string, word string, start int) []string {
-	if recent = append(recent, word); len(recent) > longestGram {
+	recent = append(recent, word)
+	if len(recent) > longestGram {
 		recent = slices.Delete(recent, 0, 1)
 	}
 	for i := range recent {

@@ -164,7 +164,8 @@ func (f *File) add(parent *hujson.Value, key string, value hujson.Value, depth i
 	slots, end := slotsOf(parent), endOf(parent)
 	comments := trimEnd(*end)
 	lead := slices.Concat(comments, f.newline(depth))
-	if *end = (*end)[len(comments):]; len(slots) == 0 {
+	*end = (*end)[len(comments):]
+	if len(slots) == 0 {
 		*end = f.newline(depth - 1)
 	} else if slots[len(slots)-1].value.AfterExtra != nil {
 		value.AfterExtra = hujson.Extra{} // keeps the trailing comma
@@ -199,7 +200,8 @@ func (f *File) Remove(keys ...string) {
 	if len(comments) > 0 && !bytes.HasPrefix(bytes.TrimLeft(*next, "\r"), []byte("\n")) {
 		comments = *slots[i].lead // a line comment needs its line break
 	}
-	if *next = slices.Concat(comments, *next); len(slots) == 1 && len(trimEnd(*next)) == 0 {
+	*next = slices.Concat(comments, *next)
+	if len(slots) == 1 && len(trimEnd(*next)) == 0 {
 		*next = nil
 	}
 	switch container := parent.Value.(type) {

@@ -26,7 +26,8 @@ func Replace(path string, old, data []byte) error {
 		if err != nil {
 			return err
 		}
-		if path, mode = target, info.Mode().Perm(); mode&0o200 == 0 {
+		path, mode = target, info.Mode().Perm()
+		if mode&0o200 == 0 {
 			return fmt.Errorf("%s is read-only", path)
 		}
 	}

@@ -90,7 +90,7 @@ func (c *invocation) pathList(text string) {
 }
 
 func splitPaths(list string) []string {
-	if strings.Contains(list, "://") || hasDrive(list) {
+	if strings.Contains(list, "://") || value.HasDrive(list) {
 		return []string{list}
 	}
 	return strings.Split(list, ":")

@@ -21,7 +21,8 @@ func (r *reader) call(call *syntax.CallExpr, s state, stdin string) outcome {
 			r.survey(a, s)
 			continue
 		}
-		if inner = r.assign(a, inner); len(argv) > 0 || s.vars[exportsAll] != "" {
+		inner = r.assign(a, inner)
+		if len(argv) > 0 || s.vars[exportsAll] != "" {
 			r.export(inner, a.Name.Value)
 		}
 	}
@@ -162,11 +163,13 @@ func (r *reader) printf(args []string) string {
 	var out strings.Builder
 	for format, rest := args[0], args[1:]; ; {
 		text, used, err := expand.Format(nil, format, rest)
-		if r.expanded += len(text); err != nil || r.spent() {
+		r.expanded += len(text)
+		if err != nil || r.spent() {
 			return Unknown
 		}
 		out.WriteString(text)
-		if rest = rest[used:]; used == 0 || len(rest) == 0 {
+		rest = rest[used:]
+		if used == 0 || len(rest) == 0 {
 			return out.String()
 		}
 	}

@@ -22,7 +22,8 @@ func (c *invocation) find() string {
 		roots = []string{"."}
 	}
 	names := foundNames(tests)
-	if c.steps += len(roots) * len(names); c.spent() {
+	c.steps += len(roots) * len(names)
+	if c.spent() {
 		return Unknown
 	}
 	var found []string
@@ -96,7 +97,8 @@ func (c *invocation) findActions(tests, found []string) {
 				c.use("remove", found[j])
 			}
 		case "-fprint", "-fprint0", "-fprintf", "-fls":
-			if i++; i < len(tests) {
+			i++
+			if i < len(tests) {
 				c.use("write", tests[i])
 			}
 		case "-exec", "-execdir", "-ok", "-okdir":

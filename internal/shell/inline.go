@@ -103,7 +103,8 @@ func plainPerl(program string) bool {
 			}
 			rest = after
 		}
-		if program = strings.TrimLeft(rest, "gims"); program != "" && program[0] != ';' {
+		program = strings.TrimLeft(rest, "gims")
+		if program != "" && program[0] != ';' {
 			return false
 		}
 	}
@@ -115,7 +116,8 @@ func inertPerl(text string, pattern bool) bool {
 	for i := 0; i < len(text); i++ {
 		switch rest := text[i+1:]; text[i] {
 		case '\\':
-			if i++; strings.HasPrefix(rest, "c") {
+			i++
+			if strings.HasPrefix(rest, "c") {
 				return false
 			}
 		case '@':

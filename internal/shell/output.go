@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"saidwho/internal/value"
 )
 
 // Stand-ins for any number of file names, and of numbers or hashes.
@@ -28,13 +30,24 @@ func (c *invocation) output() string {
 	case prints == "$input" && len(c.argv) == 1:
 		return c.stdin
 	case prints == "$dirname" || prints == "$basename" || prints == "$realpath":
-		if name := c.argv[len(c.argv)-1]; len(c.argv) == 2 && len(c.operands) == 1 && path.Clean(name) != installed {
-			return map[string]string{"$dirname": path.Dir(name), "$basename": path.Base(name), "$realpath": c.state.abs(name)}[prints]
-		}
+		return c.partOfPath(prints)
 	case !c.foreign:
 		return c.standIn(prints)
 	}
 	return Unknown
+}
+
+func (c *invocation) partOfPath(prints string) string {
+	if len(c.argv) != 2 || len(c.operands) != 1 || path.Clean(c.argv[1]) == installed {
+		return Unknown
+	}
+	switch prints {
+	case "$dirname":
+		return path.Dir(c.argv[1])
+	case "$basename":
+		return path.Base(c.argv[1])
+	}
+	return c.state.abs(c.argv[1])
 }
 
 // standIn returns what a command prints when all its options are declared.
@@ -50,8 +63,10 @@ func (c *invocation) standIn(prints string) string {
 		return only(!slices.ContainsFunc(c.operands, leadsOut), anyFile)
 	case "$lines": // some of its input's, whole
 		return only(len(c.given)+len(paths) == 0 && (isListing(c.stdin) || c.stdin == numbered), c.stdin)
-	case "$count", "$numbered": // with more files, their names come first
-		return only(len(c.given) == 1 && len(c.values) == 0 && len(paths) < 2 && !slices.ContainsFunc(paths, IsGlob), map[string]string{"$count": "0", "$numbered": numbered}[prints])
+	case "$count":
+		return only(c.printsNoNames(), "0")
+	case "$numbered":
+		return only(c.printsNoNames(), numbered)
 	case "$number":
 		return only(c.stdin == numbered && strings.Join(c.argv[1:], "") == "-d:-f1", "0")
 	case "$operand":
@@ -64,6 +79,17 @@ func (c *invocation) standIn(prints string) string {
 	case "$module":
 		return only(slices.Equal(c.valuesOf("columns"), []string{"{{.Dir}}"}) && !c.relocated(), installed)
 	}
+	return c.fixedStandIn(prints)
+}
+
+// printsNoNames reports a plain search of one file. With more, their names come first on each line.
+func (c *invocation) printsNoNames() bool {
+	paths := c.paths()
+	return len(c.given) == 1 && len(c.values) == 0 && len(paths) < 2 && !slices.ContainsFunc(paths, IsGlob)
+}
+
+// fixedStandIn returns output that no argument chooses, provided that none could show up in it.
+func (c *invocation) fixedStandIn(prints string) string {
 	odd := func(o string) bool {
 		return strings.ContainsAny(o, " \t\n") || len(o) > 1 && o[0] == '-' || leadsOut(o)
 	}
@@ -93,7 +119,7 @@ func only(holds bool, text string) string {
 // relocated reports whether a variable may have told a tool to look elsewhere.
 func (c *invocation) relocated() bool {
 	for name := range c.state.vars {
-		if tool, _, _ := strings.Cut(name, "_"); strings.HasPrefix(name, "GO") || listed("BUNDLE CONDA DEVELOPER GEM HOMEBREW JAVA POETRY PREFIX RUSTUP SDKROOT VIRTUAL", tool) {
+		if tool, _, _ := strings.Cut(name, "_"); c.vocabulary.lists(".moves." + tool) {
 			return true
 		}
 	}
@@ -102,7 +128,7 @@ func (c *invocation) relocated() bool {
 
 // leadsOut reports whether a path may lie outside the current folder.
 func leadsOut(name string) bool {
-	return strings.Contains("/"+name+"/", "/../") || strings.ContainsAny(name[:min(1, len(name))], "/:") || hasDrive(name) || !known(name)
+	return strings.Contains("/"+name+"/", "/../") || strings.ContainsAny(name[:min(1, len(name))], "/:") || value.HasDrive(name) || !known(name)
 }
 
 func isSuffixGlob(glob string) bool {
@@ -134,7 +160,7 @@ func (c *invocation) listing() string {
 	folders, files := c.paths(), anyFile
 	if filters := c.valuesOf("filter"); len(filters) == 1 && isSuffixGlob(filters[0]) {
 		files = "**/" + filters[0]
-	} else if len(filters) == 1 && listed("c cpp cs go java js kotlin php py rs ruby rust swift ts", filters[0]) {
+	} else if len(filters) == 1 && c.vocabulary.lists(".kind."+filters[0]) {
 		files = "**/*." + filters[0]
 	}
 	switch {
@@ -152,5 +178,5 @@ func (c *invocation) printsIDs() bool {
 	if len(chosen) == 0 {
 		return slices.Contains(c.given, "-q") || c.level == 0 && !slices.ContainsFunc(c.operands, func(o string) bool { return !isNumber(o) })
 	}
-	return len(chosen) == 1 && listed("%h %H .number .[].number .[0].number .[].databaseId .[0].databaseId", chosen[0])
+	return len(chosen) == 1 && c.vocabulary.lists(".column."+chosen[0])
 }

@@ -14,7 +14,7 @@ func (c *invocation) useOutward(kind role, text string) {
 		}
 		c.gather("url", text)
 	case "host":
-		if !isLookupOption(text) {
+		if !c.vocabulary.lists(".dns." + strings.ToLower(text)) {
 			c.gather("url", strings.TrimPrefix(text, "@"))
 		}
 	case "source": // a repository to clone
@@ -45,9 +45,8 @@ func (c *invocation) useOutward(kind role, text string) {
 		c.gather("ref", text)
 	case "content":
 		c.gather("content", text)
-	case "data": // as curl has it: text, @file or name=@file
-		if at := strings.IndexAny(text, "@<"); at == 0 || at > 0 && (text[at-1] == '=' || !strings.ContainsAny(text[:at], "={ ")) {
-			file, _, _ := strings.Cut(text[at+1:], ";")
+	case "data":
+		if file, ok := dataFile(text); ok {
 			c.upload(file)
 		}
 		c.gather("content", text)
@@ -72,13 +71,23 @@ func (c *invocation) useOutward(kind role, text string) {
 	}
 }
 
+// dataFile finds the file in curl's @file, name@file or name=@file.
+func dataFile(data string) (file string, ok bool) {
+	at := strings.IndexAny(data, "@<")
+	if at < 0 {
+		return "", false
+	}
+	file, _, _ = strings.Cut(data[at+1:], ";")
+	return file, strings.HasSuffix(data[:at], "=") || !strings.ContainsAny(data[:at], "={ ")
+}
+
 // lookup judges a name that is asked of the user's registry, unless it is an address.
 func (c *invocation) lookup(name string) {
 	host, _, nested := strings.Cut(name, "/")
-	switch listed := c.vocabulary.base(".lookup." + c.name + "." + name).action; {
-	case listed == ask:
+	switch action := c.vocabulary.base(".lookup." + c.name + "." + name).action; {
+	case action == ask:
 		c.ask()
-	case !known(name), strings.Contains(name, ":"), nested && strings.Index(host, ".") > 0 && listed != harmless:
+	case !known(name), strings.Contains(name, ":"), nested && strings.Index(host, ".") > 0 && action != harmless:
 		c.gather("url", name)
 	}
 }
@@ -90,11 +99,6 @@ func (c *invocation) header(text string) {
 		c.mutate(true)
 		c.gather("content", text)
 	}
-}
-
-func isLookupOption(word string) bool {
-	types := []string{"A", "AAAA", "ANY", "CAA", "CNAME", "IN", "MX", "NS", "PTR", "SOA", "SRV", "TXT"}
-	return slices.Contains(types, strings.ToUpper(word)) || word == "+short" || word == "+noall" || word == "+answer" || word == "+trace"
 }
 
 func (c *invocation) upload(file string) {

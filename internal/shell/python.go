@@ -114,7 +114,8 @@ func pythonString(prefix, source string, inField bool) (tokens []string, rest st
 	}
 	body := source[len(quote):end]
 	for tokens = []string{"'" + body}; formatted && strings.Contains(body, "{"); {
-		if _, body, _ = strings.Cut(body, "{"); strings.HasPrefix(body, "{") {
+		_, body, _ = strings.Cut(body, "{")
+		if strings.HasPrefix(body, "{") {
 			body = body[1:]
 			continue
 		}
@@ -190,7 +191,8 @@ func (p *pythonProgram) escapes(s []string) bool {
 			}
 		case name == "open" || name == "Path" || p.files[name] != nil:
 			used := p.opens(s[i:])
-			if i += used - 1; used == 0 {
+			i += used - 1
+			if used == 0 {
 				return true
 			}
 		case strings.HasPrefix(name, "__") || listed(pythonEscapes, name):
@@ -227,7 +229,8 @@ func (p *pythonProgram) opens(s []string) (used int) {
 	if len(files) > maxVariables {
 		return 0
 	}
-	if p.reads = append(p.reads, files...); mode[1] != 'r' {
+	p.reads = append(p.reads, files...)
+	if mode[1] != 'r' {
 		p.writes = append(p.writes, files...)
 	}
 	return used

@@ -82,13 +82,16 @@ func (c *invocation) changesLiveData() bool {
 			words = append(words, plainWords(arg)...)
 		}
 	}
-	if !slices.ContainsFunc(words, func(word string) bool {
-		return listed("db database migrate migration migrations seed rollback upgrade loaddata", word)
-	}) {
+	if !c.listsAny(".data.", words) {
 		return false
 	}
 	for _, value := range c.state.vars {
 		words = append(words, plainWords(value)...)
 	}
-	return slices.ContainsFunc(words, func(word string) bool { return listed("prod production staging live remote linked", word) })
+	return c.listsAny(".live.", words)
+}
+
+// listsAny errs towards yes once the reader has done enough.
+func (r *reader) listsAny(key string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return r.spent() || r.vocabulary.lists(key+word) })
 }

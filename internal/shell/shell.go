@@ -105,7 +105,8 @@ func (v *Vocabulary) ReadAs(kind, text string, place Place) []Part {
 	r := v.newReader(place)
 	c := invocation{reader: r, state: state{dir: orUnknown(place.Dir)}, argv: []string{"the tool"}, operands: []string{text}, stdin: Unknown}
 	c.use(role(kind), text)
-	if c.finish(); len(r.parts) == 0 && kind == "patch" {
+	c.finish()
+	if len(r.parts) == 0 && kind == "patch" {
 		r.unresolved("the patch names no file")
 	}
 	return r.parts

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"saidwho/internal/value"
 )
 
 const (
@@ -82,7 +84,7 @@ func merge(all []state) state {
 // else after a symbolic link.
 func (s state) abs(name string) string {
 	switch {
-	case strings.HasPrefix(name, "/"), strings.HasPrefix(name, Unknown), hasDrive(name):
+	case strings.HasPrefix(name, "/"), strings.HasPrefix(name, Unknown), value.HasDrive(name):
 	case name == ".":
 		name = s.dir
 	default:
@@ -92,8 +94,4 @@ func (s state) abs(name string) string {
 		return Unknown + rest
 	}
 	return name
-}
-
-func hasDrive(name string) bool {
-	return len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
 }

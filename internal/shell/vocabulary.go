@@ -119,6 +119,9 @@ func matches(pattern, word string) bool {
 	if !IsGlob(pattern) {
 		return pattern == word
 	}
+	if start := pattern[:strings.IndexAny(pattern, `*?[\`)]; !strings.HasPrefix(word, start) { // as for nearly all
+		return false
+	}
 	ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(word, "/", "\x00"))
 	return ok
 }

@@ -131,7 +131,8 @@ func (r *reader) fields(words []*syntax.Word, s state) ([]string, state) {
 			continue
 		}
 		for field, err := range expand.FieldsSeq(r.config(v), v.withoutSums(word)) {
-			if r.expanded += len(field); err != nil || r.spent() {
+			r.expanded += len(field)
+			if err != nil || r.spent() {
 				args = append(args, Unknown)
 				break
 			}
@@ -172,7 +173,8 @@ func (r *reader) text(word *syntax.Word, s state, how func(*expand.Config, *synt
 		return Unknown, v.after
 	}
 	text, err := how(r.config(v), v.withoutSums(word))
-	if r.expanded += len(text); err != nil || r.spent() {
+	r.expanded += len(text)
+	if err != nil || r.spent() {
 		return Unknown, v.after
 	}
 	return text, v.after
@@ -197,7 +199,8 @@ type environment struct {
 
 func (e environment) Get(name string) expand.Variable {
 	value := e.reader.variable(e.state, name)
-	if e.reader.expanded += len(value); e.reader.expanded > maxExpanded {
+	e.reader.expanded += len(value)
+	if e.reader.expanded > maxExpanded {
 		value = Unknown
 	}
 	if name != "IFS" {

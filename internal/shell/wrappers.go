@@ -33,7 +33,8 @@ func (c *invocation) wrap(kind role, argv []string) {
 		for _, arg := range argv[1:] {
 			c.argument(arg)
 		}
-		if c.passOn(argv); c.isOnlyInstalled(argv[0]) {
+		c.passOn(argv)
+		if c.isOnlyInstalled(argv[0]) {
 			c.ask()
 		}
 	default:

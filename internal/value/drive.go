@@ -5,7 +5,8 @@ import "strings"
 // Windows opens one file under many spellings. These apply to paths on a drive, on whatever
 // system they are judged, and give "" for one that cannot be placed.
 
-func hasDrive(text string) bool {
+// HasDrive reports whether a path starts with a drive, as in C:/ or C:\.
+func HasDrive(text string) bool {
 	return len(text) > 2 && isLetter(text[0]) && text[1] == ':' && (text[2] == '/' || text[2] == '\\')
 }
 
@@ -14,9 +15,9 @@ func withDrive(text, drive string) string {
 	slashed := strings.ReplaceAll(text, `\`, "/")
 	top, rest, _ := strings.Cut(strings.TrimPrefix(slashed, "/"), "/")
 	switch {
-	case (strings.HasPrefix(slashed, "//?/") || strings.HasPrefix(slashed, "//./")) && hasDrive(text[4:]):
+	case (strings.HasPrefix(slashed, "//?/") || strings.HasPrefix(slashed, "//./")) && HasDrive(text[4:]):
 		return text[4:]
-	case strings.HasPrefix(slashed, "//"), len(text) > 1 && text[1] == ':' && !hasDrive(text):
+	case strings.HasPrefix(slashed, "//"), len(text) > 1 && text[1] == ':' && !HasDrive(text):
 		return "" // another machine's share, or a drive's own current folder
 	case !strings.HasPrefix(slashed, "/"), text[0] == '/' && (top == "tmp" || top == "dev"): // Git Bash has these
 		return text

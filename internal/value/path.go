@@ -12,20 +12,20 @@ type Place struct {
 	Resolve func(path string) string
 }
 
-func isAbsolute(text string) bool { return strings.HasPrefix(text, "/") || hasDrive(text) }
+func isAbsolute(text string) bool { return strings.HasPrefix(text, "/") || HasDrive(text) }
 
 func (p Place) parse(text string) (string, bool) {
-	if hasDrive(p.Dir) {
+	if HasDrive(p.Dir) {
 		text = withDrive(text, p.Dir[:2])
 	}
 	text = p.anchor(text)
-	if hasDrive(text) {
+	if HasDrive(text) {
 		text = plainNames(text)
 	}
 	if p.Resolve != nil && isAbsolute(text) {
 		text = p.Resolve(text) // before cleaning: .. behind a link climbs from the link's target
 	}
-	if hasDrive(text) {
+	if HasDrive(text) {
 		text = strings.ToUpper(text[:1]) + ":" + path.Clean(text[2:])
 	}
 	if text == "" || isAmbiguous(text) {

@@ -85,7 +85,7 @@ func Guess(text string, place Place) (Value, bool) {
 	switch first := text[0]; {
 	case isLink(text):
 		kinds = []Kind{URL}
-	case first == '/' || strings.HasPrefix(text, "~/") || strings.HasPrefix(text, "../") || hasDrive(text):
+	case first == '/' || strings.HasPrefix(text, "~/") || strings.HasPrefix(text, "../") || HasDrive(text):
 		kinds = []Kind{Path}
 	case strings.IndexByte(text, '@') > 0:
 		kinds = []Kind{Email}

@@ -1,0 +1,126 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// useCode handles the roles of arguments that decide what is run.
+func (c *invocation) useCode(kind role, text string) {
+	switch kind {
+	case "image":
+		if name, _, _ := strings.Cut(text, ":"); !known(text) || strings.Contains(text, "/") || !c.vocabulary.lists(".image."+name) {
+			c.install(text)
+		}
+	case "run", "script":
+		c.runFile(text, kind == "script")
+	case "command":
+		c.commandText(text)
+	case "code":
+		c.unresolved("%s runs inline code", c.argv[0])
+	case "python", "javascript":
+		c.inline(kind, text)
+	case "binary": // a debugger looks a bare name up on PATH
+		c.program([]string{text}, c.state, Unknown)
+	case "program":
+		if c.vocabulary.base(strings.ToLower(packageName(text))).action == Own {
+			c.emit(Part{Action: Own})
+		}
+	case "flags":
+		c.askUnless(plainFlags(text))
+	case "format": // curl's --write-out can name files
+		if !known(text) || strings.Contains(text, "%output") || strings.HasPrefix(text, "@") {
+			c.ask()
+		}
+	case "sed", "awk", "sql", "select", "perl", "debugger", "yq":
+		if !known(text) || !selfContained(kind, text) {
+			c.unresolved("the %s program may write files or run commands", kind)
+		}
+	case "assignment":
+		name, value, _ := strings.Cut(text, "=")
+		c.state = c.set(c.state, name, value)
+		c.export(c.state, name)
+	case "setting":
+		c.setting(text)
+	case "package":
+		c.install(text)
+	}
+}
+
+// commandText follows an argument that a shell will run.
+func (c *invocation) commandText(text string) {
+	stdin := c.stdin
+	if stdin == text {
+		stdin = Unknown
+	}
+	// A new shell sees only exported variables, which are not told apart.
+	inner := state{dir: c.state.dir}
+	for name, value := range c.state.vars {
+		if !slices.Contains(inherited(), name) {
+			value = Unknown
+		}
+		inner = inner.with(name, value)
+	}
+	c.stdout = c.script(text, inner, stdin).stdout
+}
+
+// runFile judges running a file. One that this very line wrote is opened.
+func (c *invocation) runFile(name string, byShell bool) {
+	if name == "-" && c.entry.stdin == "python" {
+		c.inline("python", c.stdin)
+		return
+	}
+	if name == "-" || isStream(c.state.abs(name)) {
+		c.unresolved("%s runs code from its input", c.argv[0])
+		return
+	}
+	if isRemoteCode(name) {
+		c.unresolved("%s runs code from %s", c.argv[0], name)
+		return
+	}
+	if strings.Index(name, "@") > 0 && !strings.ContainsAny(name[:1], "./") { // module@version
+		c.install(name)
+		return
+	}
+	if sourced := c.name == "source" || c.name == "."; !sourced || !c.setsUpToolchain(c.state.abs(name)) {
+		c.touch(CodeRun, c.state, name, false)
+	}
+	content, written := c.written[path.Clean(c.state.abs(name))]
+	first, _, _ := strings.Cut(content, "\n")
+	switch {
+	case !written:
+	case !known(content):
+		c.unresolved("it runs %s, whose content it makes at run time", name)
+	case byShell && (!strings.HasPrefix(first, "#!") || strings.Contains(first, "sh")):
+		c.commandText(content)
+	}
+}
+
+func isRemoteCode(name string) bool {
+	scheme, _, ok := strings.Cut(name, ":")
+	return ok && listed("http https ftp data npm jsr git github", strings.ToLower(scheme)) || strings.HasPrefix(name, "+")
+}
+
+// setsUpToolchain reports a script that only puts installed tools on PATH, such as ~/.nvm/nvm.sh.
+func (r *reader) setsUpToolchain(file string) bool {
+	return r.vocabulary.lists(".source."+path.Base(file)) && r.isPlace(".toolchain.", file)
+}
+
+// setting judges git's NAME=VALUE. Most settings can run a program, so only
+// those that the vocabulary lists pass.
+func (c *invocation) setting(text string) {
+	name, value, _ := strings.Cut(text, "=")
+	standsAlone := name == text && len(c.operands) > 0 && c.operands[0] == text
+	if standsAlone && len(c.operands) > 1 {
+		value = c.operands[1]
+	} else if standsAlone && strings.Contains(name, ".") && known(name) {
+		return // `git config NAME` prints it
+	}
+	entry := c.vocabulary.base("." + c.name + "." + strings.ToLower(name))
+	if len(entry.operands) == 0 || !known(name) {
+		c.ask()
+		return
+	}
+	c.use(entry.operands[0].role, value)
+}

@@ -1,0 +1,99 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// useFile handles the roles of arguments that name a file to read or change.
+func (c *invocation) useFile(kind role, text string) {
+	switch kind {
+	case "follow":
+		c.suffixes = nil // a link's name says nothing of its target's
+		c.readPath(text, true)
+		c.readPath(strings.TrimSuffix(text, "/")+"/"+anyFile, true)
+	case "read", "tree":
+		c.readPath(text, kind == "tree")
+	case "write":
+		if text != "-" {
+			c.touch(FileWrite, c.state, text, false)
+		}
+		if c.entry.action == WebFetch || c.entry.action == ForgeQuery { // a download is not the project's code
+			c.written[path.Clean(c.state.abs(text))] = Unknown
+		}
+	case "worktree": // git makes only a new folder, and APP-fix beside APP is the custom
+		rest, beside := strings.CutPrefix(path.Clean(c.state.abs(text)), c.place.Workspace+"-")
+		if !beside || strings.Contains(rest, "/") || !known(rest) {
+			c.touch(FileWrite, c.state, text, false)
+		}
+	case "replace":
+		c.touch(FileWrite, c.state, text, true)
+	case "remove":
+		c.touch(FileRemove, c.state, text, true)
+	case "into", "link":
+		c.copyInto(text, kind == "link")
+	case "patch":
+		c.patch(text, c.state)
+	case "patchfile":
+		c.touch(FileRead, c.state, text, false)
+		c.patch(c.written[path.Clean(c.state.abs(text))], c.state)
+	case "archive":
+		c.archive(text)
+	case "query": // a database, with its statements in the operands or the input
+		c.touch(FileRead, c.state, strings.TrimPrefix(text, "file:"), false)
+		if len(c.operands) == 1 {
+			c.use("sql", c.stdin)
+		}
+	case "mount":
+		c.mount(text)
+	}
+}
+
+// copyInto judges the destination of a copy, which may be a folder.
+func (c *invocation) copyInto(destination string, link bool) {
+	sources := c.operands
+	if n := len(sources); n > 0 && sources[n-1] == destination {
+		sources = sources[:n-1]
+	}
+	if len(sources) == 0 && link { // `ln -s target` links into the current folder
+		sources = []string{destination}
+		destination = "."
+	}
+	c.touch(FileWrite, c.state, destination, false)
+	c.written[path.Clean(c.state.abs(destination))] = Unknown
+	for _, source := range sources {
+		if c.spent() {
+			return
+		}
+		copied := destination + "/" + path.Base(source)
+		c.touch(FileWrite, c.state, copied, !IsGlob(source))
+		c.written[path.Clean(c.state.abs(copied))] = Unknown
+		if link { // whoever may write the link may write what it points to
+			c.touch(FileWrite, c.state, source, true)
+			c.touch(FileWrite, state{dir: path.Dir(c.state.abs(destination))}, source, true)
+		}
+	}
+}
+
+// archive judges tar's file, which is written or read, and may be on a host.
+func (c *invocation) archive(file string) {
+	creates := slices.ContainsFunc(c.given, func(option string) bool { return listed("-c --create -r --append", option) })
+	switch {
+	case path.Base(file) == "-":
+	case strings.Contains(file[min(2, len(file)):], ":") || !known(file):
+		c.ask()
+	case creates:
+		c.use("write", file)
+	default:
+		c.use("read", file)
+	}
+}
+
+// mount judges a container's volume: the host's side may be written.
+func (c *invocation) mount(text string) {
+	source, _, _ := strings.Cut(text, ":")
+	if !known(source) || strings.ContainsAny(source, "/.~") {
+		c.touch(FileWrite, c.state, source, false)
+	}
+}
