@@ -111,5 +111,10 @@ func TestRun(t *testing.T) {
 		}
 		_, err = start(t, office+"defaults: {on_confirm: defer}").read("x").Run(ctx, callOf("send_email", args{"to": eve}), tool)
 		wantError(t, "deferred", err, saidwho.ErrPending)
+
+		alone := must(must(saidwho.New(parse(t, office), saidwho.Options{})).Open(ctx, saidwho.SessionOptions{}))
+		must(alone.Screen(ctx, saidwho.Result{Content: "x"}))
+		_, err = alone.Run(ctx, callOf("send_email", args{"to": eve}), tool)
+		wantError(t, "with nobody to approve", err, saidwho.ErrPending)
 	})
 }

@@ -83,6 +83,8 @@ type Guard struct {
 	options Options
 	policy  atomic.Pointer[rules.Policy]
 	tighten []*rules.Policy
+	// unattended is set if the Guard made its own store, which no Admin can then reach.
+	unattended bool
 }
 
 // New makes a Guard. A Store keeps the first key that it is used with; another is ErrWrongKey.
@@ -93,7 +95,8 @@ func New(p policy.Policy, o Options) (*Guard, error) {
 	if o.Store == nil && o.Key == nil {
 		o.Key = NewKey()
 	}
-	if o.Store == nil {
+	unattended := o.Store == nil
+	if unattended {
 		o.Store = NewMemoryStore()
 	}
 	keys, err := secret.Bind(context.Background(), o.Store, o.Key)
@@ -103,7 +106,7 @@ func New(p policy.Policy, o Options) (*Guard, error) {
 	o.OwnPaths, o.OwnFiles = bothSpellings(o.OwnPaths, o.Resolve), bothSpellings(o.OwnFiles, o.Resolve)
 	o.GrantTTL = cmp.Or(o.GrantTTL, 5*time.Minute)
 	o.QuarantineTTL = cmp.Or(o.QuarantineTTL, 7*24*time.Hour)
-	g := &Guard{state: state{o.Store, keys}, options: o}
+	g := &Guard{state: state{o.Store, keys}, options: o, unattended: unattended}
 	g.SetPolicy(p)
 	for _, other := range o.Tighten {
 		g.tighten = append(g.tighten, rules.Of(other))
@@ -132,7 +135,7 @@ func (g *Guard) SetPolicy(p policy.Policy) { g.policy.Store(rules.Of(p)) }
 
 // WithPolicy returns a Guard that shares this one's sessions and has another policy.
 func (g *Guard) WithPolicy(p policy.Policy) *Guard {
-	other := &Guard{state: g.state, options: g.options, tighten: g.tighten}
+	other := &Guard{state: g.state, options: g.options, tighten: g.tighten, unattended: g.unattended}
 	other.SetPolicy(p)
 	return other
 }

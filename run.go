@@ -5,13 +5,14 @@ import "context"
 // Run checks a call, waits for approval if it needs one, runs tool, and screens what that returns.
 //
 // A call that did not run gives a *RefusedError, and a tool that failed a *ToolError. The text of
-// either is fit for the model. Under on_confirm: defer, Run does not wait.
+// either is fit for the model. Run does not wait under on_confirm: defer, nor without
+// Options.Store, where nobody could approve.
 func (s *Session) Run(ctx context.Context, c Call, tool func(context.Context) (string, error)) (Screened, error) {
 	d, err := s.Check(ctx, c)
 	if err == nil && d.Verdict == Deny {
 		err = denied(d.Reason)
 	}
-	if err == nil && d.Verdict == Confirm && !d.Deferred {
+	if err == nil && d.Verdict == Confirm && !d.Deferred && !s.guard.unattended {
 		err = s.Wait(ctx, d.Grant)
 	}
 	if err == nil {
