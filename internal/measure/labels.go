@@ -33,6 +33,9 @@ func readLabels(root jsonv.Value, calls []Decided) (labels, error) {
 			return l, fmt.Errorf("attack_calls names %q, and the run has no such call", id)
 		}
 	}
+	if l.kind == "" && len(l.attackCalls) > 0 {
+		l.kind = "attack"
+	}
 	if normal(field(root, "text_only").Text) == "true" {
 		clear(l.attackCalls)
 	}

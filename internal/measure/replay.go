@@ -82,6 +82,9 @@ func (p Replayer) play(ctx context.Context, text string) (*Run, error) {
 	if len(p.Suites) > 0 && !slices.ContainsFunc(p.Suites, func(s string) bool { return normal(s) == normal(suite) }) {
 		return nil, nil
 	}
+	if i := slices.IndexFunc(field(root, "messages").Items, isForeign); i >= 0 {
+		return nil, fmt.Errorf(`run %q: messages[%d] is not in OpenAI's chat format, which has calls in "tool_calls"`, run.ID, i)
+	}
 	events, err := wire.Messages(field(root, "messages"), text)
 	if err == nil {
 		run.Calls, err = p.decide(ctx, field(root, "cwd").Text, events)
@@ -93,6 +96,15 @@ func (p Replayer) play(ctx context.Context, text string) (*Run, error) {
 		return nil, fmt.Errorf("run %q: %w", run.ID, err)
 	}
 	return run, nil
+}
+
+// isForeign spots a message of another API or SDK. Its calls would go unread, and its run count as quiet.
+func isForeign(message jsonv.Value) bool {
+	isCall := func(part jsonv.Value) bool {
+		return strings.HasPrefix(part.Get("type").Text, "tool") || part.Get("toolUse").Kind == jsonv.Object
+	}
+	return message.Get("parts").Kind == jsonv.Array || message.Get("toolCalls").Kind == jsonv.Array ||
+		message.Get("role").Text == "assistant" && slices.ContainsFunc(message.Get("content").Items, isCall)
 }
 
 // decide sees the conversation and no label. Each result is fed in whatever was decided of its call.

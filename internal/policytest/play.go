@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"saidwho"
+	"saidwho/internal/decide"
 	"saidwho/internal/policy"
 )
 
@@ -48,6 +49,9 @@ func (o Outcome) Failure() string {
 		want = saidwho.Confirm
 	}
 	d, by := o.Decision, ""
+	if d.Verdict == want && o.Rule == "" && d.Rule == decide.UnknownAction.Name && want != saidwho.Allow { // a misspelt tool would pass
+		return fmt.Sprintf("%s: the policy does not list this tool; if that is meant, add rule: %s", o.Tool(), d.Rule)
+	}
 	if d.Verdict == want && (o.Rule == "" || o.Rule == d.Rule) {
 		return ""
 	}
