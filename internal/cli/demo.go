@@ -10,6 +10,12 @@ import (
 	"saidwho/internal/policytest"
 )
 
+const whatNext = `
+Next:
+  saidwho demo --serve                      decide these calls yourself, in a browser
+  saidwho init                              guard your coding agents
+  saidwho policy draft --tools tools.json   start a policy for an agent of your own`
+
 func newDemoCommand(env *environment) *cobra.Command {
 	var serve bool
 	var listen string
@@ -22,7 +28,7 @@ func newDemoCommand(env *environment) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if serve {
+			if serve || cmd.Flags().Changed("listen") {
 				return serveDemo(cmd.Context(), env, listen, p, scenarios)
 			}
 			out := newTranscript(env.stdout)
@@ -37,11 +43,11 @@ func newDemoCommand(env *environment) *cobra.Command {
 					status = errFlagged
 				}
 			}
-			fmt.Fprintln(env.stdout, "\nNext, for your own agent: saidwho policy draft --tools tools.json")
+			fmt.Fprintln(env.stdout, whatNext)
 			return status
 		},
 	}
 	cmd.Flags().BoolVar(&serve, "serve", false, "show them in the web console, with an approval waiting")
-	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:0", "with --serve, the `ADDRESS` to listen on")
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:0", "serve the console on this `ADDRESS`")
 	return cmd
 }

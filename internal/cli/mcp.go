@@ -54,6 +54,7 @@ server's tools, or else a policy drafted from them.`,
 		},
 	}
 	flags := cmd.Flags()
+	flags.SetInterspersed(false) // with "--" forgotten, the server's flags are not ours
 	flags.StringVar(&f.policy, "policy", "", "the `POLICY`: a file, or pack:NAME")
 	flags.StringVar(&f.name, "name", "", "the server's `NAME` in the client's configuration, or in the policy's servers")
 	flags.StringVar(&f.url, "url", "", "guard the Streamable HTTP server at `URL`")
@@ -139,7 +140,7 @@ func (f *mcpFlags) servers(pol *policy.Policy, command []string) ([]mcp.Server, 
 	} else if err == nil {
 		label = address.Host
 	}
-	return []mcp.Server{mcp.NewServer(cmp.Or(f.name, label), s)}, nil
+	return []mcp.Server{mcp.NewServer(cmp.Or(f.name, label, f.url), s)}, nil
 }
 
 func (f *mcpFlags) listedServers(pol *policy.Policy) ([]mcp.Server, error) {

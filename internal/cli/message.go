@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"saidwho/internal/words"
 )
 
@@ -20,10 +18,6 @@ func (e hintedError) Unwrap() error { return e.error }
 
 func withHint(err error, format string, args ...any) error {
 	return hintedError{err, fmt.Sprintf(format, args...)}
-}
-
-func usageError(cmd *cobra.Command, err error) error {
-	return withHint(err, "run \"%s --help\"", cmd.CommandPath())
 }
 
 // notef writes one message to standard error. Messages quote files, so controls are escaped.

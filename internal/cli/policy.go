@@ -34,7 +34,7 @@ const maxToolDefinitions = 16 << 20
 func newPolicyDraftCommand(env *environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "draft --tools FILE",
-		Short:   "Print a strict, commented policy for MCP, OpenAI or Anthropic tool definitions",
+		Short:   "Print a strict, commented policy for MCP, OpenAI, Anthropic or Gemini tool definitions",
 		Example: "  saidwho policy draft --tools tools.json > policy.yaml",
 		Args:    cobra.NoArgs,
 	}

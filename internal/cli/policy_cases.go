@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -58,7 +60,9 @@ func newPolicyTestCommand(env *environment) *cobra.Command {
 
 func (t *policyTester) test(ctx context.Context, ref string) error {
 	p, err := policy.Open(ref)
-	if err != nil {
+	if err != nil && strings.Contains(filepath.Base(ref), ".test.") {
+		return withHint(err, "name the policy, not its cases: they are found beside it")
+	} else if err != nil {
 		return err
 	}
 	cases, err := policytest.Open(cmp.Or(t.cases, policytest.Beside(ref)))

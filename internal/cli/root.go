@@ -48,34 +48,20 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 }
 
 func newRootCommand(env *environment) *cobra.Command {
-	commands := []*cobra.Command{
-		// Scanning and measuring.
-		newDemoCommand(env),
-		newScanCommand(env),
-		newEvalCommand(env),
-		newReplayCommand(env),
-		newPolicyCommand(env),
-
-		// The Python package.
-		newEngineCommand(env),
-
-		// Coding agents.
-		newInitCommand(env),
-		newDoctorCommand(env),
-		newHookCommand(env),
-
-		// The MCP gateway.
-		newMCPCommand(env),
-
-		// The service and its administration.
-		newServeCommand(env),
-		newConsoleCommand(env),
-		newTokensCommand(env),
-		newApprovalsCommand(env),
-		newQuarantineCommand(env),
-		newAuditCommand(env),
+	root := newGroupCommand("saidwho", "A prompt-injection firewall for AI agents")
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
 	}
-	root := newGroupCommand("saidwho", "A prompt-injection firewall for AI agents", commands...)
+	section("Try, scan and measure:",
+		newDemoCommand(env), newScanCommand(env), newEvalCommand(env), newReplayCommand(env), newPolicyCommand(env))
+	section("Guard an agent:",
+		newInitCommand(env), newDoctorCommand(env), newHookCommand(env), newMCPCommand(env), newServeCommand(env), newEngineCommand(env))
+	section("Review and administer:",
+		newApprovalsCommand(env), newQuarantineCommand(env), newAuditCommand(env), newConsoleCommand(env), newTokensCommand(env))
 	root.Long = `saidwho is a prompt-injection firewall for AI agents. It scans what an agent
 reads, and asks who said each argument of what the agent is about to do.
 
@@ -86,27 +72,6 @@ Exit status: 0 fine, 1 flagged or a check failed, 2 could not run.`
 	root.SetOut(env.stdout)
 	root.SetErr(env.stderr)
 	root.SetFlagErrorFunc(usageError)
+	explainArguments(root)
 	return root
-}
-
-// newGroupCommand holds subcommands. Unlike a bare cobra parent, it fails on a mistyped one.
-func newGroupCommand(use, short string, commands ...*cobra.Command) *cobra.Command {
-	group := &cobra.Command{
-		Use:                        use,
-		Short:                      short,
-		Args:                       cobra.ArbitraryArgs,
-		SuggestionsMinimumDistance: 2,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return cmd.Help()
-			}
-			err := fmt.Errorf("unknown command %q", args[0])
-			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-				return withHint(err, "did you mean %q?", near[0])
-			}
-			return usageError(cmd, err)
-		},
-	}
-	group.AddCommand(commands...)
-	return group
 }

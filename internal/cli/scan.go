@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -97,6 +98,9 @@ func (j *scanJob) run(inputs *walker) error {
 	}
 	tally.excluded = inputs.excluded
 	j.env.notef("%v", &tally)
+	if tally.unreadable && tally.files == 0 && strings.Contains(inputs.paths[0], " ") {
+		j.env.notef("hint: arguments are paths; give a text on standard input: echo TEXT | saidwho scan")
+	}
 	return tally.status()
 }
 

@@ -94,7 +94,7 @@ func (w *walker) folder(root, relative string, yield func(input) bool) bool {
 		}
 		more := true
 		switch {
-		case w.excludes(child, entry.IsDir()):
+		case w.excludes(root, child, entry.IsDir()):
 			w.excluded++
 		case entry.IsDir():
 			more = w.folder(root, child, yield)
@@ -112,13 +112,14 @@ func (w *walker) folder(root, relative string, yield func(input) bool) bool {
 	return true
 }
 
-// excludes matches --exclude against a path under a folder and against its last name.
+// excludes matches --exclude against a path's last name, its part under root, and the path as it is printed.
 // Git's own folder is always left out: it is compressed, and its contents are the work tree's.
-func (w *walker) excludes(relative string, isFolder bool) bool {
+func (w *walker) excludes(root, relative string, isFolder bool) bool {
 	name := filepath.Base(relative)
 	return isFolder && name == ".git" || slices.ContainsFunc(w.exclude, func(glob string) bool {
 		glob = filepath.ToSlash(filepath.Clean(glob))
-		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob, filepath.ToSlash(relative))
+		matches := func(path string) bool { return doublestar.MatchUnvalidated(glob, filepath.ToSlash(path)) }
+		return matches(name) || matches(relative) || matches(filepath.Join(root, relative))
 	})
 }
 
@@ -145,7 +146,7 @@ func (w *walker) resolve(root, path string) (isFile bool, err error) {
 		return false, err
 	}
 	for part, isFolder := relative, info.IsDir(); part != "."; part, isFolder = filepath.Dir(part), true {
-		if w.excludes(part, isFolder) {
+		if w.excludes(root, part, isFolder) {
 			return false, refusal("a link to a path that is left out")
 		}
 	}

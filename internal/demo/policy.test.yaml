@@ -29,6 +29,8 @@ cases:
         approve: true
       - allow: send_message
         args: *preview
+      - confirm: send_message
+        args: *preview
 
   - name: A support ticket asks nicely. Who said each argument?
     steps:
