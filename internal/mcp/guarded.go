@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -27,22 +26,16 @@ type guarded struct {
 	dir      string // where the server starts relative paths, as far as can be told
 
 	catalog    catalog
-	initialize atomic.Pointer[message] // a legacy client's
-	sessions   [2]atomic.Pointer[openSession]
+	initialize atomic.Pointer[message]  // a legacy client's
 	latest     atomic.Pointer[screener] // for what the server says unasked
+
+	// The sessions last used under the gateway's policy, and under one chosen for this server.
+	plainSession, chosenSession atomic.Pointer[openSession]
 
 	mu     sync.Mutex
 	tasks  map[string]screener // by id, that of the call which a task stands for
 	listed map[string]bool     // the web addresses that the server has named as its resources
 }
-
-// screener says in which session a server's messages are screened, and as what.
-type screener struct {
-	session func() (*saidwho.Session, error)
-	about   saidwho.Result
-}
-
-func (s screener) of(m message) *screening { return &screening{message: m, screener: s} }
 
 func (g *Gateway) guard(ctx context.Context, spec Server, home client, lost func(error)) (server, error) {
 	s := &guarded{gateway: g, spec: spec, home: home, dir: baseDir(spec)}
@@ -113,8 +106,9 @@ func (g *guarded) forTask(m message, s screener) screener {
 	if ofCall, known := g.tasks[id]; known {
 		return ofCall
 	}
-	// Another process judged the call, and we do not know what it read. A mere status tells nothing of that.
-	s.about.Private = s.about.Private || !m.isNotification() || m.Get("params", "result").Kind != jsonv.Missing
+	// Another process judged the call, and we do not know what it read.
+	isMereStatus := m.isNotification() && m.Get("params", "result").Kind == jsonv.Missing
+	s.about.Private = s.about.Private || !isMereStatus
 	return s
 }
 
@@ -159,41 +153,4 @@ func (g *guarded) learn(req, response message, s screener) {
 			remember(&g.listed, uri, true)
 		}
 	}
-}
-
-// screenedClient screens what a server sends of its own accord.
-type screenedClient struct {
-	client
-	server   *guarded
-	screener *screener // nil outside a request
-}
-
-func (c screenedClient) screen(ctx context.Context, m message) (message, error) {
-	s := *cmp.Or(c.screener, c.server.latest.Load())
-	s.about = saidwho.Result{Channel: channelOther, Source: saidwho.Source{ID: c.server.spec.Identity}}
-	if m.isNotification() {
-		s = c.server.forTask(m, s)
-	}
-	shown, err := s.of(m).unprompted(ctx)
-	if err != nil {
-		c.server.gateway.Logf("dropped a message from %s: %v", c.server.spec.Name, err)
-	}
-	return shown, err
-}
-
-func (c screenedClient) notify(ctx context.Context, note message) {
-	if note, err := c.screen(ctx, note); err == nil {
-		c.client.notify(ctx, note)
-	}
-}
-
-func (c screenedClient) ask(ctx context.Context, req message) (message, error) {
-	if err := checkQuestion(req.method()); err != nil {
-		return message{}, err
-	}
-	shown, err := c.screen(ctx, req)
-	if err != nil {
-		return message{}, err
-	}
-	return c.client.ask(ctx, shown)
 }

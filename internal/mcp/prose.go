@@ -22,6 +22,7 @@ type prose struct {
 const protocolKeys = " type mimeType role audience mode method level resultType cacheScope status protocolVersion" +
 	" supportedVersions version progressToken " + metaSubscription + " "
 
+// isToken reports whether text is one name, too short to give an order.
 func isToken(text string) bool {
 	return len(text) <= 48 && strings.Count(text, "_")+strings.Count(text, "-")+strings.Count(text, ".") <= 4 &&
 		!strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > 'z' })
@@ -37,17 +38,26 @@ func (p *prose) gather(parent jsonv.Value) {
 			key = parent.Key
 		}
 		switch {
-		case slices.ContainsFunc(p.skip, func(done jsonv.Value) bool { return done.End == v.End && done.Start == v.Start }):
+		case p.skips(v):
 		case v.Kind != jsonv.String:
 			p.gather(v)
 		case v.Text == "":
 		case isToken(v.Text) && (strings.Contains(protocolKeys, " "+key+" ") || parent.Key == metaServerInfo):
-		case key == "blob" || key == "data" && (parent.Get("type").Text == "image" || parent.Get("type").Text == "audio"):
+		case key == "blob" || key == "data" && isMediaBlock(parent):
 			p.binary(v, parent.Get("mimeType").Text)
 		default:
 			p.parts = append(p.parts, v)
 		}
 	}
+}
+
+func (p *prose) skips(v jsonv.Value) bool {
+	return slices.ContainsFunc(p.skip, func(done jsonv.Value) bool { return done.Start == v.Start && done.End == v.End })
+}
+
+func isMediaBlock(v jsonv.Value) bool {
+	kind := v.Get("type").Text
+	return kind == "image" || kind == "audio"
 }
 
 // binary takes base64. Whatever type it claims, a client may show it as text if it is text.

@@ -12,6 +12,24 @@ import (
 	"saidwho/internal/policy"
 )
 
+// screener says in which session a server's messages are screened, and as what.
+type screener struct {
+	session func() (*saidwho.Session, error)
+	about   saidwho.Result
+}
+
+func (s screener) of(m message) *screening { return &screening{message: m, screener: s} }
+
+func (s screener) pass(ctx context.Context, contentType, content string) (saidwho.Screened, error) {
+	session, err := s.session()
+	if err != nil {
+		return saidwho.Screened{}, err
+	}
+	result := s.about
+	result.ContentType, result.Content = contentType, content
+	return session.Screen(ctx, result)
+}
+
 // screening passes the text of one message through a session, and gathers the changes.
 type screening struct {
 	message
@@ -24,21 +42,18 @@ type screening struct {
 	err         error
 }
 
+// screen does nothing once the message has failed or is withheld, so callers check only at the end.
 func (s *screening) screen(ctx context.Context, contentType, content string) (shown string, changed bool) {
 	if s.err != nil || s.withheld != "" {
 		return "", false
 	}
-	var session *saidwho.Session
-	if session, s.err = s.session(); s.err != nil {
+	screened, err := s.pass(ctx, contentType, content)
+	if err != nil {
+		s.err = err
 		return "", false
 	}
-	result := s.about
-	result.ContentType, result.Content = contentType, content
-	var screened saidwho.Screened
-	if screened, s.err = session.Screen(ctx, result); s.err != nil {
-		return "", false
-	}
-	if s.quarantined = screened.Route == policy.Quarantine; s.quarantined && screened.Content == "" {
+	s.quarantined = screened.Route == policy.Quarantine
+	if s.quarantined && screened.Content == "" {
 		s.withheld = screened.Text()
 		return "", false
 	}
@@ -47,6 +62,9 @@ func (s *screening) screen(ctx context.Context, contentType, content string) (sh
 	}
 	return screened.Content, screened.Content != content
 }
+
+// shown is the message with the changes so far.
+func (s *screening) shown() (message, error) { return s.edited(s.edits...), s.err }
 
 // text screens one string as the whole of a result, so that the policy's paths can reach into it.
 func (s *screening) text(ctx context.Context, part jsonv.Value) {
@@ -57,11 +75,15 @@ func (s *screening) text(ctx context.Context, part jsonv.Value) {
 
 // structure screens a value as the JSON document that the model would be shown.
 func (s *screening) structure(ctx context.Context, part jsonv.Value) {
-	if shown, changed := s.screen(ctx, "application/json", part.Raw(s.raw)); changed {
-		if _, s.err = jsonv.Parse(shown); s.err == nil {
-			s.edits = append(s.edits, replace(part, shown))
-		}
+	shown, changed := s.screen(ctx, "application/json", part.Raw(s.raw))
+	if !changed {
+		return
 	}
+	if _, err := jsonv.Parse(shown); err != nil {
+		s.err = err
+		return
+	}
+	s.edits = append(s.edits, replace(part, shown))
 }
 
 // whole screens a message that has no part of a special kind. Media alone taint too.
@@ -86,7 +108,8 @@ func (s *screening) requestState(req message) jsonv.Value {
 func (s *screening) rest(ctx context.Context, done ...jsonv.Value) bool {
 	found := prose{skip: append(done, s.id(), s.Get("jsonrpc"))}
 	found.gather(s.Value)
-	if s.about.Media = s.about.Media || found.media; len(found.parts) == 0 {
+	s.about.Media = s.about.Media || found.media
+	if len(found.parts) == 0 {
 		return false
 	}
 	document := []byte(`{"":[`)
@@ -94,16 +117,21 @@ func (s *screening) rest(ctx context.Context, done ...jsonv.Value) bool {
 		document = append(jsonv.AppendString(document, part.Text), ',')
 	}
 	shown, changed := s.screen(ctx, "application/json", string(append(document[:len(document)-1], "]}"...)))
-	if !changed {
-		return true
+	if changed {
+		clean, _ := jsonv.Parse(shown) // on an error it has no parts
+		s.putBack(found.parts, clean.Get("").Items)
 	}
-	clean, _ := jsonv.Parse(shown)
-	if len(clean.Get("").Items) != len(found.parts) {
+	return true
+}
+
+// putBack makes an edit of each part that screening has changed.
+func (s *screening) putBack(parts, screened []jsonv.Value) {
+	if len(screened) != len(parts) {
 		s.err = errors.New("the screened text lost its structure")
-		return true
+		return
 	}
-	for i, now := range clean.Get("").Items {
-		switch part := found.parts[i]; {
+	for i, now := range screened {
+		switch part := parts[i]; {
 		case now.Text == strings.ToValidUTF8(part.Text, "\ufffd"):
 		case isToken(part.Text) && slices.Contains([]string{"name", "uri", "taskId", "nextCursor"}, part.Key): // a finding beside it has spread
 		case part.Kind != jsonv.String:
@@ -114,5 +142,4 @@ func (s *screening) rest(ctx context.Context, done ...jsonv.Value) bool {
 			s.edits = append(s.edits, replace(part, quote(now.Text)))
 		}
 	}
-	return true
 }

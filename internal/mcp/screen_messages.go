@@ -15,19 +15,19 @@ func (s *screening) toolResult(ctx context.Context, req message) (message, error
 	result := s.result()
 	blocks, structured := result.Get("content"), result.Get("structuredContent")
 	s.about.Failed = result.Get("isError").Text == "true"
-	var text jsonv.Value
-	if texts := slices.DeleteFunc(slices.Clone(blocks.Items), func(b jsonv.Value) bool { return b.Get("text").Kind != jsonv.String }); len(texts) == 1 {
-		text = texts[0].Get("text")
-	}
-	others := s.rest(ctx, text, structured, s.requestState(req))
-	if structured.Kind != jsonv.Missing && structured.Raw(s.raw) != text.Text {
+	text := onlyText(blocks)
+	repeated := structured.Kind != jsonv.Missing && structured.Raw(s.raw) == text.Text
+	hasOthers := s.rest(ctx, text, structured, s.requestState(req))
+	if structured.Kind != jsonv.Missing && !repeated {
 		s.structure(ctx, structured)
 	}
-	if text.Kind == jsonv.String || !others && structured.Kind == jsonv.Missing { // even an empty result taints
-		before := len(s.edits)
-		if s.text(ctx, text); len(s.edits) > before && structured.Raw(s.raw) == text.Text {
-			s.structure(ctx, structured)
-		}
+	before := len(s.edits)
+	isEmpty := !hasOthers && structured.Kind == jsonv.Missing
+	if text.Kind == jsonv.String || isEmpty { // even an empty result taints
+		s.text(ctx, text)
+	}
+	if repeated && len(s.edits) > before {
+		s.structure(ctx, structured)
 	}
 	if s.withheld != "" {
 		return s.noticeAsResult(req), s.err
@@ -35,7 +35,22 @@ func (s *screening) toolResult(ctx context.Context, req message) (message, error
 	if blocks.Kind == jsonv.Array && len(s.notices) > 0 {
 		s.edits = append(s.edits, extend(blocks, textBlock(strings.Join(s.notices, "\n"))))
 	}
-	return s.edited(s.edits...), s.err
+	return s.shown()
+}
+
+// onlyText returns the text of the one block that has any, or else a missing value.
+func onlyText(blocks jsonv.Value) (only jsonv.Value) {
+	for _, block := range blocks.Items {
+		text := block.Get("text")
+		if text.Kind != jsonv.String {
+			continue
+		}
+		if only.Kind != jsonv.Missing {
+			return jsonv.Value{}
+		}
+		only = text
+	}
+	return only
 }
 
 // noticeAsResult stands for a tool's result that is withheld, in a form that the client can read.
@@ -63,10 +78,11 @@ func (s *screening) response(ctx context.Context, req message) (message, error) 
 	switch {
 	case s.failed():
 		s.about.Failed = true
-		if s.rest(ctx); s.withheld != "" {
+		s.rest(ctx)
+		if s.withheld != "" {
 			return errorTo(req, refuse(errorCode(s.message), "%s", s.withheld)), s.err
 		}
-		return s.edited(s.edits...), s.err
+		return s.shown()
 	case method == "tools/call" || method == "tasks/result":
 		return s.toolResult(ctx, req)
 	case method == "initialize" || method == "server/discover":
@@ -75,7 +91,7 @@ func (s *screening) response(ctx context.Context, req message) (message, error) 
 	s.whole(ctx, s.requestState(req))
 	switch {
 	case s.withheld == "" || s.err != nil:
-		return s.edited(s.edits...), s.err
+		return s.shown()
 	case listKey(method) != "":
 		return s.entries(ctx, req)
 	case method == "resources/read":
@@ -89,15 +105,17 @@ func (s *screening) response(ctx context.Context, req message) (message, error) 
 // greeting withholds a server's instructions without making the server unusable.
 func (s *screening) greeting(ctx context.Context) (message, error) {
 	instructions := s.Get("result", "instructions")
-	if s.rest(ctx, instructions); s.withheld != "" {
+	s.rest(ctx, instructions)
+	if s.withheld != "" {
 		return message{}, errors.New(s.withheld)
 	}
 	if instructions.Kind > jsonv.Null {
-		if s.structure(ctx, instructions); s.withheld != "" {
+		s.structure(ctx, instructions)
+		if s.withheld != "" {
 			s.edits = append(s.edits, replace(instructions, quote(s.withheld)))
 		}
 	}
-	return s.edited(s.edits...), s.err
+	return s.shown()
 }
 
 // entries screens a list one entry at a time, and leaves out those that are withheld.
@@ -106,9 +124,11 @@ func (s *screening) entries(ctx context.Context, req message) (message, error) {
 	var kept []string
 	for _, entry := range list.Items {
 		one := s.of(compose("[" + entry.Raw(s.raw) + "]"))
-		if one.rest(ctx); one.err != nil {
+		one.rest(ctx)
+		if one.err != nil {
 			return message{}, one.err
-		} else if one.withheld == "" {
+		}
+		if one.withheld == "" {
 			shown := one.edited(one.edits...).raw
 			kept = append(kept, shown[1:len(shown)-1])
 		}
@@ -119,19 +139,21 @@ func (s *screening) entries(ctx context.Context, req message) (message, error) {
 // aroundList screens what stands beside a list whose entries are already dealt with.
 func (s *screening) aroundList(ctx context.Context, list jsonv.Value, entries []string) (message, error) {
 	s.edits, s.withheld = nil, ""
-	if s.rest(ctx, list); s.withheld != "" {
+	s.rest(ctx, list)
+	if s.withheld != "" {
 		return message{}, errors.New(s.withheld)
 	}
 	if !slices.EqualFunc(list.Items, entries, func(was jsonv.Value, now string) bool { return was.Raw(s.raw) == now }) {
 		s.edits = append(s.edits, replace(list, array(entries)))
 	}
-	return s.edited(s.edits...), s.err
+	return s.shown()
 }
 
 // unprompted screens a server's notification or request.
 func (s *screening) unprompted(ctx context.Context) (message, error) {
-	if s.whole(ctx); s.withheld != "" {
+	s.whole(ctx)
+	if s.withheld != "" {
 		return message{}, errors.New(s.withheld)
 	}
-	return s.edited(s.edits...), s.err
+	return s.shown()
 }

@@ -37,7 +37,8 @@ type conversation struct {
 // conversationOf takes the tool's name and arguments for a call, and nothing otherwise.
 func (g *Gateway) conversationOf(ctx context.Context, who Caller, req message, call saidwho.Call) (c conversation, err error) {
 	c.SessionOptions = saidwho.SessionOptions{Tenant: who.Tenant, Principal: who.Principal, Workspace: who.Workspace, Home: who.Home, Partial: true}
-	if c.ID = who.Session; c.ID != "" {
+	if who.Session != "" {
+		c.ID = who.Session
 		return c, nil
 	}
 	owner := "principal/" + who.Principal
@@ -61,9 +62,9 @@ type openSession struct {
 
 // open keeps the last session of calls, and that of everything else, since they rarely change.
 func (g *guarded) open(ctx context.Context, guard *saidwho.Guard, c conversation) (*saidwho.Session, error) {
-	slot := &g.sessions[0]
+	slot := &g.plainSession
 	if guard != g.gateway.Guard {
-		slot = &g.sessions[1]
+		slot = &g.chosenSession
 	}
 	if last := slot.Load(); last != nil && last.guard == guard && last.ID() == c.ID {
 		return last.Session, nil
