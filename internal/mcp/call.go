@@ -10,7 +10,7 @@ import (
 
 func (g *guarded) callTool(ctx context.Context, req message, from client) (message, error) {
 	name, arguments := subject(req), req.Get("params", "arguments")
-	if name.Kind != jsonv.String || arguments.Kind > jsonv.Null && arguments.Kind != jsonv.Object {
+	if name.Kind != jsonv.String || !isObjectOrAbsent(arguments) {
 		return message{}, refuse(codeInvalidParams, "a call needs a name, and its arguments must be an object")
 	}
 	t, chosen, err := g.lookUp(ctx, req)
@@ -62,7 +62,8 @@ func (g *guarded) run(ctx context.Context, a *attempt) (response message, err er
 	if a.session, err = g.open(ctx, a.guard, a.conversation); err != nil {
 		return message{}, err
 	}
-	if a.capabilities = a.req.meta(metaCapabilities); !isModern(a.req) {
+	a.capabilities = a.req.meta(metaCapabilities)
+	if !isModern(a.req) {
 		a.capabilities = g.initialize.Load().Get("params", "capabilities")
 	}
 	resumed, err := g.takeRound(ctx, a)
@@ -79,7 +80,8 @@ func (g *guarded) run(ctx context.Context, a *attempt) (response message, err er
 		about:   saidwho.Result{Call: a.call, Source: saidwho.Source{ID: g.spec.Identity}},
 	}
 	g.latest.Store(&screener{session: s.session})
-	if response, err = g.relay(ctx, a.req, a.from, s); err == nil && needsInput(response) {
+	response, err = g.relay(ctx, a.req, a.from, s)
+	if err == nil && needsInput(response) {
 		err = g.gateway.rounds.Put(ctx, g.roundName(a, response.Get("result", "requestState")), []byte{1})
 	}
 	return response, err

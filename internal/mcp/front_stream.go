@@ -122,7 +122,7 @@ func (c *httpConnection) serveLegacy(w http.ResponseWriter, r *http.Request, req
 
 func (c *httpConnection) sendUnasked(m message) error {
 	size := int64(len(m.raw))
-	if c.waiting.Add(size) <= MaxMessage && offer(c.unasked, m) {
+	if c.waiting.Add(size) <= maxMessage && offer(c.unasked, m) {
 		return nil
 	}
 	c.waiting.Add(-size)

@@ -77,7 +77,7 @@ func TestCancelledRequestsAreNotKept(t *testing.T) {
 func TestLittleWaitsForAClientThatIsNotListening(t *testing.T) {
 	c, err := httpHandler(t).acquire(t.Context(), connectionKey{session: "s"}, true)
 	check(t, err)
-	large := message{raw: strings.Repeat(" ", MaxMessage/4)}
+	large := message{raw: strings.Repeat(" ", maxMessage/4)}
 	for range 4 {
 		check(t, c.sendUnasked(large))
 	}

@@ -10,7 +10,7 @@ import (
 
 const bufferSize = 64 << 10
 
-// readLine returns the next line without its ending. Of a line over MaxMessage it returns the
+// readLine returns the next line without its ending. Of a line over maxMessage it returns the
 // start and errTooLong, and skips the rest.
 func readLine(r *bufio.Reader) (string, error) {
 	var parts [][]byte
@@ -18,13 +18,13 @@ func readLine(r *bufio.Reader) (string, error) {
 		part, err := r.ReadSlice('\n')
 		size += len(part)
 		switch full := errors.Is(err, bufio.ErrBufferFull); {
-		case full && size <= MaxMessage:
+		case full && size <= maxMessage:
 			parts = append(parts, bytes.Clone(part))
 		case full:
 			parts = parts[:1]
 		case err != nil && size == 0:
 			return "", err
-		case size > MaxMessage:
+		case size > maxMessage:
 			return string(parts[0]), errTooLong
 		default:
 			var line strings.Builder

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -213,20 +211,4 @@ func (l *link) unreadable(raw string, cause error, on *pending) {
 	} else if !l.calls.finish(leadingID(raw), message{}, err) {
 		l.calls.failAll(err)
 	}
-}
-
-// leadingID finds the id at the start of a message that does not parse.
-func leadingID(raw string) jsonv.Value {
-	pattern := regexp.MustCompile(`^\s*\{\s*(?:"jsonrpc"\s*:\s*"2.0"\s*,\s*)?"id"\s*:\s*(-?\d+|"[^"\\]*")`)
-	match := pattern.FindStringSubmatch(raw[:min(len(raw), 512)])
-	if match == nil {
-		return jsonv.Value{}
-	}
-	id, _ := jsonv.Parse(match[1]) // Missing on an error
-	return id
-}
-
-func errorCode(response message) int {
-	code, _ := strconv.Atoi(response.Get("error", "code").Text)
-	return code
 }

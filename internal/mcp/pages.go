@@ -33,7 +33,7 @@ func isCursor(v jsonv.Value) bool { return v.Kind > jsonv.Null }
 // comes a second time ends it too: some servers ignore the cursor, or write an empty one for the end.
 func wholeList(ctx context.Context, s server, req message, from client) (entries []string, _ error) {
 	seen, size := map[[2]string]bool{}, 0
-	for len(seen) < maxPages && size <= MaxMessage {
+	for len(seen) < maxPages && size <= maxMessage {
 		page, err := s.call(ctx, req, from)
 		list, cursor := page.Get("result", listKey(req.method())), page.Get("result", "nextCursor")
 		content := [2]string{page.json(list, ""), cursor.Text}
@@ -49,5 +49,5 @@ func wholeList(ctx context.Context, s server, req message, from client) (entries
 		}
 		req = req.with(cursor.Raw(page.raw), "params", "cursor")
 	}
-	return nil, refuse(codeInternal, "the list has more than %d pages or %d MiB", maxPages, MaxMessage>>20)
+	return nil, refuse(codeInternal, "the list has more than %d pages or %d MiB", maxPages, maxMessage>>20)
 }

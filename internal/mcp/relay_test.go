@@ -61,7 +61,7 @@ func TestNoCallIsJudgedAsOneAndForwardedAsAnother(t *testing.T) {
 		"no id":              `{"jsonrpc":"2.0","method":"tools/call","params":{` + send + `}}`,
 		"batch":              `[` + head + `"method":"tools/call","params":{` + send + `}}]`,
 		"two on a line":      head + `"method":"ping"}` + head + `"method":"tools/call","params":{` + send + `}}`,
-		"oversize":           head + `"method":"ping"}` + strings.Repeat(" ", MaxMessage) + head + `"method":"tools/call","params":{` + send + `}}`,
+		"oversize":           head + `"method":"ping"}` + strings.Repeat(" ", maxMessage) + head + `"method":"tools/call","params":{` + send + `}}`,
 	} {
 		c.send(line)
 		if got := c.response(); !got.failed() && got.Get("result", "isError").Text != "true" {
@@ -132,7 +132,7 @@ func TestAFailingServerGivesAClearError(t *testing.T) {
 		"exactly one of result and error": func(conn net.Conn) {
 			fmt.Fprintln(conn, `{"jsonrpc":"2.0","id":3,"result":{},"error":"secret words"}`)
 		},
-		"longer than 64 MiB": func(conn net.Conn) { fmt.Fprintln(conn, strings.Repeat("x", MaxMessage)) },
+		"longer than 64 MiB": func(conn net.Conn) { fmt.Fprintln(conn, strings.Repeat("x", maxMessage)) },
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()

@@ -162,7 +162,7 @@ func (r *remote) read(response *http.Response, p *pending, at *position) error {
 	defer response.Body.Close()
 	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	if kind == "text/event-stream" && response.StatusCode == http.StatusOK {
-		err := sse.Read(response.Body, MaxMessage, func(e sse.Event) error {
+		err := sse.Read(response.Body, maxMessage, func(e sse.Event) error {
 			if at.advance(e); e.Data != "" && (e.Name == "" || e.Name == "message") {
 				r.receive(e.Data, p)
 			}
@@ -196,11 +196,11 @@ func (r *remote) receive(raw string, p *pending) {
 }
 
 func readBody(body io.Reader, length int64) (string, error) {
-	if length > MaxMessage {
+	if length > maxMessage {
 		return "", errTooLong
 	}
-	data, err := io.ReadAll(io.LimitReader(body, MaxMessage+1))
-	if len(data) > MaxMessage {
+	data, err := io.ReadAll(io.LimitReader(body, maxMessage+1))
+	if len(data) > maxMessage {
 		return "", errTooLong
 	}
 	return strings.TrimPrefix(string(data), "\ufeff"), err
