@@ -2,13 +2,9 @@ package mcp
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
-
-	"saidwho/internal/jsonv"
-	"saidwho/internal/words"
 )
 
 // catalog is what a server has said of its tools.
@@ -28,43 +24,6 @@ func (c *catalog) outdate() {
 	c.complete = false
 }
 
-// listTools relays one page of the list. A held tool stays in it, with none of the server's words.
-func (g *guarded) listTools(ctx context.Context, req message, s *screening) (message, error) {
-	if err := exactKeys(s.result(), "tools"); err != nil {
-		return message{}, err
-	}
-	list := s.Get("result", "tools")
-	if list.Kind != jsonv.Array {
-		return s.response(ctx, req)
-	}
-	tools, err := g.vet(ctx, s, list)
-	if err != nil {
-		return message{}, err
-	}
-	var shown []string
-	for _, t := range tools {
-		switch name := t.name; {
-		case g.spec.URL != "" && g.upstream.isModern() && !hasValidMarks(t.marked, true, map[string]bool{}):
-			g.gateway.Logf("leaving out the tool %s of %s: its x-mcp-header is not valid", words.Visible(name), g.spec.Name)
-		case t.held == nil:
-			shown = append(shown, t.shown)
-		case t.shown != "" || isToken(name): // the name has passed screening, or is too short to say much
-			shown = append(shown, `{"name":`+quote(name)+`,"description":`+quote(heldNotice(t.held))+`,"inputSchema":{"type":"object"}}`)
-		}
-	}
-	names := g.catalog.add(tools, !isCursor(req.Get("params", "cursor")) && !isCursor(s.Get("result", "nextCursor")))
-	if desk, as := g.gateway.Desk, g.gateway.KnownAs; desk != nil && as != "" {
-		if err := desk.Register(ctx, as, names); err != nil {
-			return message{}, err
-		}
-	}
-	return s.aroundList(ctx, list, shown)
-}
-
-func heldNotice(h *Held) string {
-	return fmt.Sprintf(`saidwho holds this tool, because %s. It cannot be used until a person has run "saidwho mcp held" and accepted %s.`, h.Reason, h.ID)
-}
-
 // add takes a page, which may be the whole list, and returns the names of all tools.
 func (c *catalog) add(tools []*tool, whole bool) []string {
 	c.mu.Lock()
@@ -76,81 +35,12 @@ func (c *catalog) add(tools []*tool, whole bool) []string {
 	for _, t := range tools {
 		now[t.name] = t
 	}
-	if !maps.EqualFunc(now, c.tools, func(a, b *tool) bool { return a.digest == b.digest && (a.held == nil) == (b.held == nil) }) {
+	same := func(a, b *tool) bool { return a.digest == b.digest && (a.held == nil) == (b.held == nil) }
+	if !maps.EqualFunc(now, c.tools, same) {
 		c.choice, c.complete = nil, false
 	}
 	c.tools, c.complete = now, c.complete || whole
 	return slices.Collect(maps.Keys(now))
-}
-
-// vet screens the definitions that are new to this process, and checks all against their pins.
-func (g *guarded) vet(ctx context.Context, s *screening, list jsonv.Value) ([]*tool, error) {
-	pins, identity := g.gateway.pins, g.spec.Identity
-	record, err := pins.load(ctx, identity)
-	if err != nil {
-		return nil, err
-	}
-	tools := make([]*tool, len(list.Items))
-	for i, definition := range list.Items {
-		t := newTool(definition, definition.Raw(s.raw))
-		if !record.decided(t) {
-			if t.shown, err = g.screenTool(ctx, s, t); err != nil {
-				return nil, err
-			}
-		}
-		tools[i] = t
-	}
-	review := func(record *pinned) error {
-		for _, t := range tools {
-			var byPerson bool
-			if t.held, byPerson = record.review(t); byPerson {
-				t.shown = t.raw
-			}
-		}
-		if !isCursor(s.Get("result", "nextCursor")) {
-			return record.close()
-		}
-		return nil
-	}
-	if record.settles(tools) {
-		err = review(&record)
-	} else {
-		err = pins.update(ctx, identity, review)
-	}
-	for _, t := range tools {
-		if t.held != nil {
-			g.gateway.Logf(`holding the tool %s of %s, because %s; see "saidwho mcp held"`, words.Visible(t.held.Tool), g.spec.Name, t.held.Reason)
-		} else if t.shown != t.raw {
-			g.gateway.Logf(`the tool %s of %s works, but %s; see "saidwho mcp held"`, words.Visible(t.name), g.spec.Name, heldInPart)
-		}
-	}
-	return tools, err
-}
-
-// screenTool returns what the client may see of a definition: nothing where the policy quarantines it.
-func (g *guarded) screenTool(ctx context.Context, s *screening, t *tool) (string, error) {
-	c, written := &g.catalog, digestOf(t.raw)
-	c.mu.Lock()
-	shown, known := c.screened[written]
-	c.mu.Unlock()
-	if known {
-		return shown, nil
-	}
-	one := s.of(compose(t.raw))
-	if one.structure(ctx, one.Value); one.err != nil {
-		return "", one.err
-	}
-	switch {
-	case one.quarantined:
-	case one.edits == nil:
-		shown = t.raw
-	default:
-		shown = withoutFindings(one.message, one.edited(one.edits...).Value)
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	remember(&c.screened, written, shown)
-	return shown, nil
 }
 
 // lookUp returns a tool, or nil if the server lists none of that name, and the policy for its calls.
@@ -172,24 +62,37 @@ func (g *guarded) lookUp(ctx context.Context, req message) (*tool, *choice, erro
 			return nil, nil, err
 		}
 	}
+	tools, chosen, err := g.currentChoice(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	now := tools[name]
+	released := before != nil && before.held != nil && now != nil && now.held == nil
+	if released && !isModern(req) {
+		g.home.notify(ctx, notification("notifications/tools/list_changed", "{}"))
+	}
+	return now, chosen, nil
+}
+
+// currentChoice returns the tools and their policy, choosing anew if either has changed.
+func (g *guarded) currentChoice(ctx context.Context) (map[string]*tool, *choice, error) {
+	c := &g.catalog
 	c.mu.Lock()
 	tools, chosen := c.tools, c.choice
 	c.mu.Unlock()
-	if !chosen.follows(g.gateway) {
-		var err error
-		if chosen, err = g.gateway.choose(ctx, g.spec, tools); err != nil {
-			return nil, nil, err
-		}
-		c.mu.Lock()
-		if maps.Equal(tools, c.tools) {
-			c.choice = chosen
-		}
-		c.mu.Unlock()
+	if chosen.follows(g.gateway) {
+		return tools, chosen, nil
 	}
-	if now := tools[name]; before != nil && now != nil && before.held != nil && now.held == nil && !isModern(req) {
-		g.home.notify(ctx, notification("notifications/tools/list_changed", "{}"))
+	chosen, err := g.gateway.choose(ctx, g.spec, tools)
+	if err != nil {
+		return nil, nil, err
 	}
-	return tools[name], chosen, nil
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if maps.Equal(tools, c.tools) {
+		c.choice = chosen
+	}
+	return tools, chosen, nil
 }
 
 func (c *catalog) ready(name string) (*tool, *choice) {

@@ -21,7 +21,7 @@ type choice struct {
 // follows reports whether the choice still stands: the service's policy can be reloaded.
 func (c *choice) follows(g *Gateway) bool { return c != nil && c.from == g.Guard.Policy() }
 
-func (g *Gateway) choose(ctx context.Context, s Server, tools map[string]*tool) (_ *choice, err error) {
+func (g *Gateway) choose(ctx context.Context, s Server, tools map[string]*tool) (*choice, error) {
 	c := &choice{guard: g.Guard, from: policy.Of(g.Guard.Policy())}
 	listed := c.from.Servers[s.Name]
 	if listed != nil {
@@ -29,19 +29,30 @@ func (g *Gateway) choose(ctx context.Context, s Server, tools map[string]*tool) 
 	} else if s.listed {
 		return nil, refuse(codeInternal, "the policy no longer lists the server %s", s.Name)
 	}
-	p := c.from
-	if s.Pack == policy.AutoPack {
-		if p, err = g.guess(ctx, s, tools); err == nil && listed != nil {
-			p, err = c.from.WithServer(s.Name, p)
-		}
+	p, err := g.policyFor(ctx, c.from, s, tools)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		p, err = inWorkspace(p, filepath.ToSlash(g.Workspace))
+	p, err = inWorkspace(p, filepath.ToSlash(g.Workspace))
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && p != c.from {
+	if p != c.from {
 		c.guard = g.Guard.WithPolicy(p)
 	}
-	return c, err
+	return c, nil
+}
+
+// policyFor returns the gateway's own policy, or a guess where it leaves the server to one.
+func (g *Gateway) policyFor(ctx context.Context, own *policy.Policy, s Server, tools map[string]*tool) (*policy.Policy, error) {
+	if s.Pack != policy.AutoPack {
+		return own, nil
+	}
+	guessed, err := g.guess(ctx, s, tools)
+	if err != nil || own.Servers[s.Name] == nil {
+		return guessed, err
+	}
+	return own.WithServer(s.Name, guessed)
 }
 
 // inWorkspace writes a folder in place of $workspace, unless its name would be read as a wildcard.

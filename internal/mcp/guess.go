@@ -36,14 +36,19 @@ func (g *Gateway) guess(ctx context.Context, s Server, tools map[string]*tool) (
 	if err != nil {
 		return nil, err
 	}
-	if name != "" {
-		pack, err := policy.Open("pack:" + name)
-		if err != nil {
-			return nil, err
-		}
-		g.Logf("judging %s by pack:%s", s.Name, name)
-		return asGuessed(pack, strings.Contains(strings.ToLower(s.URL+strings.Join(s.Command, " ")), name))
+	if name == "" {
+		return g.draft(s, tools)
 	}
+	pack, err := policy.Open("pack:" + name)
+	if err != nil {
+		return nil, err
+	}
+	g.Logf("judging %s by pack:%s", s.Name, name)
+	named := strings.Contains(strings.ToLower(s.URL+strings.Join(s.Command, " ")), name)
+	return asGuessed(pack, named)
+}
+
+func (g *Gateway) draft(s Server, tools map[string]*tool) (_ *policy.Policy, err error) {
 	var definitions []string
 	for _, name := range slices.Sorted(maps.Keys(tools)) {
 		definitions = append(definitions, tools[name].raw)
@@ -78,7 +83,8 @@ func bestPack(tools map[string]*tool) (best string, _ error) {
 				known++
 			}
 		}
-		if known > most && (2*known >= len(tools) || known >= 3 && 3*known >= 2*len(pack.Actions)) {
+		halfOfServer, mostOfPack := 2*known >= len(tools), known >= 3 && 3*known >= 2*len(pack.Actions)
+		if known > most && (halfOfServer || mostOfPack) {
 			best, most = name, known
 		}
 	}
@@ -114,7 +120,8 @@ func asGuessed(pack *policy.Policy, named bool) (*policy.Policy, error) {
 	actions := map[string]*policy.Action{}
 	for name, action := range pack.Actions {
 		plain := *action
-		if plain.Result = (policy.Result{Private: action.Result.Private, UnlessNamed: action.Result.UnlessNamed}); named {
+		plain.Result = policy.Result{Private: action.Result.Private, UnlessNamed: action.Result.UnlessNamed}
+		if named {
 			plain.Result.Channel = action.Result.Channel
 		}
 		actions[name] = &plain

@@ -114,11 +114,10 @@ func (r *pinned) review(t *tool) (_ *Held, byPerson bool) {
 		held.Reason = heldNew
 	case p.Accepted == nil && p.Held == nil:
 		p.Definition, p.Accepted = held.After, map[string]bool{t.digest: false}
-		fallthrough
+		p.noteRemovedWords(t, held)
+		return nil, false
 	case accepted:
-		if t.shown != t.raw && p.Held == nil {
-			p.Held, held.Reason, held.Before = held, heldInPart, []byte(t.shown)
-		}
+		p.noteRemovedWords(t, held)
 		return nil, false
 	}
 	if p.Held == nil || p.Held.ID != held.ID || p.Held.Reason == heldInPart {
@@ -126,6 +125,15 @@ func (r *pinned) review(t *tool) (_ *Held, byPerson bool) {
 	}
 	return p.Held, false
 }
+
+// noteRemovedWords lets a person give back what screening took from a tool that still works.
+func (p *pin) noteRemovedWords(t *tool, held *Held) {
+	if p.hasUnnotedRemoval(t) {
+		p.Held, held.Reason, held.Before = held, heldInPart, []byte(t.shown)
+	}
+}
+
+func (p *pin) hasUnnotedRemoval(t *tool) bool { return t.shown != t.raw && p.Held == nil }
 
 // close leaves an empty list open: that server is not ready yet.
 func (r *pinned) close() error {
@@ -135,20 +143,26 @@ func (r *pinned) close() error {
 
 // settles reports whether all the tools pass as the record stands, so that it need not be written.
 func (r *pinned) settles(tools []*tool) bool {
-	return r.Closed && !slices.ContainsFunc(tools, func(t *tool) bool {
-		p := r.Tools[t.name]
-		if p == nil {
-			return true
-		}
-		byPerson, accepted := p.Accepted[t.digest]
-		return !byPerson && (!accepted || t.shown == "" || t.shown != t.raw && p.Held == nil)
-	})
+	return r.Closed && !slices.ContainsFunc(tools, func(t *tool) bool { return !r.passes(t) })
+}
+
+func (r *pinned) passes(t *tool) bool {
+	p := r.Tools[t.name]
+	if p == nil {
+		return false
+	}
+	byPerson, accepted := p.Accepted[t.digest]
+	return byPerson || accepted && t.shown != "" && !p.hasUnnotedRemoval(t)
 }
 
 // decided reports whether a person has accepted the definition, or has it before them.
 func (r *pinned) decided(t *tool) bool {
 	p := r.Tools[t.name]
-	return p != nil && (p.Accepted[t.digest] || p.Held != nil && p.Held.Digest == t.digest && p.Held.Reason == heldSuspicious)
+	if p == nil {
+		return false
+	}
+	waiting := p.Held != nil && p.Held.Digest == t.digest && p.Held.Reason == heldSuspicious
+	return waiting || p.Accepted[t.digest]
 }
 
 // Held lists the definitions that wait.
