@@ -109,26 +109,36 @@ func (f *stdioFront) take(ctx context.Context, line string, err error) {
 		f.notices <- struct{}{}
 		f.inTurn(ctx, true, func(ctx context.Context) { f.server.notify(ctx, m); <-f.notices })
 	default:
-		if m.method() == "subscriptions/listen" {
-			ctx = f.listens
+		f.takeRequest(ctx, m)
+	}
+}
+
+func (f *stdioFront) takeRequest(ctx context.Context, req message) {
+	if req.method() == "subscriptions/listen" {
+		ctx = f.listens
+	}
+	ctx, end, err := f.requests.begin(ctx, req)
+	if errors.Is(err, errIDInUse) {
+		req = message{} // under its id the error would answer the other request
+	}
+	if err != nil {
+		_ = f.home.send(errorTo(req, err)) // a failure stops the gateway
+		return
+	}
+	f.inTurn(ctx, req.method() == "initialize", func(ctx context.Context) {
+		response, wanted := f.answer(ctx, req, f.home)
+		end()
+		f.restAfter(req, response)
+		if wanted {
+			f.home.notify(ctx, response)
 		}
-		ctx, end, err := f.requests.begin(ctx, m)
-		if errors.Is(err, errIDInUse) {
-			m = message{} // under its id the error would answer the other request
-		}
-		if err != nil {
-			_ = f.home.send(errorTo(m, err))
-			return
-		}
-		f.inTurn(ctx, m.method() == "initialize", func(ctx context.Context) {
-			response, wanted := f.answer(ctx, m, f.home)
-			if len(m.raw)+len(response.raw) > largeMessage || m.method() == "tools/list" || m.method() == "tools/call" && !f.called.Swap(true) {
-				f.rest.Reset(restTime)
-			}
-			if end(); wanted {
-				f.home.notify(ctx, response)
-			}
-		})
+	})
+}
+
+func (f *stdioFront) restAfter(req, response message) {
+	isFirstCall := req.method() == "tools/call" && !f.called.Swap(true)
+	if isFirstCall || req.method() == "tools/list" || len(req.raw)+len(response.raw) > largeMessage {
+		f.rest.Reset(restTime)
 	}
 }
 

@@ -113,7 +113,8 @@ func (c *httpConnection) serveLegacy(w http.ResponseWriter, r *http.Request, req
 		}
 		return nil
 	}})
-	if end(); !wanted {
+	end()
+	if !wanted {
 		response = message{}
 	}
 	s.end(http.StatusOK, response)

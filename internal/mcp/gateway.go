@@ -81,7 +81,8 @@ func (g *Gateway) connect(ctx context.Context, servers []Server, home client, lo
 	var failures error
 	for _, spec := range servers {
 		s, err := g.guard(ctx, spec, home, func(err error) { g.Logf("%v", err) })
-		if failures = errors.Join(failures, err); err != nil {
+		if err != nil {
+			failures = errors.Join(failures, err)
 			g.Logf("%v", err)
 			continue
 		}

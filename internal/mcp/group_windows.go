@@ -2,10 +2,10 @@ package mcp
 
 import (
 	"os/exec"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
-	"sync"
 )
 
 // processGroup is a server and whatever it starts: a job, which Windows ends when its handle

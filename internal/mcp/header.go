@@ -124,7 +124,8 @@ func headerText(scalar jsonv.Value) string {
 func hasValidMarks(schema jsonv.Value, reached bool, taken map[string]bool) bool {
 	if mark := schema.Get("x-mcp-header"); mark.Kind != jsonv.Missing && mark.Kind != jsonv.Object {
 		name, kind := strings.ToLower(mark.Text), schema.Get("type").Text
-		if !reached || taken[name] || !httpguts.ValidHeaderFieldName(name) || kind == "number" || kind == "object" || kind == "array" {
+		isPlain := kind != "number" && kind != "object" && kind != "array"
+		if !reached || !isPlain || taken[name] || !httpguts.ValidHeaderFieldName(name) {
 			return false
 		}
 		taken[name] = true

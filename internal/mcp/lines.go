@@ -45,7 +45,8 @@ func readMessages(r io.Reader, handle func(line string, tooLong error)) {
 		if err != nil && !errors.Is(err, errTooLong) {
 			return
 		}
-		if line = strings.TrimPrefix(line, "\ufeff"); err != nil || strings.TrimSpace(line) != "" {
+		line = strings.TrimPrefix(line, "\ufeff")
+		if err != nil || strings.TrimSpace(line) != "" {
 			handle(line, err)
 		}
 	}

@@ -163,7 +163,8 @@ func (r *remote) read(response *http.Response, p *pending, at *position) error {
 	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	if kind == "text/event-stream" && response.StatusCode == http.StatusOK {
 		err := sse.Read(response.Body, maxMessage, func(e sse.Event) error {
-			if at.advance(e); e.Data != "" && (e.Name == "" || e.Name == "message") {
+			at.advance(e)
+			if e.Data != "" && (e.Name == "" || e.Name == "message") {
 				r.receive(e.Data, p)
 			}
 			return nil
@@ -177,13 +178,16 @@ func (r *remote) read(response *http.Response, p *pending, at *position) error {
 	if err != nil {
 		return r.link.errorf("sent a response that cannot be read: %s", err.Error())
 	}
-	if p == nil || response.StatusCode != http.StatusOK {
-		if m, err := parse(body); p == nil || err != nil || !m.failed() {
-			return r.link.errorf("%w with HTTP status %d", errRejected, response.StatusCode)
-		}
+	if p == nil || response.StatusCode != http.StatusOK && !isErrorResponse(body) {
+		return r.link.errorf("%w with HTTP status %d", errRejected, response.StatusCode)
 	}
 	r.receive(body, p)
 	return nil
+}
+
+func isErrorResponse(raw string) bool {
+	m, err := parse(raw)
+	return err == nil && m.failed()
 }
 
 func (r *remote) receive(raw string, p *pending) {

@@ -29,42 +29,55 @@ func origin(u *url.URL) string { return u.Scheme + "://" + u.Host }
 
 // do makes one HTTP request, and once more with a renewed token if the first was refused.
 func (r *remote) do(ctx context.Context, method string, m message, lastEvent string) (*http.Response, error) {
-	for rejected := ""; ; {
-		req, err := http.NewRequestWithContext(ctx, method, r.spec.URL, strings.NewReader(m.raw))
-		if err != nil {
-			return nil, err
-		}
-		req.Header = r.header(lastEvent, m)
-		token := ""
-		if req.Header.Get("Authorization") == "" {
-			if token, err = r.tokens.Token(ctx, r.spec.URL, rejected); err != nil {
-				return nil, r.link.errorf("%w", err)
-			}
-		}
-		if token != "" {
-			req.Header.Set("Authorization", "Bearer "+token)
-		}
-		response, err := r.http.Do(req)
-		if err != nil {
-			return nil, r.link.errorf("cannot be reached: %s", networkCause(err))
-		}
-		switch status := response.StatusCode; {
-		case status == http.StatusUnauthorized && token != "" && rejected == "":
-			rejected = token
-		case status == http.StatusForbidden && token != "" && r.tokens.WantMore(ctx, r.spec.URL, response.Header):
-			err = r.link.errorf("needs more access for this than was granted: run \"saidwho mcp login URL\" again")
-		case status == http.StatusUnauthorized || status == http.StatusForbidden:
-			err = r.link.errorf("refused access (HTTP status %d): check its token, or sign in with \"saidwho mcp login URL\"", status)
-		case status == http.StatusNotFound && req.Header.Get(headerSession) != "" && method == http.MethodPost:
-			err = r.link.errorf("%w", expiredError{req.Header.Get(headerSession)})
-		default:
-			return response, nil
-		}
+	response, token, err := r.attempt(ctx, method, m, lastEvent, "")
+	if err == nil && response.StatusCode == http.StatusUnauthorized && token != "" {
 		response.Body.Close()
-		if err != nil {
-			return nil, err
+		response, token, err = r.attempt(ctx, method, m, lastEvent, token)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := r.refusalIn(ctx, response, token != ""); err != nil {
+		response.Body.Close()
+		return nil, err
+	}
+	return response, nil
+}
+
+// attempt also returns the stored token that it sent, if any. rejected is one to renew.
+func (r *remote) attempt(ctx context.Context, method string, m message, lastEvent, rejected string) (_ *http.Response, token string, _ error) {
+	req, err := http.NewRequestWithContext(ctx, method, r.spec.URL, strings.NewReader(m.raw))
+	if err != nil {
+		return nil, "", err
+	}
+	req.Header = r.header(lastEvent, m)
+	if req.Header.Get("Authorization") == "" {
+		if token, err = r.tokens.Token(ctx, r.spec.URL, rejected); err != nil {
+			return nil, "", r.link.errorf("%w", err)
 		}
 	}
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := r.http.Do(req)
+	if err != nil {
+		return nil, "", r.link.errorf("cannot be reached: %s", networkCause(err))
+	}
+	return response, token, nil
+}
+
+// refusalIn words the statuses that are about the sign-in or the session, and not about the message.
+func (r *remote) refusalIn(ctx context.Context, response *http.Response, signedIn bool) error {
+	session := response.Request.Header.Get(headerSession)
+	switch status := response.StatusCode; {
+	case status == http.StatusForbidden && signedIn && r.tokens.WantMore(ctx, r.spec.URL, response.Header):
+		return r.link.errorf(`needs more access for this than was granted: run "saidwho mcp login URL" again`)
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return r.link.errorf(`refused access (HTTP status %d): check its token, or sign in with "saidwho mcp login URL"`, status)
+	case status == http.StatusNotFound && session != "" && response.Request.Method == http.MethodPost:
+		return r.link.errorf("%w", expiredError{session})
+	}
+	return nil
 }
 
 // networkCause words a failure without the URL, which may hold a secret, or a server's own text.
