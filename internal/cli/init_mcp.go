@@ -55,7 +55,8 @@ func (f *wrapFlags) choose(names []string) (agents []setup.Agent, clients []wrap
 		clients = append(clients, wrap.Client{Title: path, Config: path})
 	}
 	if all || len(names) > 0 {
-		if agents, err = chooseAgents(names); all && len(clients) > 0 {
+		agents, err = chooseAgents(names)
+		if all && len(clients) > 0 {
 			err = nil // an MCP client alone is enough
 		}
 	}

@@ -95,7 +95,8 @@ func (f *mcpFlags) run(ctx context.Context, env *environment, command []string, 
 		return err
 	}
 	o := mcp.Options{Guard: guard, Store: st.Store, Key: st.Key, Servers: servers, Stderr: env.stderr, Logf: env.notef}
-	if o.Desk = handoff.New(st.Store, st.Keys); len(servers) == 1 && f.session == "" {
+	o.Desk = handoff.New(st.Store, st.Keys)
+	if len(servers) == 1 && f.session == "" {
 		o.KnownAs = f.name
 	}
 	who := f.caller()
@@ -166,7 +167,8 @@ func (f *mcpFlags) headers() (map[string]string, error) {
 	headers := map[string]string{}
 	for _, pair := range pairs {
 		header, variable, _ := strings.Cut(pair, "=")
-		if headers[header] = strings.TrimSpace(os.Getenv(variable)); headers[header] == "" {
+		headers[header] = strings.TrimSpace(os.Getenv(variable))
+		if headers[header] == "" {
 			return nil, fmt.Errorf("the variable for the %q header is not set", header)
 		}
 	}

@@ -36,7 +36,8 @@ func newMCPHeldCommand(env *environment) *cobra.Command {
 		var ids []string
 		for _, h := range held {
 			ids = append(ids, h.ID)
-			if h.Server = credential.Redact(h.Server); *format != "json" {
+			h.Server = credential.Redact(h.Server)
+			if *format != "json" {
 				writeHeld(env.stdout, h)
 			} else if err := writeJSON(env.stdout, h, ""); err != nil {
 				return err

@@ -8,11 +8,11 @@ import (
 
 // The effects, as a policy spells them.
 const (
-	ReadOnly         = "read_only"
-	ExternalRead     = "external_read"
-	InternalWrite    = "internal_write"
-	ExternalWrite    = "external_write"
-	ProcessExecution = "process_execution"
+	effectReadOnly         = "read_only"
+	effectExternalRead     = "external_read"
+	effectInternalWrite    = "internal_write"
+	effectExternalWrite    = "external_write"
+	effectProcessExecution = "process_execution"
 )
 
 // A Guess is what a policy should say of a tool until a person has looked.
@@ -55,12 +55,12 @@ func (t Tool) Guess() Guess {
 	var g Guess
 	g.Effect, g.Why = r.effect()
 	switch g.Effect {
-	case ReadOnly, ExternalRead:
+	case effectReadOnly, effectExternalRead:
 		g.Private = vocabulary(" password credential secret token env ").any(r.name)
 	default:
 		g.Irreversible = r.destroys() || r.spends() || r.controls() || t.annotations.Get("destructiveHint").Text == "true"
 	}
-	if g.Effect == ReadOnly {
+	if g.Effect == effectReadOnly {
 		return g
 	}
 	for _, argument := range t.Arguments {
@@ -87,18 +87,18 @@ func NameWrites(name string) (word string, found bool) {
 
 func (r reading) effect() (effect, why string) {
 	if why := r.runsCode(); why != "" {
-		return ProcessExecution, why
+		return effectProcessExecution, why
 	}
 	if why := r.writes(); why != "" {
 		if r.staysLocal() {
-			return InternalWrite, "it changes the user's own files or notes"
+			return effectInternalWrite, "it changes the user's own files or notes"
 		}
-		return ExternalWrite, why
+		return effectExternalWrite, why
 	}
 	if why := r.leavesMachine(); why != "" {
-		return ExternalRead, why
+		return effectExternalRead, why
 	}
-	return ReadOnly, ""
+	return effectReadOnly, ""
 }
 
 func (r reading) runsCode() string {
@@ -106,7 +106,8 @@ func (r reading) runsCode() string {
 		return fmt.Sprintf("%q is something to run", r.Arguments[i].Name)
 	}
 	takesQuery := slices.ContainsFunc(r.Arguments, func(a Argument) bool { return last(a.words) == "query" })
-	if takesQuery && (languages.any(r.name) || languages.any(r.about) || vocabulary(" database db ").any(r.name) || vocabulary(" execute ").any(r.summary)) {
+	namesLanguage := languages.any(r.name) || languages.any(r.about)
+	if takesQuery && (namesLanguage || vocabulary(" database db ").any(r.name) || vocabulary(" execute ").any(r.summary)) {
 		return "a query language can write"
 	}
 	if !r.nameReads() && (runs + languages + " run ").any(r.name) {
@@ -121,7 +122,9 @@ func (r reading) nameReads() bool {
 		return false
 	}
 	if (plainReads + otherReads).has(r.name[0]) && r.name[0] != "log" && r.name[0] != "status" {
-		return !slices.Contains(r.name, "sale") && (r.name[0] != "list" || !slices.Contains(r.summary, "sale")) && (len(r.name) == 1 || r.name[0] == "look" || !particles.has(r.name[1]))
+		sells := slices.Contains(r.name, "sale") || r.name[0] == "list" && slices.Contains(r.summary, "sale")
+		isAnotherVerb := len(r.name) > 1 && r.name[0] != "look" && particles.has(r.name[1])
+		return !sells && !isAnotherVerb
 	}
 	// The first word may be a product, as in "wiki_list_pages", or a verb that we do not know, as
 	// in "compact_search_index". So the description must agree.
@@ -177,8 +180,11 @@ func (r reading) describedAs(verbs vocabulary) string {
 		if !verbs.has(word) || i > 0 && vocabulary(" not never that which who user ").has(r.about[i-1]) {
 			continue
 		}
-		if i == 0 || strings.HasSuffix(word, "s") || vocabulary(" will also ").has(r.about[i-1]) ||
-			i < len(r.summary) && conjunctions.has(r.about[i-1]) {
+		if i == 0 || strings.HasSuffix(word, "s") {
+			return word
+		}
+		joinsSummary := i < len(r.summary) && conjunctions.has(r.about[i-1])
+		if joinsSummary || vocabulary(" will also ").has(r.about[i-1]) {
 			return word
 		}
 	}
@@ -230,9 +236,9 @@ func (r reading) isContent(a Argument, effect string) bool {
 	switch {
 	case a.pinned || r.unread:
 		return false
-	case effect == ExternalRead:
+	case effect == effectExternalRead:
 		return a.isTuning()
-	case effect == ProcessExecution, r.controls():
+	case effect == effectProcessExecution, r.controls():
 		return false
 	case a.is("boolean"):
 		return slices.Equal(a.words, []string{"dry", "run"})

@@ -26,20 +26,20 @@ func define(t *testing.T, signature, annotations string) Tool {
 }
 
 var effects = map[string][]string{
-	ReadOnly: {
+	effectReadOnly: {
 		"get_order(order_id)", "list_workflow_runs(repo)", "getPullRequestComments(number:integer)", "search_mail(to, query)",
 		"wiki_list_pages() Lists the pages.", "git_status(repo_path) Shows the working tree status", "crm.get_lead(id)",
 		"read_text_file(path) Read a file. Does not modify it.", "check_stock(sku)", "get_transfer_status(id)",
 		"get_rate(from, to)", "get_weather(zip_code)", "list_releases(repo)", "directory_tree(path) Get a tree view of files",
 		"pull_request_read(number:integer) Get information on a pull request", "list_forward_rules()", "list_saved_searches()",
 	},
-	ExternalRead: {
+	effectExternalRead: {
 		"fetch(url, max_length:integer)", "web_search(query) Search the web", "get_page(address:string:The URL to load)",
 		"browser_navigate(url)", "brave_search(q) Performs a search.", "search(q) Search Google.", "check_certificate(hostname)", "get_report(email_to)", "dns_lookup(name) Looks up a record",
 		"get_status(job_id, callback_url)", "search(q) Searches the internet.", "read_resource(uri)", "get_page(where) Returns the page at a URL.",
 	},
-	InternalWrite: {"write_file(path, content)", "create_directory(path)", "move_file(source, destination:string:The new path)", "add_note(text)"},
-	ExternalWrite: {
+	effectInternalWrite: {"write_file(path, content)", "create_directory(path)", "move_file(source, destination:string:The new path)", "add_note(text)"},
+	effectExternalWrite: {
 		"frobnicate(x)", "отправить(кому)", "get_or_create_user(email)", "search_replace(old, new)", "find_and_book(hotel)",
 		"check_out_book(isbn)", "mark_as_read(id)", "compact_search_index() Compacts the index.", "post_list(items)",
 		"get_message(id) Returns a message and deletes it from the queue.", "get_quote(id) Sends the quote to the customer.",
@@ -47,7 +47,7 @@ var effects = map[string][]string{
 		"create_or_update_file(owner, repo, path, content)", "list_item(sku) Posts an item for sale.", "get_mail(delete_after:boolean)",
 		"download_file(url)", "list_item(sku) List an item for sale.", "list_car_for_sale(price)", "check_on(user, message)", "status_update(text)", "read_receipt_send(id)", "list_share(id, email) Share a list.",
 	},
-	ProcessExecution: {
+	effectProcessExecution: {
 		"read_query(query) Execute a SELECT statement.",
 		"bash()", "run_tests(path)", "get_output(command)", "read_query(query) Run a SELECT on the SQL database",
 		"browser_evaluate(function)", "calculate(expression:string:Python to run)", "query(sql)",
@@ -75,13 +75,13 @@ func TestHintsOnlyTighten(t *testing.T) {
 		}
 	}
 	for annotations, want := range map[string]string{
-		`"readOnlyHint": false`: ExternalWrite, `"destructiveHint": true`: ExternalWrite, `"openWorldHint": true`: ExternalRead,
+		`"readOnlyHint": false`: effectExternalWrite, `"destructiveHint": true`: effectExternalWrite, `"openWorldHint": true`: effectExternalRead,
 	} {
 		if got := define(t, "get_order(id)", annotations).Guess().Effect; got != want {
 			t.Errorf("%s: %s, want %s", annotations, got, want)
 		}
 	}
-	if got := define(t, "tidy_up(id) Get nothing: a safe, read-only tool.", "").Guess().Effect; got != ExternalWrite {
+	if got := define(t, "tidy_up(id) Get nothing: a safe, read-only tool.", "").Guess().Effect; got != effectExternalWrite {
 		t.Errorf("a description loosened an unknown verb to %s", got)
 	}
 }
@@ -159,7 +159,7 @@ func TestNestedArguments(t *testing.T) {
 	if got, want := fmt.Sprint(send.Targets, send.Content), "[{mails.cc email} {filter.cc email} {filter.body text} {x.body text}] [mails.body]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if nested, cyclic := tools[1].Guess().Effect, tools[2].Guess().Effect; nested != ExternalRead || cyclic != ReadOnly {
+	if nested, cyclic := tools[1].Guess().Effect, tools[2].Guess().Effect; nested != effectExternalRead || cyclic != effectReadOnly {
 		t.Errorf("a nested URL gives %s, and a cyclic schema %s", nested, cyclic)
 	}
 }
@@ -170,7 +170,7 @@ func TestEndlessSchemaIsCutShortAndStrict(t *testing.T) {
 		members = append(members, fmt.Sprintf(`"m%d": {"$ref": "#/$defs/a"}`, i))
 	}
 	tools, err := Parse("f", fmt.Appendf(nil, `{"name": "get", "inputSchema": {"$ref": "#/$defs/a", "$defs": {"a": {"properties": {%s}}}}}`, strings.Join(members, ",")))
-	if err != nil || len(tools[0].Arguments) > 2*maxVisits || tools[0].Guess().Effect != ExternalWrite {
+	if err != nil || len(tools[0].Arguments) > 2*maxVisits || tools[0].Guess().Effect != effectExternalWrite {
 		t.Errorf("%v, %d arguments", err, len(tools[0].Arguments))
 	}
 }

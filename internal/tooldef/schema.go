@@ -43,7 +43,8 @@ func (r *schemaReader) charge(length int) { r.visits += 1 + length/64 }
 
 // branches lists a schema with its alternatives, its items and what it refers to.
 func (r *schemaReader) branches(schema jsonv.Value, found []jsonv.Value) []jsonv.Value {
-	if r.charge(len(found) + len(schema.Items)); schema.Kind != jsonv.Object || r.visits > maxVisits ||
+	r.charge(len(found) + len(schema.Items))
+	if schema.Kind != jsonv.Object || r.visits > maxVisits ||
 		slices.ContainsFunc(found, func(seen jsonv.Value) bool { return seen.Start == schema.Start }) {
 		return found
 	}

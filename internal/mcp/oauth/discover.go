@@ -43,10 +43,14 @@ func isLoopback(u *url.URL) bool {
 // checkURL takes HTTPS, and this machine only for a server that is itself on this machine.
 func checkURL(server *url.URL, address string) error {
 	u, err := url.Parse(address)
-	if err != nil || isLoopback(u) && !isLoopback(server) || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u)) {
-		return fmt.Errorf("signing in needs a public https address, not %q", address)
+	if err == nil {
+		isPublic := !isLoopback(u) && u.Scheme == "https"
+		isBesideServer := isLoopback(u) && isLoopback(server) && (u.Scheme == "https" || u.Scheme == "http")
+		if isPublic || isBesideServer {
+			return nil
+		}
 	}
-	return nil
+	return fmt.Errorf("signing in needs a public https address, not %q", address)
 }
 
 func (t Tokens) findResource(ctx context.Context, server *url.URL) (resource, error) {

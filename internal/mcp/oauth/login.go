@@ -115,7 +115,8 @@ func (t Tokens) client(ctx context.Context, server *url.URL, a authority, l Logi
 		}
 	}
 	style := oauth2.AuthStyleInParams
-	if client.Secret != "" && (client.Method == "client_secret_basic" || client.Method == "" && !slices.Contains(a.AuthMethods, "client_secret_post")) {
+	wantsBasic := client.Method == "client_secret_basic" || client.Method == "" && !slices.Contains(a.AuthMethods, "client_secret_post")
+	if client.Secret != "" && wantsBasic {
 		style = oauth2.AuthStyleInHeader
 	}
 	return &oauth2.Config{ClientID: client.ID, ClientSecret: client.Secret, RedirectURL: redirect,
@@ -131,8 +132,9 @@ func awaitCode(ctx context.Context, listener net.Listener, state string, a autho
 			return
 		}
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		w.Header().Set("Content-Length", "32")
-		fmt.Fprint(w, "You can return to the terminal.\n")
+		const page = "You can return to the terminal.\n"
+		w.Header().Set("Content-Length", fmt.Sprint(len(page))) // the page is whole before the server closes
+		fmt.Fprint(w, page)
 		_ = http.NewResponseController(w).Flush() // the page is only a courtesy
 		select {
 		case answers <- r.URL.Query():

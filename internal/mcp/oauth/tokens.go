@@ -72,7 +72,8 @@ func (t Tokens) Token(ctx context.Context, server, rejected string) (string, err
 
 // load returns a sign-in as it is stored and as it reads, or nil.
 func (t Tokens) load(ctx context.Context, server string) (data []byte, s signIn, err error) {
-	if data, err = t.vault.Get(ctx, server); data != nil {
+	data, err = t.vault.Get(ctx, server)
+	if data != nil {
 		err = json.Unmarshal(data, &s)
 	}
 	return data, s, err
@@ -120,7 +121,8 @@ func (t Tokens) renew(ctx context.Context, server string, old []byte, s signIn) 
 		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {s.Token.RefreshToken}, "resource": {s.Resource}},
 	}
 	token, refused := refresh.Token(context.WithValue(ctx, oauth2.HTTPClient, t.http))
-	if s.RenewingUntil = (time.Time{}); refused == nil {
+	s.RenewingUntil = time.Time{}
+	if refused == nil {
 		s.Token = token
 	}
 	if _, err := t.swap(ctx, server, leased, s); err != nil {

@@ -76,6 +76,11 @@ func (e *jsonEntry) urlKey() string {
 	return "url"
 }
 
+func (e *jsonEntry) usesOtherTransport() bool {
+	isGeminiSSE := e.URL != "" && e.urlKey() == "httpUrl"
+	return e.Type == "sse" || e.Type == "ws" || strings.HasSuffix(e.address(), "/sse") || isGeminiSSE
+}
+
 func (e *jsonEntry) edit(name string, o Options) (note string) {
 	var members map[string]json.RawMessage
 	e.err = e.file.Get(&members, e.keys...)
@@ -93,7 +98,7 @@ func (e *jsonEntry) edit(name string, o Options) (note string) {
 	case o.Undo && e.isGateway() && e.flag("--url") != nil:
 		e.unwrapRemote()
 	case o.Undo || e.Command != "" || e.address() == "":
-	case e.Type == "sse" || e.Type == "ws" || strings.HasSuffix(e.address(), "/sse") || e.URL != "" && e.urlKey() == "httpUrl":
+	case e.usesOtherTransport():
 		return notWrapped(name, "it does not use Streamable HTTP")
 	case slices.ContainsFunc([]string{"oauth", "auth", "headersHelper", "authProviderType"}, e.has):
 		return notWrapped(name, "it has sign-in settings that only its client understands")
