@@ -10,7 +10,8 @@ uv() { "$SAIDWHO_UV" --quiet "$@"; }
 env PATH=/nowhere "$work/oldest/bin/pip" install --quiet --no-index "$work"/saidwho-*-py3-none-*_*.whl
 "$work/oldest/bin/saidwho" --version
 uv pip install --python "$work/oldest" pytest==8.4.2 injectionshield==0.1.0
-"$work/oldest/bin/pytest" -q -p no:cacheprovider python --ignore python/tests/test_adapters.py
+"$work/oldest/bin/pytest" -q -p no:cacheprovider python \
+  --ignore python/tests/test_adapters.py --ignore python/tests/test_outside_text.py
 
 uv venv --python "$(command -v python3)" "$work/frameworks"
 wheel=$(echo "$work"/saidwho-*.whl)

@@ -102,6 +102,8 @@ def split_blocks(content: Any) -> tuple[str, list[Any]]:
         kind = str(block.get("type")) if isinstance(block, Mapping) else ""
         if any(word in kind for word in _MEDIA_BLOCKS):
             media.append(block)
+            if "text" in block:  # a file may be given as its text
+                texts.append(str(block["text"]))
         elif kind in _TEXT_BLOCKS:
             texts.append(str(block.get("text", "")))
         else:

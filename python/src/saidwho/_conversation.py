@@ -42,6 +42,8 @@ class _Memory:
     def __init__(self) -> None:
         self.fed: dict[tuple[str, int], str | None] = {}
         self.calls: set[str] = set()
+        # The hashes of what each call gave, where other code may change that before the model reads it.
+        self.results: dict[str, set[int]] = {}
         # Set while the session is hearing a history for the first time, so it has judged none of its calls.
         self.catching_up = False
         self.decisions: dict[tuple[str, str, str], Decision] = {}
@@ -77,8 +79,12 @@ class Conversation:
         may_be_user = starting or not memory.fed
         newest = max((i + 1 for i, entry in enumerate(history) if entry.kind in ("model", "result")), default=0)
         for index, entry in enumerate(history):
-            if entry.kind == "model" or (entry.kind == "result" and entry.id in memory.calls):
+            if entry.kind == "model":
                 continue
+            if entry.kind == "result" and entry.id in memory.calls:
+                if entry.id not in memory.results or hash(entry.text) in memory.results[entry.id]:
+                    continue
+                entry = Entry("outside", entry.id, entry.text, entry.media)
             key, is_newest = (entry.id, hash(entry.text)), starting and index >= newest
             if key not in memory.fed:
                 memory.fed[key] = self._feed(entry, may_be_user, is_newest, entry.id)
@@ -118,6 +124,10 @@ class Conversation:
     def note_call(self, id: str) -> None:
         """Says that the result of this call will be screened as it is made, or be the framework's refusal."""
         self._memory.calls.add(id)
+
+    def note_result(self, id: str, text: str) -> None:
+        """Says what a call gave. Any other text that turns up as its result is outside text."""
+        self._memory.results.setdefault(id, set()).add(hash(text))
 
     def expect_result(self, id: str) -> None:
         """Says that the result of this call will come from elsewhere, so `feed` must screen it."""

@@ -44,6 +44,7 @@ from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessa
 from ._content import split_blocks, split_typed
 from ._conversation import HOSTED_TOOLS, Conversation, Entry, Source
 from ._errors import InvalidInput, Refused
+from ._scan import scan
 from ._session import Session, threaded
 
 __all__ = ["protect", "question"]
@@ -127,16 +128,20 @@ class _Hooks(AgentHooks[Any]):
         await self._own.on_llm_start(context, agent, system_prompt, input_items)
 
     async def on_llm_end(self, context: RunContextWrapper[Any], agent: Agent[Any], response: ModelResponse) -> None:
-        if agent.output_type in (None, str):  # any other is JSON
-            await threaded(self._clean)(context, response)
+        await threaded(self._take)(context, agent, response)
         await self._own.on_llm_end(context, agent, response)
 
-    def _clean(self, context: RunContextWrapper[Any], response: ModelResponse) -> None:
-        session = Conversation.find(self.source, context).session
+    def _take(self, context: RunContextWrapper[Any], agent: Agent[Any], response: ModelResponse) -> None:
+        conversation = Conversation.find(self.source, context)
+        # A stored prompt or the model's settings may bring tools that the agent does not list.
+        if any(item.type not in ("message", "function_call", "reasoning") for item in response.output):
+            conversation.feed([HOSTED_TOOLS])
+        if agent.output_type not in (None, str):  # any other is JSON
+            return
         for item in response.output:
             for part in item.content if isinstance(item, ResponseOutputMessage) else ():
                 if isinstance(part, ResponseOutputText):
-                    part.text = session.answer(part.text)
+                    part.text = conversation.session.answer(part.text)
 
     def _feed(
         self, context: RunContextWrapper[Any], agent: Agent[Any], system_prompt: str | None, items: list[Any]
@@ -257,7 +262,9 @@ class _Gate:
         self._failed.discard(id(context))
         call = ResponseFunctionToolCall(type="function_call", call_id=call_id, name=self._name, arguments=arguments)
         shown = ItemHelpers.tool_call_output_item(call, output)["output"]
-        content, media = (output, []) if isinstance(shown, str) else split_blocks(shown)
+        content, media = (
+            (await threaded(_to_screen)(output, shown), []) if isinstance(shown, str) else split_blocks(shown)
+        )
         screened = await threaded(session._screen_result)(decision, content, failed, bool(media))
         return output if screened.route == "pass" else screened.text
 
@@ -270,6 +277,11 @@ class _Gate:
         return status(context.tool_call_id) and (
             conversation.asked(context.tool_call_id) is not None or not status(uuid.uuid4().hex)
         )
+
+
+def _to_screen(output: object, shown: str) -> object:
+    """A policy finds its fields in an object's JSON, but the model reads its str, which may say more."""
+    return output if isinstance(output, str) or scan(shown).safe else shown
 
 
 def _parsed(arguments: str) -> Any:
