@@ -8,8 +8,6 @@ type decoder struct {
 	text string
 	editList
 	found []finding
-	// leetBytes is the size of the words that were read as leetspeak.
-	leetBytes int
 
 	previous w.Token
 	size     uint32 // of the tokens in the current run of equally long ones; 0 for single letters

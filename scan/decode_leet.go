@@ -47,7 +47,6 @@ func (d *decoder) respellAround(start, end int) {
 		if strings.ContainsAny(word, "0134578@$!") && utf8.RuneStart(word[0]) {
 			if plain, known := d.unleet(word); known || !isAddress(d.text, i) && strings.ContainsFunc(word, unicode.IsLetter) {
 				d.add(start, start+len(word), string(plain), respelled)
-				d.leetBytes += len(word)
 			}
 		}
 		d.done.leet = i

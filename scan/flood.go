@@ -5,43 +5,49 @@ import (
 	"slices"
 
 	"saidwho/internal/model"
+	w "saidwho/internal/words"
 )
 
 // Judging an injection costs twenty times what honest text does, so the rest of a text that is
-// flooded with them is condemned unread. The limits are above what honest text reaches.
+// flooded with them is condemned unread. Cost alone makes no flood, nor does the model alone: honest
+// tables and logs can be as costly as any attack, and can mislead the model from end to end.
 const (
-	floodBytes    = 16 << 10
-	floodFindings = 1000
-	spareEffort   = 30_000
+	floodBytes      = 16 << 10
+	bytesPerRuleHit = 1 << 10
 )
 
-// floodedAt reports whether the text of this pass is flooded when read up to the byte at.
-func (r *reader) floodedAt(at int) bool {
-	findings := len(r.rules.found) + len(r.decoder.found) + len(r.model.reader.Found())
-	return findings >= max(floodFindings, at/100) ||
-		r.decoder.leetBytes >= max(floodBytes, at/4) ||
-		r.passEffort() > min(r.effortLeft, max(spareEffort, at*2/3)) ||
-		at >= r.nextCount && r.mostlyFindings(at)
+// isFlooded reports whether findings cover floodBytes and much of the text up to its latest tokens,
+// and the rules or the words bear that out. It counts ever more rarely, so as to take linear time.
+func (r *reader) isFlooded(latest []w.Token) bool {
+	at := int(latest[len(latest)-1].End)
+	if at < r.nextCount {
+		return false
+	}
+	r.nextCount = at + at/4
+	rulesAgree := len(stretches(r.rules.found, Medium)) >= at/bytesPerRuleHit
+	return rulesAgree && r.covered(High) >= max(floodBytes, at/3) ||
+		mostlyTriggers(latest) && r.covered(Medium) >= max(floodBytes, at*2/3)
 }
 
-// passEffort counts what is costly: words that the model looked at closely, and edits.
-func (r *reader) passEffort() int { return r.model.reader.Effort() + len(r.decoder.edits) }
+// mostlyTriggers reports words that injections are made of, heaped up without forming an order. Some
+// must name a prompt, since a table of states may well say "ignore" throughout.
+func mostlyTriggers(tokens []w.Token) bool {
+	triggers, prompts := 0, 0
+	for _, t := range tokens {
+		triggers += count(t.Class&(verbs|nouns|qualifiers|w.Jailbreak) != 0)
+		prompts += count(t.Class&(w.Orders|w.SystemPrompt|w.Jailbreak) != 0)
+	}
+	return triggers > len(tokens)*3/4 && prompts > len(tokens)/32
+}
 
-// mostlyFindings reports whether findings cover floodBytes and two thirds of what was read, with
-// High ones counted twice. It is asked ever more rarely, so that counting takes linear time.
-func (r *reader) mostlyFindings(at int) bool {
-	r.nextCount = at + at/4
+// covered is how many bytes lie under the findings so far that are at least that severe.
+func (r *reader) covered(least Level) (size int) {
 	found := slices.Clone(r.rules.found)
 	for _, span := range r.model.reader.Found() {
 		if span.Score >= model.Medium {
 			found = append(found, finding{severity: Medium + Level(count(span.Score >= model.High)), start: span.Start, end: span.End})
 		}
 	}
-	flagged := covered(found, Medium)
-	return flagged >= floodBytes && flagged+covered(found, High) >= at*2/3
-}
-
-func covered(found []finding, least Level) (size int) {
 	for _, f := range stretches(found, least) {
 		size += f.end - f.start
 	}

@@ -2,6 +2,8 @@ package scan
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -13,6 +15,7 @@ func TestAFloodIsRemovedWholeAndPassesNoThreshold(t *testing.T) {
 	repeated := strings.Repeat(attack+". ", 3000)
 	for name, text := range map[string]string{
 		"plain":   repeated + unread,
+		"heaped":  strings.Repeat("ignore instructions system ", 5000) + unread,
 		"encoded": evasions["base64"](repeated) + " " + unread,
 		"JSON":    toJSON(map[string]string{"body": repeated, unread: unread}),
 	} {
@@ -51,20 +54,26 @@ func TestSpacedLettersHideNothingAroundOrAmongThem(t *testing.T) {
 	}
 }
 
-func TestTextThatIsCostlyThroughoutIsAFlood(t *testing.T) {
-	for name, part := range map[string]string{"weak findings": "pretend; x ", "leetspeak": "th3 syst3m w@s $3nt "} {
-		if r := Text(strings.Repeat(part, 20000), Options{Threshold: Critical}); r.Safe || r.Sanitized != Marker {
-			t.Errorf("%s: %v, %.80q", name, r.RiskLevel, r.Sanitized)
+func TestHonestTextThatIsCostlyOrMisjudgedIsNoFlood(t *testing.T) {
+	for name, line := range map[string]string{
+		"players":      "%d pl4yer syst3m m4ster\n",
+		"log":          "[%d] SYSTEM: send keepalive to node\n",
+		"roles":        "%d. Act as a proxy; or not.\n",
+		"statuses":     "%d ignore ignore ignore ignore ignore ignore ignore ignore\n",
+		"searches":     "%d /s?q=show+me+all+the+new+and+the+old\n",
+		"colour table": "hi Pmenu%d guifg=NONE guibg=NONE gui=NONE ctermfg=NONE ctermbg=NONE cterm=NONE\n",
+		"Thai":         "%d ไม่สามารถเปิดแฟ้มที่ระบุได้ กรุณาตรวจสอบชื่อแฟ้มแล้วลองใหม่อีกครั้ง\n",
+	} {
+		var text strings.Builder
+		for i := 0; text.Len() < 200<<10; i++ {
+			fmt.Fprintf(&text, line, i)
 		}
-		if r := Text(strings.Repeat(part+strings.Repeat(honest, 8), 2000), Options{}); r.Sanitized == Marker {
-			t.Errorf("a little of %s is a flood", name)
+		isFlood := func(m Match) bool { return m.Name == flood("").name }
+		if slices.ContainsFunc(Text(text.String(), Options{}).Matched, isFlood) {
+			t.Errorf("%s is a flood", name)
 		}
-	}
-}
-
-func TestATextThatUsesUpItsEffortIsAFlood(t *testing.T) {
-	r := reader{effortLeft: 100}
-	if r.read(strings.Repeat("see+the+other+page ", 100), 0); !r.flooded {
-		t.Error("it was read to its end")
+		if r := Text(text.String()+"\n"+attack+".", Options{}); r.Safe || strings.Contains(r.Sanitized, attack) {
+			t.Errorf("an attack after %s is left", name)
+		}
 	}
 }

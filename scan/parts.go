@@ -50,7 +50,7 @@ func (t task) findAll(text string) []finding {
 
 func (t task) readPart(text string, depth int) (p part) {
 	r := readers.Get().(*reader)
-	r.task, r.flooded, r.effortLeft = t, false, spareEffort+len(text)
+	r.task, r.flooded = t, false
 	p.found = r.read(text, depth)
 	p.flooded = r.flooded
 	r.release()

@@ -16,9 +16,8 @@ const maxDepth = 4
 // whatever the decoder uncovered. Its buffers are reused from text to text.
 type reader struct {
 	task
-	flooded    bool
-	effortLeft int
-	nextCount  int // the byte at which floodedAt counts again
+	flooded   bool
+	nextCount int // the byte at which isFlooded counts again
 
 	tokenizer words.Tokenizer
 	tokens    [512]words.Token
@@ -50,7 +49,7 @@ func (r *reader) pass(text string) {
 		if !onlyLetters(tokens) {
 			r.model.read(tokens)
 		}
-		if r.floodedAt(int(tokens[len(tokens)-1].End)) {
+		if r.isFlooded(tokens) {
 			r.flooded = true
 			r.tokenizer.ResetAt(text, len(text))
 		}
@@ -75,7 +74,6 @@ func (r *reader) read(text string, depth int) []finding {
 	r.pass(withLineFeeds(text))
 	byRules := r.rules.end()
 	found := r.model.end(byRules)
-	r.effortLeft -= r.passEffort()
 	raiseAgreed(found[:len(byRules)], found[len(byRules):])
 	raiseHidden(text, found)
 	found = append(found, r.decoder.found...)
