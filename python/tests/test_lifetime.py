@@ -80,6 +80,25 @@ def test_an_engine_that_hangs_is_replaced():
         session.marks()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it never polls there")
+def test_a_wait_sleeps_at_once_beside_other_threads_and_soon_without(guard):
+    session, process, waits = guard.session(), guard._link.transport._engine._process, []
+    readable = process._readable
+
+    class Slow:
+        def poll(self, timeout):
+            waits.append(timeout)
+            return timeout and readable.poll(timeout)
+
+    process._readable, process._rest = Slow(), 0
+    with ThreadPoolExecutor() as pool:
+        pool.submit(session.marks).result()
+    assert 0 not in waits
+    for _ in range(200):
+        session.marks()
+    assert sum(before == 0 and after > 0 for before, after in zip(waits, waits[1:])) <= 12
+
+
 def test_an_interrupted_scan_does_not_answer_the_next():
     def interrupt():
         raise KeyboardInterrupt

@@ -99,9 +99,10 @@ class Process:
         def _comes_soon(self) -> bool:
             """Stays awake for a moment, since being woken takes longer than a short scan.
 
-            Where that does not pay, as on one core, it is tried ever more rarely.
+            Where that does not pay, as on one core or a busy machine, it is tried ever more rarely.
+            Beside other threads it is never tried: each poll would contend with them for the interpreter.
             """
-            if not self._is_short:
+            if not self._is_short or threading.active_count() > 1:
                 return False
             if self._rest:
                 self._rest -= 1
@@ -111,7 +112,7 @@ class Process:
                 if time.perf_counter() > deadline:
                     self._misses, self._rest = min(self._misses + 1, 6), 2**self._misses - 1
                     return False
-            self._misses = 0
+            self._misses = max(self._misses - 1, 0)
             return True
 
     def stop(self) -> None:
