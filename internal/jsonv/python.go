@@ -55,26 +55,41 @@ func (p *pythonParser) value(depth int) (Value, error) {
 		return p.items(Object, '}', depth)
 	case p.peek() == '\'' || p.peek() == '"':
 		return p.quoted()
-	case p.take('<'): // an enum's member, or an object without a literal
-		_, rest, closed := strings.Cut(p.rest, ">")
-		p.rest = rest
-		if !closed {
-			return Value{}, errNotPython
-		}
-		return Value{Kind: Null}, nil
+	case p.take('<'):
+		return Value{Kind: Null}, p.skipObject(depth)
 	}
 	return p.bare(depth)
 }
 
+// skipObject passes over an enum's member or an object's default description. Any other, such as
+// <User: Ana>, holds text that is not escaped and could pass for more fields.
+func (p *pythonParser) skipObject(depth int) (err error) {
+	name := p.rest[:max(0, strings.IndexAny(p.rest, ": "))]
+	p.rest = p.rest[len(name):]
+	if address, ok := strings.CutPrefix(p.rest, " object at 0x"); ok {
+		p.rest = strings.TrimLeft(address, "0123456789abcdefABCDEF")
+	} else if strings.Contains(name, ".") && p.take(':') {
+		_, err = p.value(depth + 1)
+	} else {
+		return errNotPython
+	}
+	if err == nil && !p.take('>') {
+		return errNotPython
+	}
+	return err
+}
+
 func (p *pythonParser) bare(depth int) (Value, error) {
-	end := strings.IndexAny(p.rest, " \t\r\n,:=()[]{}'\"")
+	end := strings.IndexAny(p.rest, " \t\r\n,:=()[]{}>'\"")
 	if end <= 0 {
 		return Value{}, errNotPython
 	}
 	word := p.rest[:end]
 	p.rest = p.rest[end:]
 	switch v := bareValue(word); {
-	case word == "None":
+	case word == "b" && (p.peek() == '\'' || p.peek() == '"'):
+		return p.quoted()
+	case word == "None" || word == "nan" || word == "inf" || word == "-inf":
 		return Value{Kind: Null}, nil
 	case word == "True" || word == "False":
 		return Value{Kind: Bool, Text: strings.ToLower(word)}, nil

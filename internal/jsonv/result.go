@@ -22,8 +22,9 @@ func ParseResult(text string) (Value, error) {
 		if v, err := ParseAtMost(text, maxResultValues); err == nil || errors.Is(err, ErrTooMany) {
 			return v, err
 		}
-		if v, err := parsePython(trimmed); err == nil {
-			return v, nil
+		// YAML would read on inside an object's description, which is not escaped.
+		if v, err := parsePython(trimmed); err == nil || strings.Contains(text, "<") {
+			return v, err
 		}
 	}
 	if len(text) > maxYAML {
@@ -54,6 +55,8 @@ func fromYAML(node *yaml.Node, depth int) (v Value, err error) {
 			v.Items[i].Key = node.Content[2*i].Value
 		}
 		return v, errors.Join(err, v.checkKeys())
+	case node.Style == yaml.SingleQuotedStyle && strings.HasSuffix(node.Value, `\`):
+		return v, errors.New("a string ends at a quote that Python would take for escaped")
 	case node.Kind == yaml.AliasNode || node.Tag == "!!null":
 		return Value{Kind: Null}, nil
 	case node.Tag == "!!bool":
