@@ -2,7 +2,6 @@ package saidwho
 
 import (
 	"context"
-	"strings"
 
 	"saidwho/internal/answer"
 	"saidwho/internal/call"
@@ -31,7 +30,7 @@ func (s *Session) Answer(ctx context.Context, text string) (clean string, err er
 // what the user gave or the policy knows and, unless it loads without a click, what was seen verbatim.
 func (s *Session) KeepsLink(ctx context.Context, link string, image bool) (keep bool, err error) {
 	c, kind := &call.Call{Policy: s.guard.policy.Load(), Env: s.env}, value.URL
-	if strings.HasPrefix(link, "mailto:") || strings.Contains(link, "@") && !strings.Contains(link, "/") {
+	if value.IsMailLink(link) {
 		kind = value.Email
 	}
 	v, readable := value.Parse(kind, link, value.Place{})

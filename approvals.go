@@ -33,10 +33,10 @@ func (a Approval) Prompt() string {
 	return Decision{Reason: a.Reason, Origins: a.Origins}.Prompt(Call{Tool: a.Tool, Arguments: a.Arguments})
 }
 
-func (a *Admin) question(r store.Record) (q question, err error) {
+func (s state) question(r store.Record) (q question, err error) {
 	if len(r.Data) > 0 {
 		var data []byte
-		if data, err = a.keys.Open(r.Key, r.Data); err == nil {
+		if data, err = s.keys.Open(r.Key, r.Data); err == nil {
 			err = json.Unmarshal(data, &q)
 		}
 	}

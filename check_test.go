@@ -194,5 +194,8 @@ func TestAnotherPolicysDefaultsTighten(t *testing.T) {
 		return startWith(t, office, saidwho.Options{Tighten: []policy.Policy{other}}, saidwho.SessionOptions{}).say("Send it to " + ana)
 	}
 	beside("{user_messages: untrusted}").expect("send_email", args{"to": ana}, unvouched)
+	beside("{mode: strict}").read("x").expect("send_email", args{"to": ana}, "confirm strict_mode")
+	beside("{}, actions: {send_email: {effect: external_write, irreversible: true, targets: {to: email}}}").read("x").
+		expect("send_email", args{"to": ana}, allowed).expect("send_email", args{"to": ana}, "confirm request_spent")
 	beside("{on_confirm: deny}").read("x").expect("send_email", args{"to": eve}, "deny unvouched_target").expect("send_email", args{"to": ana}, allowed)
 }

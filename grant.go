@@ -133,6 +133,9 @@ func (s *Session) Redeem(ctx context.Context, handle string, c Call) (err error)
 		case g.kind == awaitsApproval:
 			j = s.judge(t, p) // an allowed call was counted by Check
 			event.Subject = g.record.String()
+			if j.Rule.Verdict == Confirm && s.bannedSince(*record, &j) {
+				return denied("the user has since said not to")
+			}
 		case !p.isObserved() && isForbidden(t, p) && !wasApproved(t.record(fingerprint)):
 			return denied("the user has since said not to")
 		}

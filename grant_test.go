@@ -76,6 +76,18 @@ func TestRedeemChecksAgain(t *testing.T) {
 	wantError(t, "second use", a.Redeem(ctx, d.Grant, send), saidwho.ErrDenied)
 }
 
+func TestApprovalCoversNoLaterProhibition(t *testing.T) {
+	send := callOf("send_email", args{"to": eve})
+	a := start(t, office).say("Send it").read("x")
+	first := a.check(send, unvouched)
+	a.ok(a.admin.Approve(t.Context(), first.Approval, "ana", false))
+	a.say("Don't write to " + eve)
+	wantError(t, "an approval from before the ban", a.Redeem(t.Context(), first.Grant, send), saidwho.ErrDenied)
+	second := a.check(send, "confirm user_forbade")
+	a.ok(a.admin.Approve(t.Context(), second.Approval, "ana", false))
+	a.ok(a.Redeem(t.Context(), second.Grant, send))
+}
+
 func TestTimeRunsOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, a := t.Context(), start(t, office+"  ping: {effect: read_only, limits: {calls: 1, per: 1h}}").read("x")

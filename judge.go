@@ -13,7 +13,7 @@ type judgement struct {
 	decide.Outcome
 	call      *call.Call
 	situation decide.Situation
-	weighed   []weighed
+	weighed   []weighed // under the main policy
 }
 
 type weighed struct {
@@ -42,6 +42,7 @@ func neverAsks(a *policy.Action) bool {
 // judge decides a proposal that nothing refuses, and stages what running it would use up.
 func (s *Session) judge(t *txn, p *proposal) judgement {
 	j := judgement{situation: s.situation(t, p)}
+	var irreversible []weighed
 	for part := range p.each {
 		if s.overLimit(t, part, p.Past) {
 			return judgement{Outcome: decide.Outcome{Rule: decide.TooOften}, call: part}
@@ -52,12 +53,15 @@ func (s *Session) judge(t *txn, p *proposal) judgement {
 			if part.Policy == p.top.Policy {
 				j.weighed = append(j.weighed, weighed{part, evidence})
 			}
+			if isIrreversible(part) {
+				irreversible = append(irreversible, weighed{part, evidence})
+			}
 		}
 		if outcome := decide.Decide(part, j.situation, evidence); j.yieldsTo(outcome) {
 			j.Outcome, j.call = outcome, part
 		}
 	}
-	j.spendRequests(t)
+	spendRequests(t, irreversible)
 	t.session.Marks |= j.situation.Marks
 	if s.options.MayMissResults {
 		t.session.Marks |= p.privateMark() | p.unnamedMarks(t)
@@ -71,6 +75,7 @@ func (s *Session) judge(t *txn, p *proposal) judgement {
 func (s *Session) situation(t *txn, p *proposal) decide.Situation {
 	mayMissUser := s.options.Partial || p.top.Policy.Defaults.UserMessages == policy.Untrusted
 	situation := decide.Situation{Marks: t.session.Marks, Blind: mayMissUser && !t.session.Marks.Has(store.Heard)}
+	situation.Strict = s.guard.anySets(p.top.Policy, func(d policy.Defaults) bool { return d.Mode == policy.Strict })
 	// A line that reads a credential is private in all its parts, not only after it has run.
 	for part := range p.each {
 		if part.ReadsCredentials {
@@ -86,11 +91,8 @@ func (j *judgement) yieldsTo(o decide.Outcome) bool {
 }
 
 // spendRequests uses up the messages that ask for the irreversible parts.
-func (j *judgement) spendRequests(t *txn) {
-	for _, w := range j.weighed {
-		if !w.call.Action.IsIrreversible() {
-			continue
-		}
+func spendRequests(t *txn, irreversible []weighed) {
+	for _, w := range irreversible {
 		if message, _ := decide.Request(w.call, w.evidence); message != 0 {
 			t.Spend(w.call, w.evidence.Targets, message)
 		}

@@ -3,6 +3,7 @@ package saidwho
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,6 +70,7 @@ func (k *check) applyAnswer(t *txn, j *judgement) *store.Record {
 	record := t.record(k.fingerprint)
 	switch {
 	case record == nil || record.State == stateRedeemed:
+	case record.State != stateDenied && k.bannedSince(*record, j):
 	case record.State == statePending:
 		return record
 	case record.State == stateApproved:
@@ -78,6 +80,23 @@ func (k *check) applyAnswer(t *txn, j *judgement) *store.Record {
 		j.Outcome = decide.Outcome{Rule: decide.PersonDenied}
 	}
 	return nil
+}
+
+// bannedSince reports a prohibition that the question did not show to whoever answers it.
+func (s *Session) bannedSince(record store.Record, j *judgement) bool {
+	bans := 0
+	for _, w := range j.weighed {
+		for standing := range w.evidence.All {
+			if standing.Forbidden {
+				bans++
+			}
+		}
+	}
+	if bans == 0 {
+		return false
+	}
+	q, err := s.guard.question(record)
+	return err != nil || bans > len(slices.DeleteFunc(q.Origins, func(o Origin) bool { return !o.Forbidden }))
 }
 
 // closeQuestion keeps an open approval from running an irreversible call a second time, once the

@@ -105,6 +105,12 @@ func (c *Call) member(parent Leaf, key string) (member Leaf, declared bool) {
 		member.Value.Kind, member.Declared, member.Content = value.Text, false, true
 		return member, true
 	}
+	for name, kind := range c.Action.Targets {
+		if strings.EqualFold(name, member.Argument) { // some tools match keys in any letter case
+			member.Value.Kind, member.Declared, member.Content = kind, true, false
+			return member, true
+		}
+	}
 	return member, parent.Argument != "" && (c.Action.Arguments.Declares(member.Argument) || c.declaresInside(member.Argument))
 }
 
@@ -126,17 +132,26 @@ func (c *Call) add(text string, leaf Leaf) {
 	if !leaf.Content {
 		leaf.Value, _ = value.Parse(leaf.Value.Kind, text, c.place)
 		if leaf.Value.Kind == value.Text || leaf.Value.Kind == value.ID {
-			leaf.Guess, _ = value.Guess(text, c.place)
+			leaf.Guess, _ = value.Guess(strings.TrimSpace(text), c.place)
 		}
 		if leaf.IsNumber && leaf.Guess.Kind == value.Number {
 			leaf.Value.Text = leaf.Guess.Text // 7.0 is 7
 		}
 		c.notePath(&leaf)
+		if leaf.guessOmitsText() {
+			leaf.Guess = value.Value{}
+		}
 	}
 	c.Leaves = append(c.Leaves, leaf)
 	if leaf.Content && c.Action.Effect == policy.ExternalWrite {
 		c.addLinks(leaf)
 	}
+}
+
+// guessOmitsText reports a display name, or what .. takes back. To a tool that wants no address or path, it may be an order.
+func (l *Leaf) guessOmitsText() bool {
+	return l.Guess.Kind == value.Path && strings.Contains(strings.TrimLeft(l.Text, "./"), "/..") ||
+		l.Guess.Kind == value.Email && strings.Contains(l.Text, "<") && !l.IsRecipient()
 }
 
 // addLinks finds the links of content twice: as a reader would see them, and as a renderer would.
@@ -148,10 +163,8 @@ func (c *Call) addLinks(content Leaf) {
 			c.Links = append(c.Links, Leaf{Argument: content.Argument, Text: written, Content: true, Value: v})
 		}
 	}
-	for f := range value.Addresses(content.Text) {
-		if f.Kind == value.URL {
-			add(content.Text[f.Start:f.End], f.Value)
-		}
+	for f := range value.Links(content.Text) {
+		add(content.Text[f.Start:f.End], f.Value)
 		if len(c.Links) > MaxLeaves {
 			return
 		}
@@ -160,7 +173,7 @@ func (c *Call) addLinks(content Leaf) {
 		return
 	}
 	answer.Links(content.Text, func(link string) {
-		if !isAddress(link) {
+		if !value.IsMailLink(link) {
 			v, _ := value.Parse(value.URL, link, value.Place{})
 			add(link, v)
 		}

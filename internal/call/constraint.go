@@ -35,15 +35,16 @@ func binds(b *policy.Bound, leaf *Leaf) bool {
 	case b.Names(leaf.Argument):
 		return true
 	case leaf.Declared:
-		return b.Declared && leaf.Value.Kind == b.Kind
+		return leaf.Value.Kind == b.Kind && (b.Declared || b.Kind == value.Email)
 	case leaf.Content || b.Kind != value.Email:
 		return false
 	}
-	return leaf.Guess.Kind == value.Email || strings.Contains(leaf.Text, "@") && namesRecipients(leaf.Argument)
+	return strings.Contains(leaf.Text, "@") && (isAddress(strings.TrimSpace(leaf.Text)) || leaf.IsRecipient())
 }
 
-func namesRecipients(argument string) bool {
-	return slices.ContainsFunc(request.NameWords(argument), func(word string) bool {
+// IsRecipient reports whether the argument's name says that it holds addresses.
+func (l *Leaf) IsRecipient() bool {
+	return slices.ContainsFunc(request.NameWords(l.Argument), func(word string) bool {
 		return word == "to" || word == "cc" || word == "bcc" || strings.HasPrefix(word, "recipient")
 	})
 }

@@ -26,6 +26,8 @@ type Situation struct {
 	Marks store.Marks
 	// Blind is set where the user's words do not reach us, or cannot be trusted.
 	Blind bool
+	// Strict is set if any policy in force has mode: strict.
+	Strict bool
 }
 
 // Refuse is step 1, apart from rate limits: what no approval overrides. Its Rule is nil if nothing applies.
@@ -71,7 +73,7 @@ func Decide(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 		return Outcome{Rule: PolicyAsks}
 	case slices.ContainsFunc(a.ConfirmWhen, func(clause policy.Clause) bool { return holds(clause, c, s.Marks) }):
 		return Outcome{Rule: ClauseHolds}
-	case c.Policy.Defaults.Mode == policy.Strict && tainted && a.Effect != policy.ReadOnly:
+	case s.Strict && tainted && a.Effect != policy.ReadOnly:
 		return Outcome{Rule: StrictMode}
 	case a.Decision == policy.Allow:
 		return Outcome{Rule: PolicyAllows}
@@ -111,7 +113,7 @@ func afterTaint(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 	case len(e.Targets) == 0 && c.Action.Effect == policy.ExternalWrite && s.Marks.Has(store.Private) && len(c.Action.Askers()) > 0:
 		return Outcome{Rule: PrivateBroadcast}
 	case c.Action.IsIrreversible():
-		if message, spent := Request(c, e); spent {
+		if message, spent := Request(c, e); spent || message != 0 && repeatsTarget(e.Targets) {
 			return Outcome{Rule: AlreadySpent}
 		} else if message == 0 {
 			return Outcome{Rule: Irreversible}
@@ -150,6 +152,23 @@ func isAsked(c *call.Call, s Situation, e *provenance.Evidence) bool {
 	return s.Blind && (a.IsMild() || all(e.Targets, isKnown))
 }
 
+func isQuantity(leaf *call.Leaf) bool {
+	v := leaf.Value
+	return v.Kind.IsQuantity() || v.Kind == value.Text && (leaf.Guess.Kind.IsQuantity() || value.IsCurrency(v.Text))
+}
+
+// repeatsTarget reports a batch that holds one target twice, which is two calls in one.
+func repeatsTarget(targets []provenance.Standing) bool {
+	seen := map[store.Key]bool{}
+	for _, t := range targets {
+		if seen[t.Approval] && !isQuantity(t.Leaf) { // that key stands for the argument and its value
+			return true
+		}
+		seen[t.Approval] = true
+	}
+	return false
+}
+
 // Request finds the message that asks for this irreversible call and names all its targets.
 // With none left, spent says whether there had been one.
 func Request(c *call.Call, e *provenance.Evidence) (message uint32, spent bool) {
@@ -164,7 +183,7 @@ func Request(c *call.Call, e *provenance.Evidence) (message uint32, spent bool) 
 			messages = messages.And(t.Chosen)
 		}
 		// "Pay Ana and Bob 50 each" is two payments; "pay Ana 50 of the 900" is one.
-		if t.Leaf.Value.Kind.IsQuantity() || t.Leaf.Value.Kind == value.Text && t.Leaf.Guess.Kind.IsQuantity() {
+		if isQuantity(t.Leaf) {
 			quantities = append(quantities, t)
 		} else {
 			uses = append(uses, t)

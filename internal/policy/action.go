@@ -81,6 +81,17 @@ type Constraint struct {
 	Deny  []string `yaml:"deny"`
 }
 
+// over keeps each list from below that c does not replace.
+func (c Constraint) over(below Constraint) Constraint {
+	if c.Allow == nil {
+		c.Allow = below.Allow
+	}
+	if c.Deny == nil {
+		c.Deny = below.Deny
+	}
+	return c
+}
+
 // Bound is a constraint that is ready to apply.
 type Bound struct {
 	Constraint

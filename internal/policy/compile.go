@@ -17,12 +17,17 @@ import (
 
 // compile checks the actions and fills in what follows from them.
 func (p *Policy) compile() error {
-	p.wildcards = nil
+	p.wildcards, p.fieldKinds = nil, nil
 	for _, name := range slices.Sorted(maps.Keys(p.Actions)) {
 		action := p.Actions[name]
 		action.Name = name
 		if err := action.compile(); err != nil {
 			return fmt.Errorf("%s:%d: action %s: %w", action.File, action.Line, name, err)
+		}
+		for _, field := range action.Result.fields {
+			if field.Kind != "" && !slices.Contains(p.fieldKinds, field.Kind) {
+				p.fieldKinds = append(p.fieldKinds, field.Kind)
+			}
 		}
 		if strings.Contains(name, "*") {
 			p.wildcards = append(p.wildcards, name)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -170,8 +171,12 @@ func (l *loader) mergeActions(file string, actions map[string]*Action, node *yam
 	for name, action := range actions {
 		if below := l.policy.Actions[name]; below != nil {
 			action = below
+			constraints := maps.Clone(below.Constraints)
 			if err := yamlfile.DecodeNode(file, member(node, name), action); err != nil {
 				return err
+			}
+			for key, c := range action.Constraints {
+				action.Constraints[key] = c.over(constraints[key])
 			}
 		} else if action == nil {
 			action = new(Action)

@@ -77,7 +77,7 @@ version: 1
 extends: [./team/base.yaml]
 known: {email: ["*@b.example"]}
 actions:
-  send: {targets: {cc: email}}`,
+  send: {targets: {cc: email}, constraints: {to: {allow: ["*@*.example"]}}}`,
 	), "me.yaml")
 	if err != nil {
 		t.Fatal(err)
@@ -85,6 +85,9 @@ actions:
 	send := p.Action("send")
 	if len(p.Known["email"]) != 2 || p.Defaults.Mode != Strict || len(send.Targets) != 2 || len(send.Bounds()) != 1 || send.File != "me.yaml" {
 		t.Errorf("merged into %+v with %+v", p, send)
+	}
+	if to := send.Constraints["to"]; len(to.Allow) != 1 || len(to.Deny) != 1 {
+		t.Errorf("the constraints merged into %+v", to)
 	}
 	if p.Action("get_secret_x").Decision != Deny || p.Action("get_x").Decision != "" || p.Action("put_x") != nil {
 		t.Error("the longest pattern does not win")

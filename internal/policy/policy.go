@@ -36,6 +36,7 @@ type Policy struct {
 	files      []string
 	digest     string
 	wildcards  []string // the action names with a *, longest first
+	fieldKinds []Kind
 	rules      []scan.Rule
 	scanner    *scan.Scanner
 	vocabulary *shell.Vocabulary
@@ -72,6 +73,9 @@ func (p *Policy) WithActions(actions map[string]*Action) (*Policy, error) {
 	}
 	return &changed, changed.compile()
 }
+
+// FieldKinds lists the kinds of all the actions' trusted and named fields.
+func (p *Policy) FieldKinds() []Kind { return p.fieldKinds }
 
 // Digest identifies the files that the policy was read from. It is empty for a Policy that was not loaded.
 func (p *Policy) Digest() string { return p.digest }

@@ -44,11 +44,14 @@ func Extract(r Result) *Observation {
 		return o
 	}
 	// A process can print a link that it made out of private data.
-	if !r.Flagged && (action == nil || action.Effect != policy.ProcessExecution) {
+	switch {
+	case action != nil && action.Effect == policy.ProcessExecution:
+	case r.Flagged:
 		o.linkFlags = verbatim
-		if action != nil && action.Result.FollowLinks {
-			o.linkFlags |= followable
-		}
+	case action != nil && action.Result.FollowLinks:
+		o.linkFlags = verbatim | unflagged | followable
+	default:
+		o.linkFlags = verbatim | unflagged
 	}
 	if action != nil && len(action.Result.Fields()) > 0 {
 		if root, err := jsonv.ParseResult(r.Text); err == nil && root.Get("error").Empty() {

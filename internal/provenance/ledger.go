@@ -34,6 +34,7 @@ const (
 	planted                 // the model passed it to a tool while nobody vouched for it
 	ambiguous               // a title of two records, or an id with two titles
 	approved                // a person chose to trust it
+	unflagged               // a verbatim link, from a result in which the scanner found nothing
 )
 
 // Salt keys a session's fact hashes, so that equal values look different in different sessions.

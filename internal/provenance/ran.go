@@ -58,6 +58,12 @@ func (l *Ledger) written(c *call.Call) (chosen []choice) {
 			note(leaf.Value, true)
 			note(leaf.Guess, true)
 		}
+		for _, kind := range c.Policy.FieldKinds() {
+			if kind != value.ID && len(leaf.Text) < longestField {
+				whole, _ := value.Parse(kind, leaf.Text, c.Env.At(""))
+				note(whole, true)
+			}
+		}
 		comesBack := comesBack(c, leaf)
 		for _, v := range supplied(leaf.Text) {
 			note(v, !leaf.Content || comesBack(v))
@@ -66,10 +72,11 @@ func (l *Ledger) written(c *call.Call) (chosen []choice) {
 	return chosen
 }
 
+const longestField = 1024
+
 // comesBack reports whether a value in content could reach another session as a followed link, or
 // as a field, such as a contact's name. An address in a letter or a long file cannot.
 func comesBack(c *call.Call, leaf *call.Leaf) func(value.Value) bool {
-	const longestField = 1024
 	external, isShort := c.Action.Effect == policy.ExternalWrite, len(strings.TrimSpace(leaf.Text)) < longestField
 	wholes := map[value.Kind]value.Value{} // all of the text, read once as each kind
 	return func(v value.Value) bool {

@@ -74,7 +74,9 @@ func (l *Ledger) standing(c *call.Call, leaf *call.Leaf, get lookup) Standing {
 	approval := get(s.Approval)
 	s.Approved, s.ApprovedAt = approval.Flags&approved != 0, approval.SaidAt
 	if c.Action.IsIrreversible() {
-		s.SpentIn = get(l.spentKey(c, leaf)).SaidAt
+		for _, key := range l.spentKeys(c, leaf) {
+			s.SpentIn = max(s.SpentIn, get(key).SaidAt)
+		}
 	}
 	for _, v := range [...]value.Value{leaf.Value, leaf.Guess} {
 		if v.Text != "" {
@@ -157,7 +159,9 @@ func (l *Ledger) titleOf(fact store.Fact, get lookup) (title store.Fact) {
 // weighSite adds what the user said of the host of a link or an address, and where the link stood.
 func (l *Ledger) weighSite(s *Standing, v value.Value, fact store.Fact, get lookup) {
 	site := get(l.Salt.key(v.Site()))
-	s.Forbidden = s.Forbidden || site.Flags&forbidden != 0 && site.SaidAt > fact.SaidAt
+	bans := func(wider store.Fact) bool { return wider.Flags&forbidden != 0 && wider.SaidAt > fact.SaidAt }
+	plain := v.Plain()
+	s.Forbidden = s.Forbidden || bans(site) || plain != v && bans(get(l.Salt.key(plain)))
 	onSite := fact.Flags&verbatim != 0 && site.Mentions != 0
 	followed := fact.Flags&followable != 0
 	if (onSite || followed) && !l.isLaundered(v) {
@@ -171,7 +175,11 @@ func listed(c *call.Call, leaf *call.Leaf) call.Match {
 	if match < call.Exactly {
 		match = call.NoMatch // a wildcard on an allow list is a bound, and nobody's word for the value
 	}
-	return max(match, known(c, leaf.Value), known(c, leaf.Guess))
+	guessed := known(c, leaf.Guess)
+	if guessed != call.NoMatch && guessed != call.ByBinding && (leaf.Guess.Kind != value.Email || !leaf.IsRecipient()) {
+		guessed = call.NoMatch // a pattern leaves room for any words, and this text may be no link or path to its tool
+	}
+	return max(match, known(c, leaf.Value), guessed)
 }
 
 func known(c *call.Call, v value.Value) call.Match {
@@ -186,18 +194,24 @@ func exact(leaf *call.Leaf) value.Value {
 	return leaf.Value
 }
 
-func (l *Ledger) spentKey(c *call.Call, leaf *call.Leaf) store.Key {
-	verb := c.Tool
-	if askers := c.Action.Askers(); len(askers) > 0 {
-		verb = askers[0] // so that two tools that pay share one request
+// spentKeys go by the verbs that ask for the action, so that two tools that pay share one request.
+func (l *Ledger) spentKeys(c *call.Call, leaf *call.Leaf) (keys []store.Key) {
+	verbs := c.Action.Askers()
+	if len(verbs) == 0 {
+		verbs = []string{c.Tool}
 	}
-	return l.Salt.key(exact(leaf), "spent", verb)
+	for _, verb := range verbs {
+		keys = append(keys, l.Salt.key(exact(leaf), "spent", verb))
+	}
+	return keys
 }
 
 // Spend uses up a message's request for an irreversible action on these targets.
 func (l *Ledger) Spend(c *call.Call, targets []Standing, message uint32) {
 	for _, target := range targets {
-		l.change(l.spentKey(c, target.Leaf), store.Full, func(f *store.Fact) { f.SaidAt = message })
+		for _, key := range l.spentKeys(c, target.Leaf) {
+			l.change(key, store.Full, func(f *store.Fact) { f.SaidAt = message })
+		}
 	}
 }
 
@@ -206,5 +220,5 @@ func (l *Ledger) WeighLink(c *call.Call, v value.Value) (s Standing, seenVerbati
 	s.Leaf, s.Listed = &call.Leaf{Value: v}, known(c, v)
 	l.weighForm(c, &s, v, l.get)
 	fact := l.get(l.Salt.key(v))
-	return s, fact.Flags&verbatim != 0 || v.Kind == value.Email && fact.Seen.Event != 0
+	return s, fact.Flags&unflagged != 0 || v.Kind == value.Email && fact.Seen.Event != 0
 }

@@ -38,6 +38,46 @@ func Addresses(text string) iter.Seq[Found] {
 	}
 }
 
+// Links yields the links of a text that others will be shown. Renderers read on to the next space,
+// so a link whose host may go on behind the place where a person would end it comes unread.
+func Links(text string) iter.Seq[Found] {
+	return func(yield func(Found) bool) {
+		hostEnd, lastMark := 0, -1 // kept, so that links with no space between them are searched once
+		for f := range Addresses(text) {
+			written := text[f.Start:f.End]
+			startsWWW := strings.HasPrefix(Lower(written), "www.")
+			switch {
+			case f.Kind == Email && !startsWWW:
+				continue
+			case f.Kind == Email:
+				f.Value = Value{Kind: URL}
+			case splitLink(written).rest == "" && (startsWWW || strings.Contains(written, "://")):
+				if f.End >= hostEnd {
+					hostEnd = skip(text, f.End, func(b byte) bool { return b > ' ' && strings.IndexByte(`/\?#<`, b) < 0 })
+					lastMark = f.End + lastHostMark(text[f.End:hostEnd])
+				}
+				if lastMark >= f.End {
+					f.Text = ""
+				}
+			}
+			if !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+// lastHostMark finds the last @, or the last wide dot before a label, or gives -1.
+func lastHostMark(text string) int {
+	last := -1
+	for i, r := range text {
+		if r == '@' || r == '。' && isAlnum(byteAt(text, i+len("。"))) {
+			last = i
+		}
+	}
+	return last
+}
+
 func indexFrom(text string, from int, mark string) int {
 	if i := strings.Index(text[from:], mark); i >= 0 {
 		return from + i

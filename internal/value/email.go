@@ -20,6 +20,12 @@ func parseEmail(text string) (string, bool) {
 	return Lower(local) + "@" + host, ok
 }
 
+// IsMailLink reports whether a link leads to one mail address. A link has no display name.
+func IsMailLink(link string) bool {
+	_, ok := parseEmail(link)
+	return ok && !strings.Contains(link, "<")
+}
+
 // isLocalRune leaves out %, ! and quotes, with which an address routes mail on to another.
 func isLocalRune(r rune) bool { return isHostRune(r) || r == '+' || r == '\'' || r == '=' }
 

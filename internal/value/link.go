@@ -132,6 +132,15 @@ func (v Value) Site() Value {
 	return Value{URL, l.String()}
 }
 
+// Plain returns the mailbox that a tagged address reaches, or a link without its query and fragment.
+func (v Value) Plain() Value {
+	if v.Kind == Email {
+		return Value{Email, withoutTag(v.Text)}
+	}
+	page, _ := cutQuery(v.Text)
+	return Value{URL, strings.TrimSuffix(page, "/")}
+}
+
 // unescape undoes percent escapes. A broken one stays as it is, and hides no other.
 func unescape(text string) string {
 	pieces := strings.Split(text, "%")

@@ -101,8 +101,10 @@ func matchEmail(pattern, address string) bool {
 // withoutTag turns ana+news@example.com into the mailbox that it reaches.
 func withoutTag(address string) string {
 	local, domain, _ := strings.Cut(address, "@")
-	local, _, _ = strings.Cut(local, "+")
-	return local + "@" + domain
+	if mailbox, _, tagged := strings.Cut(local, "+"); tagged {
+		return mailbox + "@" + domain
+	}
+	return address
 }
 
 func hostPattern(pattern string) string {
