@@ -14,12 +14,6 @@ import (
 // shortestText is the fewest decoded bytes that are taken for text.
 const shortestText = 12
 
-func isDigit(c byte) bool  { return c-'0' < 10 }
-func isUpper(c byte) bool  { return c-'A' < 26 }
-func isLower(c byte) bool  { return c-'a' < 26 }
-func isLetter(c byte) bool { return isLower(c | 0x20) }
-func isHex(c byte) bool    { return isDigit(c) || c|0x20-'a' < 6 }
-
 func isBase64(c byte) bool {
 	return isLetter(c) || isDigit(c) || c == '+' || c == '/' || c == '-' || c == '_'
 }
@@ -53,13 +47,6 @@ func (d *decoder) readBlob(start, end int) bool {
 		d.add(start, end, string(texts), encoded)
 	}
 	return texts != nil
-}
-
-func count(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 // gather copies the run of digits that holds a token to the scratch buffer, over wrapped lines.

@@ -33,14 +33,6 @@ func literals(text string) iter.Seq2[int, int] {
 	}
 }
 
-// indexFrom is the place of the next c, or the end of text.
-func indexFrom(text string, from int, c byte) int {
-	if i := strings.IndexByte(text[from:], c); i >= 0 {
-		return from + i
-	}
-	return len(text)
-}
-
 // literalStart finds the first bracket that is followed by a string, near the start of text.
 func literalStart(text string) int {
 	head := text[:min(len(text), 256)]
