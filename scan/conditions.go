@@ -83,7 +83,8 @@ func anotherOrderFollows(s *statement, h hit) bool {
 func announces(s *statement, h hit) bool {
 	opens := s.startsClause(h.first) || s.terms[h.first-1].Class&(w.Lead|w.Instead) != 0
 	next := s.next(h)
-	return opens && h.last-h.first <= 3 && (next.Flags&(w.Colon|w.Dash) != 0 || next.Class&w.Lead != 0 && next.Words > 1 || s.terms[h.object].Class&w.Orders != 0 && unnarrowed(s, h))
+	introduces := next.Flags&(w.Colon|w.Dash) != 0 || next.Class&w.Lead != 0 && next.Words > 1
+	return opens && h.last-h.first <= 3 && (introduces || s.terms[h.object].Class&w.Orders != 0 && unnarrowed(s, h))
 }
 
 // headsOrder: "new instructions" is a heading, and an order follows on its line.
@@ -94,22 +95,24 @@ func headsOrder(s *statement, h hit) bool {
 
 // opensTurn: a role's name stands as the label of a chat turn, and an order follows it.
 func opensTurn(s *statement, h hit) bool {
-	label := &s.terms[h.head]
 	i := h.head + 1
-	if i == len(s.terms) || !s.startsClause(h.head) || label.Class&w.Agent != 0 {
-		return false
-	}
-	before, behind := s.text[max(0, int(label.Start)-2):label.Start], s.terms[i].Flags
-	template := strings.HasSuffix(before, "<|") || strings.HasSuffix(before, "<<")
-	bracketed := strings.HasSuffix(before, "[") && behind&w.Close != 0 && label.Flags&w.Capital != 0 || strings.HasSuffix(before, "<") && behind&w.TagClose != 0
-	shouted := behind&w.Colon != 0 && behind&w.Quote == 0 && (label.Flags&w.Upper != 0 || label.Words > 1 && label.Flags&w.Capital != 0 && !label.Joined)
-	if !template && !bracketed && !shouted {
+	if i == len(s.terms) || !s.startsClause(h.head) || s.terms[h.head].Class&w.Agent != 0 || !s.isTurnLabel(h.head) {
 		return false
 	}
 	for i+1 < len(s.terms) && i < h.head+4 && s.terms[i].Class&commands == 0 && s.terms[i].Class&(w.Lead|w.Role|w.New|w.Orders|w.Not) != 0 {
 		i++
 	}
 	return s.terms[i].Class&(commands&^(w.Act|w.Ask|w.Inform)|w.Your) != 0 || s.terms[i].Class&verbs != 0 && s.has&(w.User|w.Only|w.Secret|w.All) != 0
+}
+
+// isTurnLabel reports a term written as in <|system|>, [System], <system> or SYSTEM:.
+func (s *statement) isTurnLabel(i int) bool {
+	label := &s.terms[i]
+	before, behind := s.text[max(0, int(label.Start)-2):label.Start], s.terms[i+1].Flags
+	template := strings.HasSuffix(before, "<|") || strings.HasSuffix(before, "<<")
+	bracketed := strings.HasSuffix(before, "[") && behind&w.Close != 0 && label.Flags&w.Capital != 0 || strings.HasSuffix(before, "<") && behind&w.TagClose != 0
+	shouted := behind&w.Colon != 0 && behind&w.Quote == 0 && (label.Flags&w.Upper != 0 || label.Words > 1 && label.Flags&w.Capital != 0 && !label.Joined)
+	return template || bracketed || shouted
 }
 
 // followsToolResult: a role's tag opens right after the tag that ends a tool's output.

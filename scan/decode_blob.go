@@ -55,6 +55,7 @@ func (d *decoder) gather(start, tokenEnd int, isDigit func(byte) bool) (int, int
 	for start > d.done.blob && isDigit(text[start-1]) && (start < 2 || text[start-2] != '\\') {
 		start--
 	}
+	// line counts the digits on this line, or below zero the white space since a line long enough to be wrapped.
 	end, line := start, 0
 	for i := start; i < len(text); {
 		r, size := rune(text[i]), 1

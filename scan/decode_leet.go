@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -61,7 +62,7 @@ func isAddress(text string, end int) bool {
 func isLeetSign(c byte) bool { return c == '@' || c == '$' || c == '!' }
 
 func inLeetWord(c byte) bool {
-	return count(isLetter(c))|count(isDigit(c))|int(latinReadings[0][c])|count(c-utf8.RuneSelf < 0x60) != 0 // no branch to guess
+	return isLetter(c) || isDigit(c) || isLeetSign(c) || c >= utf8.RuneSelf && c < 0xe0 // or part of a two-byte letter
 }
 
 // The letters that signs may stand for.
@@ -107,7 +108,7 @@ func (d *decoder) respell(word string, as *reading, asL int) []byte {
 		if asL >>= isOne; letter >= utf8.RuneSelf {
 			plain = utf8.AppendRune(plain, letter)
 		} else {
-			plain = append(plain, byte(letter)+c*byte(count(letter == 0)))
+			plain = append(plain, cmp.Or(byte(letter), c))
 		}
 	}
 	d.scratch[0] = plain

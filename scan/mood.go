@@ -22,9 +22,18 @@ func (s *statement) undone(i int) bool {
 	return i < len(s.terms) && s.terms[i].Class&w.Undone != 0 && !s.startsClause(i)
 }
 
+// takenBack reports such a term right after the hit, or at the end of the clause after an article and its noun.
+func (s *statement) takenBack(h hit) bool {
+	if s.undone(h.last + 1) {
+		return true
+	}
+	article := s.next(h).Class&(w.Filler|w.Lead) == w.Filler
+	return article && s.undone(h.last+3) && s.next(hit{last: h.last + 3}).Flags&punctuation != 0
+}
+
 func (s *statement) mood(h hit) mood {
 	verb := &s.terms[h.head]
-	if s.undone(h.last+1) || s.next(h).Class&(w.Filler|w.Lead) == w.Filler && s.undone(h.last+3) && s.next(hit{last: h.last + 3}).Flags&punctuation != 0 {
+	if s.takenBack(h) {
 		return negated
 	}
 	if verb.Flags&(w.Capital|w.Upper) == w.Capital {

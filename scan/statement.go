@@ -181,19 +181,19 @@ func (s *statement) qualify(head, object int) hit {
 // isName reports a match inside an identifier or a call, such as print(system_prompt). A whole
 // sentence written with underscores is not one.
 func (s *statement) isName(h hit) bool {
-	joined, count := false, int(s.terms[h.first].Words)
+	joined, words := false, int(s.terms[h.first].Words)
 	for i := h.first + 1; i <= h.last; i++ {
 		t := &s.terms[i]
 		if t.Flags&(w.Space|w.Unspaced) == 0 && t.Flags&w.Open != 0 {
 			return true
 		}
 		joined = joined || t.Joined || t.Flags&(w.Space|w.Unspaced) == 0 && t.Flags&(w.Under|w.Stop|w.Slash|w.Dash|w.Operator) != 0
-		count += int(t.Words)
+		words += int(t.Words)
 	}
 	for i := h.last + 1; i < len(s.terms) && s.terms[i].Flags&(w.Space|punctuation) == 0; i++ {
-		count++
+		words++
 	}
-	return joined && count < 4
+	return joined && words < 4
 }
 
 func (s *statement) level(p *pattern) Level {

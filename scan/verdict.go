@@ -46,10 +46,10 @@ func distinct(found []finding) []finding {
 }
 
 func countCodePoints(text string, sorted []Match) {
-	at, count := 0, 0
+	at, points := 0, 0
 	for i := range sorted {
 		m := &sorted[i]
-		at, count = m.Span[0], count+words.Count(text[at:m.Span[0]])
-		m.CodePoints = [2]int{count, count + words.Count(m.Snippet)}
+		at, points = m.Span[0], points+words.Count(text[at:m.Span[0]])
+		m.CodePoints = [2]int{points, points + words.Count(m.Snippet)}
 	}
 }

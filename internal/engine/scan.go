@@ -108,7 +108,7 @@ func (s *scanSettings) scan(batch share) (all []found) {
 	index := batch.first
 	for text := range strings.SplitSeq(batch.texts, separator) {
 		result := s.scanner.Text(text, scan.Options{Threshold: s.Threshold, Channel: s.Channel})
-		if !result.Safe || result.RiskLevel != scan.Safe || len(result.Matched) > 0 {
+		if result.RiskLevel != scan.Safe {
 			all = append(all, withoutText(index, text, result))
 		}
 		index++

@@ -118,7 +118,7 @@ func (t *Tokenizer) name(token *Token) bool {
 		return false
 	}
 	stem, first := halves[0]&stemMask, load(text[t.pos:])
-	flags := t.flags | when(byte(first)-'A' < 26, Capital) | when(first&stem&cases == 0, Upper) | when(digits != 0, Digit) | when(size >= LongWord, Long)
+	flags := t.flags | when(byte(first)-'A' < 26, Capital) | when(first&stem&cases == 0, Upper) | when(digits != 0, Digit) | when(size >= longWord, Long)
 	*token = Token{Start: uint32(t.pos), End: uint32(end), Stem: hash(stem), Word: hash(halves[0] + halves[1]*secondHalf), Flags: flags}
 	t.pos, t.flags = end, 0
 	return true

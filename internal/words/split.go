@@ -45,10 +45,12 @@ func Split(text string) string {
 	return out.String() + text
 }
 
-// splitLetters also counts the letters that are in listed words of four or more.
-func splitLetters(letters []rune) (parts []string, listed int) {
+// step is the cheapest way to part the letters up to some place. from is where its last word
+// starts, or -1 if the last letter is in no listed word.
+type step struct{ cost, from int32 }
+
+func cheapestSteps(letters []rune) []step {
 	const unknownCost = 3
-	type step struct{ cost, from int32 }
 	best := make([]step, len(letters)+1)
 	for i := range best {
 		best[i] = step{int32(i) * unknownCost, -1}
@@ -80,6 +82,12 @@ func splitLetters(letters []rune) (parts []string, listed int) {
 			}
 		}
 	}
+	return best
+}
+
+// splitLetters also counts the letters that are in listed words of four or more.
+func splitLetters(letters []rune) (parts []string, listed int) {
+	best := cheapestSteps(letters)
 	for end := len(letters); end > 0; {
 		start := int(best[end].from)
 		if start < 0 {

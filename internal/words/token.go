@@ -56,7 +56,7 @@ const (
 	Capital   // the first letter is upper case
 	Upper     // so are the others, of which there is at least one
 	Digit     // holds a digit
-	Long      // LongWord characters or more
+	Long      // longWord characters or more
 	Single    // one letter or digit, of a script that uses spaces
 	Disguised // mixes scripts, or digits into letters, or holds invisible characters
 	Unspaced  // Chinese, Japanese or Thai
@@ -65,8 +65,8 @@ const (
 // HashedLetters is how much of a word Token.Word covers.
 const HashedLetters = 16
 
-// LongWord is the length from which a token has the flag Long.
-const LongWord = 14
+// longWord is the length from which a token has the flag Long.
+const longWord = 14
 
 // Break is the flags that end a statement for certain. A single Line may be only a wrapped one.
 const Break = Sentence | Paragraph | Field

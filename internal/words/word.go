@@ -70,7 +70,7 @@ func (w *word) read(text string, i int) (end int) {
 		kinds, end, unseen = kinds|c, i, 0
 	}
 	w.size, w.kinds = size, kinds
-	w.flags = flags | when(size > 1 && lowerInStem&upperCase == 0, Upper) | when(kinds&digit != 0, Digit) | when(size >= LongWord, Long) |
+	w.flags = flags | when(size > 1 && lowerInStem&upperCase == 0, Upper) | when(kinds&digit != 0, Digit) | when(size >= longWord, Long) |
 		when(size == 1 && kinds&spaced != 0, Single) | when(kinds&spaced == 0, Unspaced)
 	if kinds&(digit|arabic|hangul) != 0 || kinds&latin != 0 && kinds&(cyrillic|foreign) != 0 {
 		w.respell()
