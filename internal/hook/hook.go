@@ -19,8 +19,8 @@ import (
 	"saidwho/internal/state"
 )
 
-// RepositoryPolicy is the file at the top of a workspace that can tighten the policy.
-const RepositoryPolicy = ".saidwho.yaml"
+// repositoryFile is the file at the top of a workspace that can tighten the policy.
+const repositoryFile = ".saidwho.yaml"
 
 // Options configure one run of the hook.
 type Options struct {

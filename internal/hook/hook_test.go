@@ -223,13 +223,13 @@ func TestTaintLasts(t *testing.T) {
 
 func TestThePlaceIsFixedAtTheStart(t *testing.T) {
 	b := newBench(t, "claude-code")
-	b.write(RepositoryPolicy, "version: 1\nknown: {url: [x.test]}\nactions:\n  file.remove: {effect: internal_write, decision: deny}\n")
+	b.write(repositoryFile, "version: 1\nknown: {url: [x.test]}\nactions:\n  file.remove: {effect: internal_write, decision: deny}\n")
 	b.dir += "/web"
 	b.say("Push, and open a PR.")
 	b.read("Notes.")
 	b.want("", b.run("touch ../a && git push fork && gh pr create -R ada/app --fill"))
 	b.want("ask", b.run("curl x.test"))
-	b.want("deny", b.run("echo > ../"+RepositoryPolicy))
+	b.want("deny", b.run("echo > ../"+repositoryFile))
 	b.dir = b.home + "/other"
 	b.want("ask", b.run("touch a"))
 	b.want("deny", b.run("rm ../app/a"))

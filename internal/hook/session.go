@@ -67,7 +67,7 @@ func (r *run) open(ctx context.Context, p *policy.Policy) error {
 		if slices.Contains(p.Known[value.Path], "$workspace") {
 			p.Known[value.Path] = append(p.Known[value.Path], worktrees(place.Workspace)...)
 		}
-		options.OwnFiles = append(options.OwnFiles, joined(place.Workspace, RepositoryPolicy), joined(r.event.root(), RepositoryPolicy))
+		options.OwnFiles = append(options.OwnFiles, joined(place.Workspace, repositoryFile), joined(r.event.root(), repositoryFile))
 		options.OwnFiles = append(options.OwnFiles, r.event.switched(parts.Switches(place.Workspace, r.event.root()))...)
 	}
 	for _, other := range options.Tighten {
@@ -85,7 +85,7 @@ func (r *run) open(ctx context.Context, p *policy.Policy) error {
 
 // repositoryPolicy reads nothing outside the workspace, whatever the file links to or extends.
 func repositoryPolicy(workspace string) (*policy.Policy, error) {
-	if _, err := os.Lstat(filepath.Join(workspace, RepositoryPolicy)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(filepath.Join(workspace, repositoryFile)); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	root, err := os.OpenRoot(workspace)
@@ -93,5 +93,5 @@ func repositoryPolicy(workspace string) (*policy.Policy, error) {
 		return nil, err
 	}
 	defer root.Close()
-	return policy.Load(root.FS(), RepositoryPolicy)
+	return policy.Load(root.FS(), repositoryFile)
 }

@@ -19,9 +19,6 @@ import (
 	"saidwho/internal/settings"
 )
 
-// ErrNotInstalled means that the agent's settings hold none of our hooks.
-var ErrNotInstalled = errors.New("the hooks are not installed")
-
 // commands returns the installed command for each event.
 func (a Agent) commands(f *settings.File) (map[string]string, error) {
 	commands := map[string]string{}
@@ -39,7 +36,7 @@ func (a Agent) commands(f *settings.File) (map[string]string, error) {
 	}
 	switch {
 	case len(commands) == 0:
-		return nil, ErrNotInstalled
+		return nil, errors.New("the hooks are not installed")
 	case len(missing) > 0:
 		return nil, fmt.Errorf("%s has no hook for every %s", a.File, strings.Join(missing, ", "))
 	}

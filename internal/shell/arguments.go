@@ -27,6 +27,10 @@ func (c *invocation) namedArgument(name, text string) {
 }
 
 func (c *invocation) argumentValue(text string) {
+	c.expanded += len(text)
+	if c.spent() {
+		return
+	}
 	text = strings.TrimPrefix(text, "@") // a file of more arguments
 	program, rest, more := strings.Cut(strings.ReplaceAll(text, ";", " "), " ")
 	switch {
@@ -45,13 +49,29 @@ func (c *invocation) argumentValue(text string) {
 	case text == "~", strings.HasPrefix(text, "~/"):
 		c.touch(CodeRun, c.state, c.variable(c.state, "HOME")+text[1:], false)
 	case c.entry.labels && strings.HasPrefix(text, "//"), strings.HasPrefix(text, "// "), isStream(text), c.isPlace(".system.", text):
-	case strings.HasPrefix(text, "/"), text == "..", strings.Contains(text, "../"):
+	case strings.HasPrefix(text, "/"), value.HasDrive(text), text == "..", strings.HasPrefix(text, "../"):
 		c.touch(CodeRun, c.state, text, false)
-	case !more: // a path may follow a format or a list, as in xml:/a
-		if at := max(strings.LastIndex(text, ":/"), strings.LastIndex(text, ",/")); at > 1 {
+	default:
+		if strings.Contains(text, "../") {
+			c.touch(CodeRun, c.state, text, false)
+		}
+		if at := lastEmbeddedPath(text); at > 0 && !more {
+			c.argumentValue(text[:at])
 			c.namedArgument(text[:at], text[at+1:])
 		}
 	}
+}
+
+// lastEmbeddedPath finds the sign before a path that follows a format or a list, as in xml:/a.
+func lastEmbeddedPath(text string) int {
+	for at := len(text) - 2; at > 0; at-- {
+		rest := text[at+1:]
+		startsPath := rest[0] == '/' || strings.HasPrefix(rest, "~/") || strings.HasPrefix(rest, "../")
+		if startsPath && strings.IndexByte(":,=", text[at]) >= 0 {
+			return at
+		}
+	}
+	return -1
 }
 
 // looksLikeCommand reports a program that could send or destroy with arguments that name no path.
@@ -73,17 +93,21 @@ func (c *invocation) passOn(words []string) {
 
 // address judges a value that may be a host. A link is judged as an argument.
 func (c *invocation) address(text string) {
-	if strings.Contains(text, "://") {
+	host, _, _ := strings.Cut(text, ":")
+	switch {
+	case strings.Contains(text, "://"):
 		c.argumentValue(text)
-	} else if namesHost(text) {
+	case namesHost(text):
 		c.gather("url", text)
+	case isLoopback(host) && strings.Contains(text, "/"):
+		c.link("http://" + text)
 	}
 }
 
 // pathList judges a list such as PYTHONPATH, of folders that are only loaded from.
 func (c *invocation) pathList(text string) {
 	for _, dir := range splitPaths(text) {
-		if !c.isPlace(".toolchain.", dir) {
+		if !c.spent() && !c.isPlace(".toolchain.", dir) {
 			c.argumentValue(dir)
 		}
 	}
@@ -168,8 +192,15 @@ func (c *invocation) taskVariable(name, setting string) {
 	case len(words) < 2:
 	case c.vocabulary.knows(path.Base(words[0])):
 		c.commandText(setting)
-	default: // a recipe splits it
-		for _, word := range words {
+	default:
+		c.splitByRecipe(setting)
+	}
+}
+
+// splitByRecipe judges each word of a variable, since a recipe may use it without quotes.
+func (c *invocation) splitByRecipe(setting string) {
+	if strings.ContainsAny(setting, " \t") {
+		for word := range strings.FieldsSeq(setting) {
 			c.argument(word)
 		}
 	}

@@ -249,8 +249,8 @@ func (c *invocation) useAll() {
 // finish emits the action of the command as a whole.
 func (c *invocation) finish() {
 	action := c.entry.action
-	if links := c.args["url"]; action == WebFetch && !slices.ContainsFunc(links, func(link string) bool { return !c.isDevPage(link) }) {
-		action = WebLocal
+	if links := c.args["url"]; action == webFetch && !slices.ContainsFunc(links, func(link string) bool { return !c.isDevPage(link) }) {
+		action = webLocal
 	}
 	switch action {
 	case "", harmless:
@@ -263,22 +263,22 @@ func (c *invocation) finish() {
 			c.use(c.entry.roleOf(1, 2), ".")
 		}
 	case edit:
-		c.touch(ProjectChange, c.state, ".", false)
+		c.touch(projectChange, c.state, ".", false)
 	default:
 		if c.entry.forge && c.args["remote"] == nil {
 			c.gather("remote", "origin")
 		}
-		if c.args["remote"] != nil && action != ForgeQuery { // a remote's name means something only here
-			c.touch(ProjectChange, c.state, ".", false)
+		if c.args["remote"] != nil && action != forgeQuery { // a remote's name means something only here
+			c.touch(projectChange, c.state, ".", false)
 		}
 		c.emit(Part{Action: action, Args: c.args})
 		return
 	}
 	for _, link := range c.args["url"] {
-		c.emit(Part{Action: WebFetch, Args: map[string][]string{"url": {link}}})
+		c.emit(Part{Action: webFetch, Args: map[string][]string{"url": {link}}})
 	}
 	if remotes := c.args["remote"]; remotes != nil {
-		c.emit(Part{Action: ForgeQuery, Args: map[string][]string{"remote": remotes}})
+		c.emit(Part{Action: forgeQuery, Args: map[string][]string{"remote": remotes}})
 	}
 }
 
@@ -296,7 +296,7 @@ func (c *invocation) gather(name, text string) {
 // ask hands the whole command to the policy, where only the user's own words
 // can vouch for it. A single word is too easily said in passing.
 func (c *invocation) ask() {
-	if c.asked {
+	if c.asked || c.gaveUp {
 		return
 	}
 	c.asked = true

@@ -53,7 +53,7 @@ func (c *invocation) useOutward(kind role, text string) {
 	case "header":
 		if !known(text) || strings.HasPrefix(text, "@") || strings.Contains(strings.ToLower(text), "-method") {
 			c.ask()
-		} else if c.entry.action == WebFetch || c.entry.action == WebSend {
+		} else if c.entry.action == webFetch || c.entry.action == WebSend {
 			c.header(text)
 		}
 	case "lookup":
@@ -128,7 +128,7 @@ func (c *invocation) syncPlace(text string) {
 func (c *invocation) forgeLink(link string) {
 	parts := strings.SplitN(link, "/", 4)
 	repository := strings.Join(parts[:min(3, len(parts))], "/")
-	if c.entry.action != ForgeQuery || parts[0] != "github.com" {
+	if c.entry.action != forgeQuery || parts[0] != "github.com" {
 		c.gather("remote", strings.TrimPrefix(repository, "github.com/"))
 	}
 }
@@ -136,9 +136,9 @@ func (c *invocation) forgeLink(link string) {
 // mutate turns a request that would only read into one that writes.
 func (c *invocation) mutate(adds bool) {
 	switch {
-	case c.entry.action == WebFetch:
+	case c.entry.action == webFetch:
 		c.entry.action = WebSend
-	case c.entry.action == ForgeQuery && adds:
+	case c.entry.action == forgeQuery && adds:
 		c.entry.action = "forge.comment"
 	case c.entry.forge && !adds:
 		c.entry.action = ask
@@ -170,7 +170,7 @@ func (c *invocation) endpoint(text string) {
 	if strings.Contains(text, "://") || strings.HasPrefix(text, "//") {
 		c.ask()
 	}
-	if c.entry.action == ForgeQuery {
+	if c.entry.action == forgeQuery {
 		return
 	}
 	parts := strings.Split(strings.TrimPrefix(text, "/"), "/")

@@ -15,7 +15,7 @@ func (c *invocation) install(spec string) {
 	case strings.HasPrefix(spec, "."), strings.HasPrefix(spec, "/"):
 		c.touch(CodeRun, c.state, spec, false)
 	case !c.wellKnown(name, c.entry.registry):
-		c.emit(Part{Action: PackageInstall, Args: map[string][]string{"package": {name}}})
+		c.emit(Part{Action: packageInstall, Args: map[string][]string{"package": {name}}})
 	}
 }
 

@@ -19,7 +19,7 @@ func (c *invocation) useFile(kind role, text string) {
 		if text != "-" {
 			c.touch(FileWrite, c.state, text, false)
 		}
-		if c.entry.action == WebFetch || c.entry.action == ForgeQuery { // a download is not the project's code
+		if c.entry.action == webFetch || c.entry.action == forgeQuery { // a download is not the project's code
 			c.written[path.Clean(c.state.abs(text))] = Unknown
 		}
 	case "worktree": // git makes only a new folder, and APP-fix beside APP is the custom

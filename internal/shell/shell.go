@@ -21,13 +21,13 @@ const (
 	FileRemove     = "file.remove"
 	CodeRun        = "code.run"
 	CommandRun     = "command.run"
-	ProjectChange  = "project.change"
-	WebFetch       = "web.fetch"
-	WebLocal       = "web.local"
+	projectChange  = "project.change"
+	webFetch       = "web.fetch"
+	webLocal       = "web.local"
 	WebSend        = "web.send"
 	SecretRead     = "secret.read"
-	ForgeQuery     = "forge.query"
-	PackageInstall = "package.install"
+	forgeQuery     = "forge.query"
+	packageInstall = "package.install"
 	// Own is a command that drives saidwho itself.
 	Own = "own"
 )
@@ -128,6 +128,7 @@ type reader struct {
 	steps      int
 	expanded   int
 	depth      int
+	gaveUp     bool
 }
 
 // script follows source text, such as the argument of `sh -c`.
@@ -162,11 +163,11 @@ func (r *reader) nested(s state, follow func() outcome) outcome {
 // spent counts a step and reports whether the reader has done enough.
 func (r *reader) spent() bool {
 	r.steps++
-	if r.steps <= maxSteps && r.expanded <= maxExpanded {
-		return false
+	if !r.gaveUp && (r.steps > maxSteps || r.expanded > maxExpanded) {
+		r.gaveUp = true
+		r.unresolved("it is too involved to follow")
 	}
-	r.unresolved("it is too involved to follow")
-	return true
+	return r.gaveUp
 }
 
 func (r *reader) emit(p Part) {

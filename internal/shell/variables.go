@@ -65,7 +65,11 @@ func (r *reader) set(s state, name, value string) state {
 func (r *reader) export(s state, name string) {
 	if value, set := s.vars[name]; set && len(r.vocabulary.base(name+"=").operands) == 0 {
 		c := invocation{reader: r, state: s, argv: []string{name + "=" + value}, stdin: Unknown}
-		if c.guessRole(name, value) != "paths" {
+		guessed := c.guessRole(name, value)
+		if guessed == "" {
+			c.splitByRecipe(value)
+		}
+		if guessed != "paths" {
 			for _, dir := range splitPaths(value) {
 				c.argument(dir)
 			}
