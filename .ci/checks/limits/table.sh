@@ -42,7 +42,7 @@ for arguments in "$schema}, \$ref: '#/\$defs/d40'}" "{\$ref: '#'}"; do
 done
 
 # policy test and policy draft
-try 400 '30,000 cases passed' saidwho policy test --cases <(text 'cases:\n' 30000 '- steps: [user: Hi, deny: a#]\n') "$policy"
+try 400 '30,000 cases passed' saidwho policy test --cases <(text 'cases:\n' 30000 '- steps: [user: Hi, {deny: a#, rule: unknown_action}]\n') "$policy"
 try 200 'larger than 2 MiB.*exit 2' saidwho policy test --cases /dev/zero "$policy"
 try 200 'alias.*exit 2' saidwho policy test --cases <(text "$step" "{a: $laughs]}") "$policy"
 try 300 'alias.*exit 2' saidwho policy test --cases <(text "$step" '{a: [&s ' 2000000 x 900 ', *s' ']}') "$policy"
