@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -14,7 +13,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -93,43 +91,22 @@ func TestConformanceHoldsThroughTheGateway(t *testing.T) {
 			service, token := m.serve(fmt.Sprintf(`{version: 1, actions: {"*": {effect: read_only}}, servers: {http: {url: %q}, stdio: {command: [%q]}}}`,
 				m.startEverything(everything, modern), everything))
 			for _, server := range []string{"http", "stdio"} {
-				m.wantSameChecks(server, direct, m.withToken(service, token)+"/mcp/"+server, revision)
+				through, passed := m.conformance(m.withToken(service, token)+"/mcp/"+server, revision), 0
+				for check, failure := range direct {
+					got, ran := through[check]
+					if !ran && (strings.HasSuffix(check, "/ServerSSEStreamsFunctional") || strings.HasSuffix(check, "/ServerSendsRetryField")) {
+						continue // the suite skips these where an answer comes as plain JSON, which ours does if nothing precedes it
+					}
+					if failure == "" && (got != "" || !ran) {
+						t.Errorf("%s server: %s: ran %v: %s", server, check, ran, got)
+					} else if failure == "" {
+						passed++
+					}
+				}
+				if t.Logf("%s server: %d checks pass both directly and through the gateway", server, passed); passed < 50 {
+					t.Error("too few checks ran")
+				}
 			}
 		})
 	}
-}
-
-// attempts is how often a check may be tried. Some give a stream less than a second, a server's
-// start included, which a busy machine can miss.
-const attempts = 3
-
-// wantSameChecks wants each check that passed directly to pass at address too.
-func (m *machine) wantSameChecks(server string, direct map[string]string, address, revision string) {
-	wanted := maps.Clone(direct)
-	maps.DeleteFunc(wanted, func(_, failure string) bool { return failure != "" })
-	passed := 0
-	for attempt := 0; attempt < attempts && len(wanted) > 0; attempt++ {
-		through := m.conformance(address, revision)
-		for check := range wanted {
-			switch failure, ran := through[check]; {
-			case ran && failure == "":
-				passed++
-				delete(wanted, check)
-			case !ran && needsEventStream(check):
-				delete(wanted, check)
-			default:
-				m.t.Logf("%s server: %s: ran %v: %s", server, check, ran, failure)
-			}
-		}
-	}
-	m.t.Logf("%s server: %d checks pass both directly and through the gateway", server, passed)
-	if len(wanted) > 0 || passed < 50 {
-		m.t.Errorf("%s server: too few checks ran, or these failed each time: %v", server, slices.Sorted(maps.Keys(wanted)))
-	}
-}
-
-// needsEventStream names the checks that the suite skips where an answer comes as plain JSON,
-// which ours does if nothing precedes it.
-func needsEventStream(check string) bool {
-	return strings.HasSuffix(check, "/ServerSSEStreamsFunctional") || strings.HasSuffix(check, "/ServerSendsRetryField")
 }
