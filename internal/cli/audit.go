@@ -30,9 +30,15 @@ func tenantOf(cmd *cobra.Command) string { return cmd.Flag("tenant").Value.Strin
 func addEventFlags(cmd *cobra.Command) *store.EventQuery {
 	q, flags := new(store.EventQuery), cmd.Flags()
 	flags.Func("session", "only the session with this `REF`", func(text string) error { return q.Session.UnmarshalText([]byte(text)) })
-	flags.StringVar(&q.Type, "event", "", "only this `TYPE`, such as "+store.EventChecked+" or "+store.EventScreened)
+	checked := func(field *string) func(string) error {
+		return func(text string) error {
+			*field = strings.ToLower(text)
+			return q.Check()
+		}
+	}
+	flags.Func("event", "only this `TYPE`, such as "+store.EventChecked+" or "+store.EventScreened, checked(&q.Type))
 	flags.StringVar(&q.Action, "action", "", "only this `TOOL`")
-	flags.Func("decision", "only this `DECISION`, such as deny or quarantine", func(text string) error { q.Decision = strings.ToLower(text); return nil })
+	flags.Func("decision", "only this `DECISION`, such as deny or quarantine", checked(&q.Decision))
 	flags.StringVar(&q.Rule, "rule", "", "only this `RULE`")
 	flags.Int64Var(&q.After, "after", 0, "only events after this `POSITION`")
 	addTimeFlags(cmd, &q.Since, &q.Until)

@@ -1,6 +1,11 @@
 package store
 
-import "time"
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
 
 // Event is one entry of the audit log. It holds no text and no argument value.
 type Event struct {
@@ -77,6 +82,20 @@ type EventQuery struct {
 	After, Before int64     // After < Position < Before
 	NewestFirst   bool
 	Limit         int
+}
+
+// Check refuses a filter that no event could match, which would read as "nothing happened".
+func (q *EventQuery) Check() error {
+	types := []string{EventOpened, EventTold, EventScreened, EventChecked, EventRecalled, EventRedeemed, EventDecided,
+		EventReleased, EventDiscarded, EventTokenCreated, EventTokenRevoked}
+	if q.Type != "" && !slices.Contains(types, q.Type) {
+		return fmt.Errorf("the event %q is not one of %s", q.Type, strings.Join(types, ", "))
+	}
+	decisions := []string{"allow", "confirm", "deny", "pass", "warn", "restrict", "sanitize", "quarantine", "approved", "trusted", "denied"}
+	if q.Decision != "" && !slices.Contains(decisions, q.Decision) {
+		return fmt.Errorf("the decision %q is not one of %s", q.Decision, strings.Join(decisions, ", "))
+	}
+	return nil
 }
 
 func (q *EventQuery) matches(e *Event) bool {
