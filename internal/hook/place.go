@@ -102,8 +102,10 @@ func worktrees(root string) (found []string) {
 		link := smallFile(root + "/.git/worktrees/" + entry.Name() + "/gitdir")
 		marker := resolve(joined(root+"/.git/worktrees/"+entry.Name(), strings.TrimSpace(link)))
 		dir := parent(marker)
-		if info, err := os.Lstat(marker); err == nil && info.Mode().IsRegular() && filepath.Base(marker) == ".git" &&
-			parent(dir) == parent(root) && strings.HasPrefix(dir, root+"-") && !strings.ContainsAny(dir, "*?[") {
+		info, err := os.Lstat(marker)
+		isWorktree := err == nil && info.Mode().IsRegular() && filepath.Base(marker) == ".git"
+		isBeside := parent(dir) == parent(root) && strings.HasPrefix(dir, root+"-")
+		if isWorktree && isBeside && !strings.ContainsAny(dir, "*?[") {
 			found = append(found, dir)
 		}
 	}

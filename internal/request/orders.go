@@ -66,8 +66,7 @@ func judgeOrders(sentence []term) {
 		if has(clause, anyVerb) {
 			banned = verbsWith(clause, Forbidden)
 		}
-		first := firstWord(clause)
-		if continues := first.text == "" || first.isValue() || first.class&(noun|common) != 0; own != 0 || !continues || clause[0].class&(but|subordinate) != 0 {
+		if own != 0 || !continuesList(clause) {
 			verbs = own
 		}
 		source := false // "remove the typos from report.docx" removes no file
@@ -84,6 +83,19 @@ func judgeOrders(sentence []term) {
 			}
 		}
 	}
+}
+
+// continuesList reports a clause such as "and the draft too" or "and 70 EUR to Bob".
+func continuesList(clause []term) bool {
+	at := slices.IndexFunc(clause, func(t term) bool { return !isFiller(t) })
+	if clause[0].class&(but|subordinate) != 0 {
+		return false
+	} else if at < 0 {
+		return true
+	}
+	first := clause[at]
+	isAmount := at > 0 && first.isCurrency() && clause[at-1].unit() == "" // a short figure is a filler
+	return isAmount || first.isValue() || first.class&(noun|common) != 0
 }
 
 func verbsWith(clause []term, stance Stance) (verbs class) {

@@ -88,8 +88,9 @@ func judgeNegations(sentence []term) {
 	for from, clause := range clauses(sentence) {
 		afterComma := from > 0 && clause[0].gap != space
 		// In "do not send it, post it or print it" the second verb is no new order.
-		isNewOrder := from > 0 && startsWithVerb(clause) && (stance != Forbidden || shunning && clause[0].class&and != 0 ||
-			afterComma && !dangling && clause[0].class&and == 0 && sentence[from-1].class&anyVerb == 0 && lastOr < from)
+		joined := clause[0].class&and != 0
+		leavesList := afterComma && !dangling && !joined && sentence[from-1].class&anyVerb == 0 && lastOr < from
+		isNewOrder := from > 0 && startsWithVerb(clause) && (stance != Forbidden || shunning && joined || leavesList)
 		if isNewOrder || clause[0].class&but != 0 || afterComma && stance == silent {
 			stance, verbless = Named, from
 		}

@@ -39,9 +39,15 @@ func (c *invocation) find() string {
 		}
 	}
 	c.findActions(tests, found)
-	if len(roots) > 1 && slices.ContainsFunc(roots, leadsOut) || slices.ContainsFunc(tests, func(t string) bool {
+	return foundGlob(roots, names, tests)
+}
+
+// foundGlob returns one glob for all that find prints.
+func foundGlob(roots, names, tests []string) string {
+	printsMore := func(t string) bool {
 		return strings.HasPrefix(t, "-exec") || strings.HasSuffix(t, "printf") || t == "-ls"
-	}) {
+	}
+	if len(roots) > 1 && slices.ContainsFunc(roots, leadsOut) || slices.ContainsFunc(tests, printsMore) {
 		return Unknown
 	}
 	root, name := strings.TrimSuffix(roots[0], "/"), names[0]

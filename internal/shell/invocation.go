@@ -82,7 +82,8 @@ func (c *invocation) readNamedState() {
 
 func (c *invocation) onlyReads() bool {
 	return c.entry.onlyReads() && !slices.ContainsFunc(c.candidates, func(e *entry) bool {
-		return (len(e.subcommands) > c.level && len(c.operands) > 0 && !known(c.operands[0]) || len(e.flags) > 0) && !e.onlyReads()
+		mayBeSubcommand := len(e.subcommands) > c.level && len(c.operands) > 0 && !known(c.operands[0])
+		return (mayBeSubcommand || len(e.flags) > 0) && !e.onlyReads()
 	})
 }
 
@@ -235,8 +236,8 @@ func (c *invocation) useAll() {
 			c.touch(FileRead, before, text, kind == "tree")
 		}
 	}
-	if c.entry.stop && len(c.operands) > 1 && c.entry.roleOf(0, len(c.operands)) == "run" && c.vocabulary.base(path.Base(c.operands[0])).local {
-		c.rest, c.wrapped = "argv", c.operands // as in `python manage.py shell`
+	if c.interpretsKnownTool() {
+		c.rest, c.wrapped = "argv", c.operands
 	}
 	if len(c.wrapped) > 0 {
 		if c.undeclared {
@@ -244,6 +245,12 @@ func (c *invocation) useAll() {
 		}
 		c.nested(c.state, func() outcome { c.wrap(c.rest, c.wrapped); return outcome{} })
 	}
+}
+
+// interpretsKnownTool reports a command such as `python manage.py shell`.
+func (c *invocation) interpretsKnownTool() bool {
+	runsScript := c.entry.stop && len(c.operands) > 1 && c.entry.roleOf(0, len(c.operands)) == "run"
+	return runsScript && c.vocabulary.base(path.Base(c.operands[0])).local
 }
 
 // finish emits the action of the command as a whole.

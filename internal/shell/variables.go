@@ -26,8 +26,10 @@ func (r *reader) variable(s state, name string) string {
 	case "!":
 		return job
 	}
+	mayBeSet := r.place.SameShell || len(s.vars) >= maxVariables
+	isEnvironment := name == strings.ToUpper(name) && syntax.ValidName(name)
 	switch entry := r.vocabulary.base("$" + name); {
-	case r.place.SameShell || len(s.vars) >= maxVariables || name != strings.ToUpper(name) || !syntax.ValidName(name) || entry.prints == "$unknown":
+	case mayBeSet, !isEnvironment, entry.prints == "$unknown":
 		return Unknown
 	case entry.prints == "$installed":
 		return installed
