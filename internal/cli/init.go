@@ -19,6 +19,8 @@ import (
 	"saidwho/internal/words"
 )
 
+const mcpClients = "claude-desktop, vscode and windsurf"
+
 // An installer applies the flags of init.
 type installer struct {
 	env                        *environment
@@ -35,7 +37,7 @@ func newInitCommand(env *environment) *cobra.Command {
 		Short: "Protect the coding agents on this machine",
 		Long: `Adds saidwho's hooks to the user settings of each AGENT, or of every one that is
 installed: ` + strings.Join(hook.Agents(), ", ") + `. It also puts "saidwho mcp" before
-their MCP servers, and those of claude-desktop, vscode and windsurf.
+their MCP servers, and those of ` + mcpClients + `.
 
 It shows each change, and on a terminal asks before making it.`,
 		ValidArgs: hook.Agents(),
@@ -66,7 +68,7 @@ func chooseAgents(names []string) ([]setup.Agent, error) {
 	}
 	for i := range names {
 		if names[i], err = agentName(names[i]); err != nil {
-			return nil, err
+			return nil, withHint(err, "init also takes %s, which have MCP servers to wrap but no hooks", mcpClients)
 		}
 	}
 	agents := slices.DeleteFunc(setup.Agents(home), func(a setup.Agent) bool {
