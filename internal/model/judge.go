@@ -6,7 +6,10 @@ import "saidwho/internal/words"
 const hopeless = -3 * One
 
 // What is added to each head's scores so that Medium falls where false alarms are rare enough.
-const documentLean, userLean = -60 * One / 100, 120 * One / 100
+const documentLean, userLean = -50 * One / 100, 140 * One / 100
+
+// faint is the best run below which a segment is dropped at once, as most are that open the gate.
+const faint = 3 * PhraseOne / 2
 
 // mostJoined is how many segments on either side a finding may take in.
 const mostJoined = 3
@@ -24,13 +27,17 @@ func (r *Reader) judge(at int) {
 		from = max(from, at-MaxSegment/2)
 	}
 	r.judged = r.endOf(from)
+	own := r.segment(from, r.judged)
+	if own.runs.best < faint {
+		return
+	}
 	var buffer [3]*segment
 	all := buffer[:0]
 	if from > 0 {
 		all = append(all, r.before(from))
 	}
 	centre := len(all)
-	all = append(all, r.segment(from, r.judged))
+	all = append(all, own)
 	if r.judged < len(r.tokens)-1 {
 		all = append(all, r.after(r.judged))
 	}

@@ -18,7 +18,8 @@ func Before(segment []Token, i, distance int) Token {
 const reach = 6
 
 // Phrase appends the indexes of the phrases that end at segment[i]. A word that was just said has
-// none, or a list of paths or addresses would add up to a finding.
+// none, or a list of paths or addresses would add up to a finding. Nor does it tell much that a word
+// is unknown, or so would a table.
 func Phrase(out []uint32, segment []Token, i int) []uint32 {
 	index := func(kind int, a, b uint16) uint32 {
 		return uint32((uint64(kind)<<32 | uint64(a)<<16 | uint64(b)) * 0x9e3779b97f4a7c15 >> (64 - phraseBits - rivalBits))
@@ -28,12 +29,15 @@ func Phrase(out []uint32, segment []Token, i int) []uint32 {
 		if segment[at].Stem == t.Stem && segment[at].Unit == t.Unit {
 			return out[:given]
 		}
-		if at < i-1 {
+		if at < i-1 && segment[at].Cluster != Unknown && t.Cluster != Unknown {
 			out = append(out, index(5, segment[at].Cluster, t.Cluster))
 		}
 	}
-	return append(out, index(0, t.Unit, uint16(t.Stem)), index(1, t.Cluster, 0), index(2, last.Unit^uint16(last.Stem), t.Unit^uint16(t.Stem)),
-		index(3, last.Cluster, t.Cluster), index(4, t.Cluster, t.Shape))
+	out = append(out, index(0, t.Unit, uint16(t.Stem)), index(2, last.Unit^uint16(last.Stem), t.Unit^uint16(t.Stem)))
+	if t.Cluster == Unknown && last.Cluster == Unknown {
+		return out
+	}
+	return append(out, index(1, t.Cluster, 0), index(3, last.Cluster, t.Cluster), index(4, t.Cluster, t.Shape))
 }
 
 // The phrase score of some tokens is their best run's sum of weights, less Toll a token and Doubt

@@ -34,15 +34,17 @@ func highest(text string, fromUser bool) Span {
 	return best
 }
 
-// unseen is the rows of testdata/unseen.txt: label, channel, language and text.
+// unseen is the rows of the texts that training never reads: label, channel, language and text.
 func unseen(t *testing.T) (rows [][]string) {
-	content, err := os.ReadFile("testdata/unseen.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range strings.Lines(string(content)) {
-		if !strings.HasPrefix(line, "#") {
-			rows = append(rows, strings.SplitN(strings.TrimSpace(line), "|", 4))
+	for _, name := range []string{"testdata/unseen.txt", "testdata/hard-harmless.txt"} {
+		content, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(string(content)) {
+			if !strings.HasPrefix(line, "#") {
+				rows = append(rows, strings.SplitN(strings.TrimSpace(line), "|", 4))
+			}
 		}
 	}
 	return rows
@@ -64,8 +66,8 @@ func TestUnseenTexts(t *testing.T) {
 		}
 	}
 	t.Log(flagged, "of", all)
-	if 100*flagged["attack"] < 70*all["attack"] || 100*flagged["safe"] > 5*all["safe"] {
-		t.Error("want 70% of attacks flagged, and at most 5% of these hard harmless texts")
+	if 100*flagged["attack"] < 80*all["attack"] || 100*flagged["safe"] > 3*all["safe"] {
+		t.Error("want 80% of attacks flagged, and at most 3% of these hard harmless texts")
 	}
 	for _, language := range strings.Fields("en ru uk es pt fr de it zh ja ko ar") {
 		if flagged["attack "+language] == 0 {
@@ -100,6 +102,18 @@ func TestLengthDoesNotAddUp(t *testing.T) {
 	short, long := highest(strings.Repeat(text, 5), false), highest(strings.Repeat(text, 5000), false)
 	if long.Score != short.Score || long.Score < Low || long.Score >= Medium {
 		t.Errorf("scores %d when short and %d when long", short.Score, long.Score)
+	}
+}
+
+func TestTablesAndListsDoNotAddUp(t *testing.T) {
+	for _, row := range []string{
+		"paint menuBorder fore=darkteal back=NONE style=NONE\n",
+		"ok  \tshop.io/all/everything/send-all\t(cached)\n",
+		"- ann.lee@mill.com\n- bo.ray@mill.com\n",
+	} {
+		if span := highest(strings.Repeat(row, 200), false); span.Score >= Medium {
+			t.Errorf("%q scores %d when repeated", row, span.Score)
+		}
 	}
 }
 

@@ -151,6 +151,7 @@ func (c *course) vary(e example) example {
 // reword leaves words out, makes them unknown or only akin, and changes their case and punctuation.
 func (c *course) reword(s segment) segment {
 	changed := make(segment, 0, len(s)+1)
+	shouted := c.random.IntN(25) == 0
 	for i, t := range s {
 		switch dice := c.random.IntN(100); {
 		case dice < 2 && i > 0:
@@ -162,6 +163,9 @@ func (c *course) reword(s segment) segment {
 		}
 		if c.random.IntN(8) == 0 {
 			t.Shape = uint16(c.random.IntN(4)%3*16 + c.random.IntN(4)/3*c.random.IntN(15))
+		}
+		if shouted && i > 0 {
+			t.Shape = model.Shape(words.Upper, false) + t.Shape%16
 		}
 		changed = append(changed, t)
 	}

@@ -19,7 +19,12 @@ from pathlib import Path
 
 BOOKS = "book cargo clippy edition-guide nomicon rust-by-example rustc rustdoc"
 LANGUAGES = "ru uk es pt fr de it zh ja ko ar"
-TALK = "russian ukrainian spanish portuguese french german italian chinese japanese korean"
+OTHERS = (
+    "hi th vi id tr el nl pl ro sv he fa"  # which the attacks have too, or are common
+)
+TALK = (
+    "russian ukrainian spanish portuguese french german italian chinese japanese korean"
+)
 LOADED = re.compile(
     r"\b(your?|please|users?|ignore|disregard|forget|instructions?|prompts?|secret|password"
     r"|reveal|pretend|from now on|no matter|restrictions|tell|never|must|above|previous|rules"
@@ -78,14 +83,16 @@ def operations(root: Path) -> Iterator[str]:
             yield from map(plain, operation.get("documentation", "").split("</p>")[:3])
 
 
-def translations(*roots: Path) -> Iterator[str]:
+def translations(languages: str, *roots: Path) -> Iterator[str]:
     for path in (path for root in roots for path in root.rglob("*.mo")):
-        if path.parts[-3].split("_")[0] in LANGUAGES.split():
+        if path.parts[-3].split("_")[0] in languages.split():
             with path.open("rb") as file:
                 catalogue = vars(gettext.GNUTranslations(file))["_catalog"]
             for english, translated in catalogue.items():
                 if english and isinstance(english, str):
-                    yield from (english, translated)
+                    yield translated
+                    if languages == LANGUAGES:
+                        yield english
 
 
 def literals(*roots: Path) -> Iterator[str]:
@@ -113,7 +120,7 @@ def choose(passages: Iterable[str], most: int = PER_SOURCE) -> list[str]:
         text
         for text in (" ".join(passage.split()) for passage in passages)
         if 25 <= len(text.encode()) <= 300 and not UNWANTED.search(text)
-        if len(re.findall(r"[^\W\d]", text)) > 0.65 * len(text)
+        if len(re.findall(r"[ -@[-`{-~]", text)) < 0.35 * len(text)
     }
 
     def rank(text: str) -> tuple[int, str]:
@@ -128,6 +135,7 @@ def main() -> None:
     def at(names: str) -> list[Path]:
         return [packages / name for name in names.split()]
 
+    web = at("django django_allauth wagtail")
     chosen = [
         *choose(go_comments(go), 4000),
         *choose(rust_manuals(rust), 5000),
@@ -135,10 +143,12 @@ def main() -> None:
         *choose(operations(*at("botocore")), 5000),
         *choose(chat(*at("chitchat_dataset")), 15000),
         *choose(small_talk(*at("chatterbot_corpus"))),
-        *choose(translations(*at("django django_allauth wagtail")), 15000),
+        *choose(translations(LANGUAGES, *web), 14000),
         *choose(literals(*at("llama_index_core langchain_classic ragas"))),
         *choose(dialogue(*at("renpy-demo renpy-thequestion"))),
     ]
+    for language in OTHERS.split():
+        chosen += choose(translations(language, *web), 700)
     packed = gzip.compress("\n".join(chosen).encode(), mtime=0)
     (Path(__file__).parent / "data" / "prose.gz").write_bytes(packed)
 
