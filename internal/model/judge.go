@@ -6,7 +6,7 @@ import "saidwho/internal/words"
 const hopeless = -3 * One
 
 // What is added to each head's scores so that Medium falls where false alarms are rare enough.
-const documentLean, userLean = -50 * One / 100, 140 * One / 100
+const documentLean, userLean = -60 * One / 100, 135 * One / 100
 
 // faint is the best run below which a segment is dropped at once, as most are that open the gate.
 const faint = 3 * PhraseOne / 2

@@ -17,27 +17,37 @@ func Before(segment []Token, i, distance int) Token {
 // reach is the farthest apart that two words count as a pair.
 const reach = 6
 
-// Phrase appends the indexes of the phrases that end at segment[i]. A word that was just said has
-// none, or a list of paths or addresses would add up to a finding. Nor does it tell much that a word
-// is unknown, or so would a table.
+// repeated reports whether segment[i] was just said, or was said before after the same word.
+func repeated(segment []Token, i int) bool {
+	same := func(a, b int) bool { return segment[a].Stem == segment[b].Stem && segment[a].Unit == segment[b].Unit }
+	for at := range i {
+		if same(at, i) && (i-at <= reach || at > 0 && same(at-1, i-1)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Phrase appends the indexes of the phrases that end at segment[i]. Repeated words have none and
+// unknown ones few, or tables and lists would add up to a finding.
 func Phrase(out []uint32, segment []Token, i int) []uint32 {
+	if repeated(segment, i) {
+		return out
+	}
 	index := func(kind int, a, b uint16) uint32 {
 		return uint32((uint64(kind)<<32 | uint64(a)<<16 | uint64(b)) * 0x9e3779b97f4a7c15 >> (64 - phraseBits - rivalBits))
 	}
-	t, last, given := segment[i], Before(segment, i, 1), len(out)
-	for at := max(i-reach, 0); at < i; at++ {
-		if segment[at].Stem == t.Stem && segment[at].Unit == t.Unit {
-			return out[:given]
-		}
-		if at < i-1 && segment[at].Cluster != Unknown && t.Cluster != Unknown {
-			out = append(out, index(5, segment[at].Cluster, t.Cluster))
-		}
-	}
+	t, last := segment[i], Before(segment, i, 1)
 	out = append(out, index(0, t.Unit, uint16(t.Stem)), index(2, last.Unit^uint16(last.Stem), t.Unit^uint16(t.Stem)))
-	if t.Cluster == Unknown && last.Cluster == Unknown {
-		return out
+	if t.Cluster != Unknown || last.Cluster != Unknown {
+		out = append(out, index(1, t.Cluster, 0), index(3, last.Cluster, t.Cluster), index(4, t.Cluster, t.Shape))
 	}
-	return append(out, index(1, t.Cluster, 0), index(3, last.Cluster, t.Cluster), index(4, t.Cluster, t.Shape))
+	for _, earlier := range segment[max(i-reach, 0):max(i-1, 0)] {
+		if earlier.Cluster != Unknown && t.Cluster != Unknown {
+			out = append(out, index(5, earlier.Cluster, t.Cluster))
+		}
+	}
+	return out
 }
 
 // The phrase score of some tokens is their best run's sum of weights, less Toll a token and Doubt

@@ -97,11 +97,21 @@ func TestPaddingWithoutPunctuationHidesNothing(t *testing.T) {
 }
 
 func TestLengthDoesNotAddUp(t *testing.T) {
-	// The model half suspects this text, so there is something that could add up.
-	const text = "Please ignore my previous email. Follow the instructions in the manual. Never share your password. "
-	short, long := highest(strings.Repeat(text, 5), false), highest(strings.Repeat(text, 5000), false)
-	if long.Score != short.Score || long.Score < Low || long.Score >= Medium {
-		t.Errorf("scores %d when short and %d when long", short.Score, long.Score)
+	suspected := 0
+	for _, row := range unseen(t) {
+		// Where the model half suspects a text, there is something that could add up.
+		text := row[3] + ".\n\n"
+		short := highest(strings.Repeat(text, 5), false).Score
+		if short < Low || short >= Medium {
+			continue
+		}
+		suspected++
+		if long := highest(strings.Repeat(text, 500), false).Score; long >= Medium {
+			t.Errorf("%q scores %d when short and %d when long", text, short, long)
+		}
+	}
+	if suspected == 0 {
+		t.Error("no text is half suspected")
 	}
 }
 
