@@ -38,7 +38,6 @@ type Reader struct {
 
 	segments [8]segment // the last ones worked on
 	made     int
-	effort   int
 }
 
 // Begin starts on a text. fromUser says that its author may give orders.
@@ -48,7 +47,6 @@ func (r *Reader) Begin(w *Weights, fromUser bool) {
 		r.head, r.open = FromUser, userGateOpen
 	}
 	r.tokens, r.passed, r.judged, r.run, r.stem, r.made = r.buffer[:0], 0, 0, 0, 0, 0
-	r.effort = 0
 }
 
 // Read takes the next tokens.
@@ -67,9 +65,6 @@ func (r *Reader) Read(tokens []words.Token) {
 
 // Found gives the spans so far, which may lag 2,048 tokens behind Read.
 func (r *Reader) Found() []Span { return r.spans }
-
-// Effort counts the tokens that were looked at closely, which is where the time goes.
-func (r *Reader) Effort() int { return r.effort }
 
 // End gives the spans that score Low or more. They are valid until the next Begin.
 func (r *Reader) End() []Span {

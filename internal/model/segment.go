@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/binary"
 
 	"saidwho/internal/words"
@@ -101,7 +102,6 @@ func (r *Reader) segment(from, to int) *segment {
 	}
 	s := &r.segments[r.made%len(r.segments)]
 	r.made++
-	r.effort += to - from + 1
 	s.from, s.to, s.size, s.pooled = from, to, to-from+1, false
 	for i := from; i < to; i++ {
 		t, unit := &r.tokens[i], r.unit(i)
@@ -115,5 +115,8 @@ func (r *Reader) segment(from, to int) *segment {
 
 func (r *Reader) unit(i int) uint16 {
 	unit, _ := r.weights.Unit(&r.tokens[i], r.tokens[max(i-1, 0)].Word)
+	if unit == Code { // unless it is a long word in leetspeak
+		return cmp.Or(r.weights.Find(r.tokens[i].Word), Code)
+	}
 	return unit
 }
