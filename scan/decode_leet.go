@@ -47,7 +47,11 @@ func (d *decoder) respellAround(start, end int) {
 		word := strings.TrimRight(d.text[start:i], "!")
 		if strings.ContainsAny(word, "0134578@$!") && utf8.RuneStart(word[0]) {
 			if plain, known := d.unleet(word); known || !isAddress(d.text, i) && strings.ContainsFunc(word, unicode.IsLetter) {
-				d.add(start, start+len(word), string(plain), respelled)
+				spelling := string(plain)
+				if !known {
+					spelling = cmp.Or(d.commonWord(word), spelling)
+				}
+				d.add(start, start+len(word), spelling, respelled)
 			}
 		}
 		d.done.leet = i
@@ -95,6 +99,17 @@ func (d *decoder) unleet(word string) (plain []byte, known bool) {
 		plain = d.respell(word, readings[0], 0)
 	}
 	return plain, false
+}
+
+// commonWord tells which of word's ones are l and which i, if some choice makes a word that the model knows.
+func (d *decoder) commonWord(word string) string {
+	ones := min(strings.Count(word, "1"), 3)
+	for asL := 0; ones > 0 && asL < 1<<ones; asL++ {
+		if plain := string(d.respell(word, latinReadings[0], asL)); modelKnows(plain) {
+			return plain
+		}
+	}
+	return ""
 }
 
 // respell reads the signs in word as letters. Each bit of asL turns one 1 into an l.

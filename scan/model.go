@@ -39,3 +39,6 @@ func (m *modelPass) end(found []finding) []finding {
 	}
 	return found
 }
+
+// modelKnows reports whether word is in the model's lexicon, which is far larger than the rules'.
+func modelKnows(word string) bool { return model.Shipped().Find(words.Tokens(word)[0].Word) != 0 }
