@@ -60,8 +60,7 @@ func (p Pattern) Matches(v Value, place Place, reach Reach) bool {
 	case Path:
 		return matchPath(pattern, v.Text, place, reach)
 	case Email:
-		return matchEmail(pattern, v.Text) ||
-			reach == Wide && (matchEmail(pattern, withoutTag(v.Text)) || matchEmail(strings.Replace(pattern, "*@", "*@*.", 1), v.Text))
+		return matchEmail(pattern, v.Text, reach)
 	}
 	if whole, ok := Parse(v.Kind, pattern, place); ok && p.IsExact() {
 		return whole == v || reach == Wide && strings.EqualFold(whole.Text, v.Text)
@@ -90,12 +89,19 @@ func Wildcard(pattern, text string) bool {
 	return ok && text == ""
 }
 
-func matchEmail(pattern, address string) bool {
+func matchEmail(pattern, address string, reach Reach) bool {
 	local, domain, ok := strings.Cut(pattern, "@")
 	if !ok {
 		return pattern == "*"
 	}
-	return Wildcard(Lower(local)+"@"+hostPattern(domain), address)
+	local, domain = Lower(local), hostPattern(domain)
+	mailbox, host, _ := strings.Cut(address, "@")
+	if reach == Narrow {
+		return Wildcard(domain, host) && Wildcard(local, mailbox)
+	}
+	untagged, _, _ := strings.Cut(mailbox, "+")
+	onHost := Wildcard(domain, host) || strings.HasSuffix(local, "*") && Wildcard("*."+domain, host)
+	return onHost && (Wildcard(local, mailbox) || Wildcard(local, untagged))
 }
 
 // withoutTag turns ana+news@example.com into the mailbox that it reaches.
