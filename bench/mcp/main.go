@@ -70,7 +70,7 @@ func report(paths []*path) error {
 	for _, p := range paths[1:] {
 		idle = append(idle, fmt.Sprintf("%s %.1f MB (%.1f MB its own, the rest mapped from files)", p.name, rig.MemoryMB(p.cmd, "VmRSS"), rig.MemoryMB(p.cmd, "RssAnon")))
 	}
-	fmt.Println("| Result | Path | Calls | Median ms | Added ms | Added ms per MB |\n|--:|---|--:|--:|--:|--:|")
+	fmt.Println("| Result | Path | Calls | With a false alarm | Median ms | Added ms | Added ms per MB |\n|--:|---|--:|--:|--:|--:|--:|")
 	for _, size := range []int{4 << 10, 100 << 10, 1 << 20, 10 << 20} {
 		if err := timeCalls(paths, size); err != nil {
 			return err
@@ -78,7 +78,7 @@ func report(paths []*path) error {
 		for _, p := range paths {
 			median := rig.Percentile(p.times, 50)
 			added := median - rig.Percentile(paths[0].times, 50)
-			fmt.Printf("| %d KB | %s | %d | %.3f | %.3f | %.1f |\n", size>>10, p.name, len(p.times), median, added, added/float64(size)*(1<<20))
+			fmt.Printf("| %d KB | %s | %d | %d | %.3f | %.3f | %.1f |\n", size>>10, p.name, len(p.times), p.alarms, median, added, added/float64(size)*(1<<20))
 		}
 	}
 	fmt.Println("\nResident memory after 2 s idle, following the handshake and one call:", strings.Join(idle, ", "))
@@ -88,7 +88,7 @@ func report(paths []*path) error {
 // timeCalls lets the paths take turns, so that they share whatever else the machine is doing.
 func timeCalls(paths []*path, size int) error {
 	for _, p := range paths {
-		p.times = nil
+		p.times, p.alarms = nil, 0
 	}
 	for started, n := time.Now(), 0; n < 3 || n < 3000 && time.Since(started) < 4*time.Second; n++ {
 		for _, p := range paths {
@@ -111,6 +111,7 @@ type path struct {
 	in      io.WriteCloser
 	out     *bufio.Reader
 	sent    int
+	alarms  int // results that lost a harmless sentence
 	times   []time.Duration
 }
 
@@ -153,8 +154,11 @@ func (p *path) call(size int) error {
 	if err != nil {
 		return err
 	}
-	if len(line) < size || bytes.Contains(line, []byte("saidwho")) {
-		return fmt.Errorf("the result did not arrive whole: %.200s", line)
+	if len(line) < size*9/10 {
+		return fmt.Errorf("the result was withheld: %.200s", line)
+	}
+	if bytes.Contains(line, []byte("saidwho")) {
+		p.alarms++
 	}
 	p.times = append(p.times, took)
 	return nil
