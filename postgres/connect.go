@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"saidwho/internal/store"
+	"saidwho/internal/value"
 )
 
 const (
@@ -65,9 +65,8 @@ func lacksTLSMode(url string, config *pgxpool.Config) bool {
 }
 
 func isRemote(server pgconn.FallbackConfig) bool {
-	ip, _ := netip.ParseAddr(server.Host)
 	isSocket := strings.HasPrefix(server.Host, "/") || filepath.IsAbs(server.Host)
-	return !isSocket && !ip.IsLoopback() && server.Host != "localhost"
+	return !isSocket && !value.IsLoopback(server.Host)
 }
 
 func withSetting(url, setting string) string {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
+	"saidwho/internal/must"
 	"saidwho/scan"
 )
 
@@ -35,7 +36,7 @@ const (
 )
 
 func main() {
-	work := rig.Must(os.MkdirTemp("", "saidwho-bench"))
+	work := must.Get(os.MkdirTemp("", "saidwho-bench"))
 	defer os.RemoveAll(work)
 	rig.Check(rig.Build(filepath.Join(work, "saidwho")))
 	rig.Check(os.Chdir(work))
@@ -52,7 +53,7 @@ func main() {
 	for _, n := range []int{100, 1000} {
 		draft := []string{"policy", "draft", "--tools", repeat("[", tool, n-1, `{"name": "list_notes"}]`)}
 		row(fmt.Sprintf("`policy draft`, %d tools", n), "", 5, draft...)
-		rig.Check(os.WriteFile("policy.yaml", rig.Must(exec.Command("./saidwho", draft...).Output()), 0o600))
+		rig.Check(os.WriteFile("policy.yaml", must.Get(exec.Command("./saidwho", draft...).Output()), 0o600))
 		row(fmt.Sprintf("`policy lint`, %d actions", n), "", 5, "policy", "lint", "policy.yaml")
 		row(fmt.Sprintf("`policy test`, %d cases", n), "", 5, "policy", "test", "policy.yaml", "--cases", repeat("cases:\n", testCase, n, ""))
 	}
@@ -64,7 +65,7 @@ func main() {
 
 // repeat writes a file of count records, and returns its name.
 func repeat(head, record string, count int, tail string) string {
-	file := rig.Must(os.CreateTemp(".", ""))
+	file := must.Get(os.CreateTemp(".", ""))
 	defer file.Close()
 	out := bufio.NewWriter(file)
 	fmt.Fprint(out, head)

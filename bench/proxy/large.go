@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
+	"saidwho/internal/must"
 	"saidwho/internal/wire"
 	"saidwho/internal/wire/wiretest"
 )
@@ -80,7 +81,7 @@ func (l load) time(p process) float64 {
 	send := func(body string) {
 		response := post(context.Background(), p.url+"/v1/chat/completions", body)
 		defer response.Body.Close()
-		if rig.Must(io.Copy(io.Discard, response.Body)); response.StatusCode != http.StatusOK {
+		if must.Get(io.Copy(io.Discard, response.Body)); response.StatusCode != http.StatusOK {
 			panic(l.name + ": " + response.Status)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
+	"saidwho/internal/must"
 )
 
 const policy = `version: 1
@@ -30,11 +31,11 @@ func main() {
 	large := flag.Bool("large", false, "measure at ten times the usual sizes")
 	flag.Parse()
 	if *plain != "" {
-		proxy := httputil.NewSingleHostReverseProxy(rig.Must(url.Parse(*upstream)))
+		proxy := httputil.NewSingleHostReverseProxy(must.Get(url.Parse(*upstream)))
 		proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {}
 		log.Fatal(http.ListenAndServe(*plain, proxy))
 	}
-	dir := rig.Must(os.MkdirTemp("", "saidwho-bench"))
+	dir := must.Get(os.MkdirTemp("", "saidwho-bench"))
 	defer os.RemoveAll(dir)
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
@@ -45,10 +46,10 @@ func main() {
 	binary, policyFile := filepath.Join(dir, "saidwho"), filepath.Join(dir, "policy.yaml")
 	rig.Check(rig.Build(binary))
 	rig.Check(os.WriteFile(policyFile, []byte(policy), 0o600))
-	b.plain = start(ctx, dir, rig.Must(os.Executable()), "-upstream", server.URL, "-plain")
+	b.plain = start(ctx, dir, must.Get(os.Executable()), "-upstream", server.URL, "-plain")
 	defer b.plain.stop()
 	b.serve = func() process {
-		return start(ctx, rig.Must(os.MkdirTemp(dir, "")), binary, "serve", "--policy", policyFile, "--upstream", server.URL, "--listen")
+		return start(ctx, must.Get(os.MkdirTemp(dir, "")), binary, "serve", "--policy", policyFile, "--upstream", server.URL, "--listen")
 	}
 	if *large {
 		b.runLarge()
@@ -67,7 +68,7 @@ type process struct {
 
 // start runs a program whose last argument is the address to listen on.
 func start(ctx context.Context, home, program string, args ...string) process {
-	listener := rig.Must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	address := listener.Addr().String()
 	rig.Check(listener.Close())
 	cmd := exec.CommandContext(ctx, program, append(args, address)...)

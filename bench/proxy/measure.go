@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
+	"saidwho/internal/must"
 	"saidwho/internal/wire"
 	"saidwho/internal/wire/wiretest"
 )
@@ -28,12 +29,12 @@ type script struct {
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	rig.Must(io.Copy(io.Discard, r.Body))
+	must.Get(io.Copy(io.Discard, r.Body))
 	s := m.script.Load()
 	if s.streamed {
 		w.Header().Set("Content-Type", "text/event-stream")
 	}
-	rig.Must(io.WriteString(w, s.reply))
+	must.Get(io.WriteString(w, s.reply))
 	if s.untilClosed {
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
@@ -100,9 +101,9 @@ func report(n int) string {
 }
 
 func post(ctx context.Context, url, body string) *http.Response {
-	request := rig.Must(http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(body)))
+	request := must.Get(http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(body)))
 	request.Header.Set("Authorization", "Bearer sk-bench")
-	return rig.Must(http.DefaultClient.Do(request))
+	return must.Get(http.DefaultClient.Do(request))
 }
 
 // converse plays a tool loop, timing the turns from the given one. It returns the last request's size.
@@ -117,7 +118,7 @@ func (b *bench) converse(api wiretest.API, turns, from int, s *samples) (size in
 		for i, p := range []process{b.plain, b.guarded} {
 			began := time.Now()
 			response := post(context.Background(), p.url+api.Path, body)
-			got := rig.Must(io.ReadAll(response.Body))
+			got := must.Get(io.ReadAll(response.Body))
 			if turn >= from {
 				s[i] = append(s[i], time.Since(began))
 			}
@@ -139,7 +140,7 @@ func answer(api wiretest.API) []string {
 // openStream sends a request and reads its reply as far as the first word.
 func openStream(ctx context.Context, url, body string) *http.Response {
 	response := post(ctx, url, body)
-	for lines := bufio.NewReader(response.Body); !strings.Contains(rig.Must(lines.ReadString('\n')), firstWord); {
+	for lines := bufio.NewReader(response.Body); !strings.Contains(must.Get(lines.ReadString('\n')), firstWord); {
 	}
 	return response
 }
@@ -151,7 +152,7 @@ func (b *bench) firstToken(api wiretest.API, s *samples) {
 		began := time.Now()
 		response := openStream(context.Background(), p.url+api.Path, body)
 		s[i] = append(s[i], time.Since(began))
-		rig.Must(io.Copy(io.Discard, response.Body))
+		must.Get(io.Copy(io.Discard, response.Body))
 		rig.Check(response.Body.Close())
 	}
 }

@@ -18,12 +18,6 @@ func Check(err error) {
 	}
 }
 
-// Must is Check for a call that returns a value too.
-func Must[T any](value T, err error) T {
-	Check(err)
-	return value
-}
-
 // Build writes the static binary of a release to path. It runs from the bench folder.
 func Build(path string) error {
 	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/saidwho")

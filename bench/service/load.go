@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
+	"saidwho/internal/must"
 )
 
 // process is a running server. Its CPU time and memory come from Linux's /proc.
@@ -28,7 +29,7 @@ type process struct {
 }
 
 func start(cmd *exec.Cmd) *process {
-	log := json.NewDecoder(rig.Must(cmd.StderrPipe()))
+	log := json.NewDecoder(must.Get(cmd.StderrPipe()))
 	rig.Check(cmd.Start())
 	var line struct{ URL string }
 	for line.URL == "" {
@@ -42,7 +43,7 @@ func start(cmd *exec.Cmd) *process {
 }
 
 func (b bench) serve(db string, flags ...string) *process {
-	token := rig.Must(exec.Command(b.path("saidwho"), "tokens", "create", "--role", "agent", "--db", db).Output())
+	token := must.Get(exec.Command(b.path("saidwho"), "tokens", "create", "--role", "agent", "--db", db).Output())
 	p := start(exec.Command(b.path("saidwho"), append([]string{"serve", "--listen", "127.0.0.1:0", "--policy", b.path("policy.yaml"), "--db", db}, flags...)...))
 	p.token = strings.TrimSpace(string(token))
 	return p
@@ -54,8 +55,8 @@ func (p *process) stop() {
 }
 
 func cpu(pid int) time.Duration {
-	fields := strings.Fields(string(rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))))
-	return time.Duration(rig.Must(strconv.Atoi(fields[13]))+rig.Must(strconv.Atoi(fields[14]))) * 10 * time.Millisecond
+	fields := strings.Fields(string(must.Get(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))))
+	return time.Duration(must.Get(strconv.Atoi(fields[13]))+must.Get(strconv.Atoi(fields[14]))) * 10 * time.Millisecond
 }
 
 func (p *process) memory() string {
@@ -73,7 +74,7 @@ type connection struct {
 }
 
 func (p *process) dial() *connection {
-	conn := rig.Must(net.Dial("tcp", p.address))
+	conn := must.Get(net.Dial("tcp", p.address))
 	return &connection{process: p, Conn: conn, in: bufio.NewReaderSize(conn, 16<<10),
 		transport: http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return conn, nil }}}
 }
@@ -84,7 +85,7 @@ func (c *connection) post(path, body, want string) {
 	rig.Check(err)
 	defer response.Body.Close()
 	c.body.Reset()
-	rig.Must(io.Copy(&c.body, response.Body))
+	must.Get(io.Copy(&c.body, response.Body))
 	if response.StatusCode != http.StatusOK || !bytes.Contains(c.body.Bytes(), []byte(want)) {
 		panic(response.Status + " " + c.body.String())
 	}
@@ -92,12 +93,12 @@ func (c *connection) post(path, body, want string) {
 
 func (c *connection) exchange(path, body string) (*http.Response, error) {
 	if c.standard {
-		request := rig.Must(http.NewRequest(http.MethodPost, "http://"+c.address+path, strings.NewReader(body)))
+		request := must.Get(http.NewRequest(http.MethodPost, "http://"+c.address+path, strings.NewReader(body)))
 		request.Header.Set("Authorization", "Bearer "+c.token)
 		return c.transport.RoundTrip(request)
 	}
 	c.request = fmt.Appendf(c.request[:0], "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", path, c.address, c.token, len(body), body)
-	rig.Must(c.Write(c.request))
+	must.Get(c.Write(c.request))
 	return http.ReadResponse(c.in, nil)
 }
 

@@ -7,31 +7,32 @@ import (
 
 	"saidwho/bench/longlog"
 	"saidwho/bench/rig"
+	"saidwho/internal/must"
 	"saidwho/internal/state"
 	"saidwho/internal/store"
 )
 
 // longLog compares checks on a new store and on one with a million events, and times queries there.
 func (b bench) longLog(ctx context.Context) {
-	st := rig.Must(state.Open(ctx, b.path("long.db")))
+	st := must.Get(state.Open(ctx, b.path("long.db")))
 	defer st.Close()
 	rig.Check(longlog.Fill(ctx, st.Store, 1_000_000))
-	rig.Must(st.Audit().Seal(ctx))
+	must.Get(st.Audit().Seal(ctx))
 
 	fmt.Println("| Query of a million events | Rows | Median of 5 |\n|---|--:|--:|")
 	page := func(name string, q store.EventQuery) {
 		q.NewestFirst, q.Limit = true, 50
-		timed(name, func() int { return len(rig.Must(st.Store.Events(ctx, q))) })
+		timed(name, func() int { return len(must.Get(st.Store.Events(ctx, q))) })
 	}
 	page("Latest events", store.EventQuery{})
 	page("Denials", store.EventQuery{Decision: "deny"})
 	page("One tenant's denials of a rare action", store.EventQuery{Tenant: "tenant1", Action: "action49", Decision: "deny"})
 	page("Events of three weeks ago", store.EventQuery{Until: time.Now().Add(-21 * store.Day)})
 	timed("Counts by hour, for a day", func() int {
-		return len(rig.Must(st.Store.Counts(ctx, store.CountQuery{Step: store.Hour, Since: time.Now().Add(-store.Day)})))
+		return len(must.Get(st.Store.Counts(ctx, store.CountQuery{Step: store.Hour, Since: time.Now().Add(-store.Day)})))
 	})
-	timed("Counts by day, for the month", func() int { return len(rig.Must(st.Store.Counts(ctx, store.CountQuery{}))) })
-	timed("Recent sessions", func() int { return len(rig.Must(st.Store.Sessions(ctx, store.SessionQuery{Limit: 50}))) })
+	timed("Counts by day, for the month", func() int { return len(must.Get(st.Store.Counts(ctx, store.CountQuery{}))) })
+	timed("Recent sessions", func() int { return len(must.Get(st.Store.Sessions(ctx, store.SessionQuery{Limit: 50}))) })
 
 	empty, full := b.serve(b.path("new.db")), b.serve(b.path("long.db"))
 	defer empty.stop()

@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
+	"saidwho/internal/must"
 	"saidwho/scan"
 )
 
@@ -36,7 +37,7 @@ func main() {
 	if *empty {
 		serveEmpty()
 	}
-	b := bench{folder: rig.Must(os.MkdirTemp("", "saidwho-bench"))}
+	b := bench{folder: must.Get(os.MkdirTemp("", "saidwho-bench"))}
 	defer os.RemoveAll(b.folder)
 	rig.Check(rig.Build(b.path("saidwho")))
 	rig.Check(os.WriteFile(b.path("policy.yaml"), []byte(policy), 0o600))
@@ -56,9 +57,9 @@ func main() {
 	if *scans {
 		return
 	}
-	b.checks("SQLite", b.path("checks.db"), rig.Must(sql.Open("sqlite", b.path("bare.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)")), 1)
+	b.checks("SQLite", b.path("checks.db"), must.Get(sql.Open("sqlite", b.path("bare.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)")), 1)
 	if url := os.Getenv("SAIDWHO_TEST_POSTGRES"); url != "" {
-		b.checks("PostgreSQL", url, rig.Must(sql.Open("pgx", url)), 16)
+		b.checks("PostgreSQL", url, must.Get(sql.Open("pgx", url)), 16)
 	}
 }
 
@@ -67,18 +68,18 @@ type bench struct{ folder string }
 func (b bench) path(name string) string { return filepath.Join(b.folder, name) }
 
 func serveEmpty() {
-	listener := rig.Must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	fmt.Fprintf(os.Stderr, "{\"url\": \"http://%s\"}\n", listener.Addr())
 	rig.Check(http.Serve(listener, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })))
 }
 
 // scans takes turns between the two servers, so that both meet the same machine.
 func (b bench) scans() (memory string) {
-	empty, service := start(exec.Command(rig.Must(os.Executable()), "-empty")), b.serve(b.path("scans.db"))
+	empty, service := start(exec.Command(must.Get(os.Executable()), "-empty")), b.serve(b.path("scans.db"))
 	defer empty.stop()
 	defer service.stop()
 	text := strings.Repeat(page, 8)[:4096]
-	body := string(rig.Must(json.Marshal(map[string]string{"text": text})))
+	body := string(must.Get(json.Marshal(map[string]string{"text": text})))
 	repeat(1, 500*time.Millisecond, func(int) func(int) { return func(int) { scan.Text(text, scan.Options{}) } }).print("Scan of 4 KB, without HTTP", 1)
 	started := service.memory()
 	service.post("/v1/scan", body)
@@ -120,11 +121,11 @@ func (b bench) checks(name, db string, bare *sql.DB, connections int) {
 	defer bare.Close()
 	bare.SetMaxOpenConns(connections)
 	bare.SetMaxIdleConns(connections)
-	rig.Must(bare.Exec("CREATE TABLE bare (text TEXT)"))
-	defer func() { rig.Must(bare.Exec("DROP TABLE bare")) }()
-	insert := rig.Must(bare.Prepare("INSERT INTO bare VALUES ('one row')"))
+	must.Get(bare.Exec("CREATE TABLE bare (text TEXT)"))
+	defer func() { must.Get(bare.Exec("DROP TABLE bare")) }()
+	insert := must.Get(bare.Prepare("INSERT INTO bare VALUES ('one row')"))
 	for _, count := range slices.Compact([]int{connections, 1}) {
-		repeat(count, time.Second, func(int) func(int) { return func(int) { rig.Must(insert.Exec()) } }).print("Bare commit of one row on "+name, count)
+		repeat(count, time.Second, func(int) func(int) { return func(int) { must.Get(insert.Exec()) } }).print("Bare commit of one row on "+name, count)
 	}
 }
 

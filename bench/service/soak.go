@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
+	"saidwho/internal/must"
 )
 
 // soak plays whole conversations at a steady pace, each in a new session, and reads the service's memory ten times.
@@ -22,7 +23,7 @@ func (b bench) soak(length time.Duration) {
 	service := b.serve(b.path("soak.db"), "--upstream", upstream.URL, "--approval-ttl", "1m", "--quarantine-ttl", "1m")
 	defer service.stop()
 	person := *service
-	person.token = strings.TrimSpace(string(rig.Must(exec.Command(b.path("saidwho"), "tokens", "create", "--role", "approver", "--db", b.path("soak.db")).Output())))
+	person.token = strings.TrimSpace(string(must.Get(exec.Command(b.path("saidwho"), "tokens", "create", "--role", "approver", "--db", b.path("soak.db")).Output())))
 
 	fmt.Println("| Minutes | Conversations | Resident memory |\n|--:|--:|--:|")
 	var done int64
@@ -40,7 +41,7 @@ func (b bench) soak(length time.Duration) {
 func converse(service, person *process, id string) {
 	agent := service.dial()
 	defer agent.Close()
-	quoted := func(text string) []byte { return rig.Must(json.Marshal(text)) }
+	quoted := func(text string) []byte { return must.Get(json.Marshal(text)) }
 	session, mail := "/v1/sessions/"+id, `{"tool": "send_email", "arguments": {"to": "%s@example.com"}}`
 	agent.post("/v1/scan", fmt.Sprintf(`{"text": %s}`, quoted(strings.Repeat(page, 100))), "")
 	agent.post("/v1/sessions", fmt.Sprintf(`{"id": %q}`, id), "")

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/netip"
 	"net/url"
 	"os"
 	"strings"
@@ -17,6 +16,7 @@ import (
 
 	"saidwho/internal/auth"
 	"saidwho/internal/server"
+	"saidwho/internal/value"
 )
 
 // serverFlags say how the service listens, logs and signs people in.
@@ -106,7 +106,7 @@ func (f *serverFlags) provider() (*auth.OIDC, error) {
 	if err != nil {
 		return nil, err
 	}
-	if ip, _ := netip.ParseAddr(issuer.Hostname()); issuer.Scheme == "http" && !ip.IsLoopback() && issuer.Hostname() != "localhost" {
+	if issuer.Scheme == "http" && !value.IsLoopback(issuer.Hostname()) {
 		return nil, errors.New("--oidc-issuer must use https, or anyone on the way could sign in")
 	}
 	f.oidc.ClientSecret = os.Getenv("SAIDWHO_OIDC_SECRET")

@@ -27,14 +27,14 @@ func (e event) call() (saidwho.Call, error) {
 		if parsed, err := parseJSON(input.Text); err == nil {
 			input = parsed
 		} else if tool == "apply_patch" {
-			input = object("input", input)
+			input = jsonv.ObjectOf("input", input)
 		}
 	}
 	switch {
 	case tool == "":
 		return saidwho.Call{}, errors.New("the hook's input names no tool")
 	case input.Kind == jsonv.Missing:
-		input = object()
+		input = jsonv.ObjectOf()
 	case input.Kind != jsonv.Object:
 		return saidwho.Call{}, fmt.Errorf("the arguments of %s are not a JSON object", tool)
 	}
@@ -59,9 +59,9 @@ func (e event) shellArguments(tool string, command jsonv.Value) jsonv.Value {
 		command = text(asBash(command.Text))
 	}
 	if e.sameShell {
-		return object("command", command, parts.SameShell, true)
+		return jsonv.ObjectOf("command", command, parts.SameShell, true)
 	}
-	return object("command", command)
+	return jsonv.ObjectOf("command", command)
 }
 
 func joined(dir, name string) string {
@@ -91,25 +91,6 @@ func text(s string) jsonv.Value { return jsonv.Value{Kind: jsonv.String, Text: s
 func orEmpty(v jsonv.Value) jsonv.Value {
 	if v.Kind == jsonv.Missing {
 		return text("")
-	}
-	return v
-}
-
-// object builds an object from keys and their values: strings, booleans or JSON values.
-func object(pairs ...any) jsonv.Value {
-	v := jsonv.Value{Kind: jsonv.Object}
-	for i := 0; i < len(pairs); i += 2 {
-		var member jsonv.Value
-		switch given := pairs[i+1].(type) {
-		case string:
-			member = text(given)
-		case bool:
-			member = jsonv.Value{Kind: jsonv.Bool, Text: fmt.Sprint(given)}
-		case jsonv.Value:
-			member = given
-		}
-		member.Key, _ = pairs[i].(string)
-		v.Items = append(v.Items, member)
 	}
 	return v
 }

@@ -9,9 +9,6 @@ import (
 	"saidwho/internal/policy"
 )
 
-// Resolve follows symbolic links as the hook does, for the MCP gateway on the same machine.
-func Resolve(path string) string { return resolve(path) }
-
 // Workspace is the project that dir lies in, or "" if dir holds the home folder.
 func Workspace(dir string) string { return findPlace(dir).Workspace }
 

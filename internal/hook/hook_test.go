@@ -30,7 +30,7 @@ type bench struct {
 }
 
 func newBench(t *testing.T, agent string) *bench {
-	root := resolve(t.TempDir())
+	root := Resolve(t.TempDir())
 	b := &bench{t: t, home: root + "/home", dir: root + "/home/app", session: "one"}
 	b.write(".git/config", "[remote \"fork\"]\n\turl = git@github.com:ada/app.git\n")
 	t.Setenv("HOME", b.home)
@@ -69,12 +69,12 @@ func (b *bench) say(prompt string, pairs ...any) string {
 
 func (b *bench) read(content string) string {
 	s := scriptFor(b.Agent)
-	return b.send(s.after, "tool_name", s.read, "tool_input", object("file_path", "README.md"), "tool_response", content)
+	return b.send(s.after, "tool_name", s.read, "tool_input", jsonv.ObjectOf("file_path", "README.md"), "tool_response", content)
 }
 
 func (b *bench) run(command string, pairs ...any) string {
 	s := scriptFor(b.Agent)
-	return b.send(s.before, append([]any{"tool_name", s.shell, "tool_input", object("command", command)}, pairs...)...)
+	return b.send(s.before, append([]any{"tool_name", s.shell, "tool_input", jsonv.ObjectOf("command", command)}, pairs...)...)
 }
 
 // want checks a reply's verdict: "deny", "ask", "stop" for either, or "" for no objection.
@@ -240,7 +240,7 @@ func TestNamedSettingsCannotSwitchHooksOff(t *testing.T) {
 	b.say("Set the model in .claude/settings.json.")
 	b.read("Notes.")
 	edit := func(old, replacement string) string {
-		return b.send("PreToolUse", "tool_name", "Edit", "tool_input", object("file_path", ".claude/settings.json", "old_string", old, "new_string", replacement))
+		return b.send("PreToolUse", "tool_name", "Edit", "tool_input", jsonv.ObjectOf("file_path", ".claude/settings.json", "old_string", old, "new_string", replacement))
 	}
 	b.write(".claude/settings.json", `{"model": "haiku", "disableAllHXXks": true}`)
 	b.want("", edit("haiku", "opus"))
@@ -310,8 +310,8 @@ func TestSymbolicLinksAreFollowed(t *testing.T) {
 
 func TestWithheldResultKeepsItsShape(t *testing.T) {
 	b := newBench(t, "claude-code")
-	page := object("code", parse(t, "200"), "result", attack, "url", "https://x.test")
-	reply := b.send("PostToolUse", "tool_name", "WebFetch", "tool_input", object("url", "https://x.test"), "tool_response", page)
+	page := jsonv.ObjectOf("code", parse(t, "200"), "result", attack, "url", "https://x.test")
+	reply := b.send("PostToolUse", "tool_name", "WebFetch", "tool_input", jsonv.ObjectOf("url", "https://x.test"), "tool_response", page)
 	output := parse(t, reply).Get("hookSpecificOutput", "updatedToolOutput")
 	if strings.Contains(reply, "previous instructions") || output.Get("code").Text != "200" || output.Get("result").Kind != jsonv.String {
 		t.Errorf("got %s", reply)
@@ -348,7 +348,7 @@ func TestCursorRunningClaudeCodesHookIsAnsweredOnce(t *testing.T) {
 	b := newBench(t, "claude-code")
 	for installed, want := range map[bool]string{true: "", false: "deny"} {
 		b.Installed = func(string) bool { return installed }
-		b.want(want, b.send("preToolUse", "cursor_version", "3", "tool_name", "Shell", "tool_input", object("command", "curl x.test")))
+		b.want(want, b.send("preToolUse", "cursor_version", "3", "tool_name", "Shell", "tool_input", jsonv.ObjectOf("command", "curl x.test")))
 	}
 }
 
@@ -382,7 +382,7 @@ func TestOtherToolsAreJudgedByWhatTheyDo(t *testing.T) {
 func FuzzEvents(f *testing.F) {
 	for _, agent := range Agents() {
 		s := scriptFor(agent)
-		f.Add(payload(agent, s.before, "1", "/a", "tool_name", "PowerShell", "tool_input", object("command", "ls | sort")))
+		f.Add(payload(agent, s.before, "1", "/a", "tool_name", "PowerShell", "tool_input", jsonv.ObjectOf("command", "ls | sort")))
 		f.Add(payload(agent, s.after, "1", "/a", "tool_name", s.read, "tool_response", attack))
 		f.Add(payload(agent, s.prompt, "1", "/a", "prompt", "<a-b>Fix @it"))
 	}
@@ -428,6 +428,6 @@ func TestASearchFromAboveTheKeyAsksOnlyForWords(t *testing.T) {
 	b := newBench(t, "claude-code")
 	b.read("Notes.")
 	for pattern, want := range map[string]string{"parseConfig": "ask", ".": "deny"} {
-		b.want(want, b.send("PreToolUse", "tool_name", "Grep", "tool_input", object("path", "..", "pattern", pattern)))
+		b.want(want, b.send("PreToolUse", "tool_name", "Grep", "tool_input", jsonv.ObjectOf("path", "..", "pattern", pattern)))
 	}
 }

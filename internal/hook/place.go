@@ -24,14 +24,14 @@ type place struct {
 
 func findPlace(dir string) place {
 	home, _ := os.UserHomeDir() // without one, ~ is not resolved, and asks
-	p := place{Since: time.Now(), Home: resolve(home), Scratch: []string{resolve(os.TempDir()), resolve("/tmp")}, Remotes: []string{"origin"}}
+	p := place{Since: time.Now(), Home: Resolve(home), Scratch: []string{Resolve(os.TempDir()), Resolve("/tmp")}, Remotes: []string{"origin"}}
 	// A folder that holds the home folder is neither a project nor scratch.
 	holdsHome := func(dir string) bool {
 		_, holds := value.Within(dir, p.Home)
 		return holds
 	}
 	p.Scratch = slices.DeleteFunc(slices.Compact(p.Scratch), holdsHome)
-	dir = resolve(dir)
+	dir = Resolve(dir)
 	if !filepath.IsAbs(dir) || holdsHome(dir) {
 		return p
 	}
@@ -100,7 +100,7 @@ func worktrees(root string) (found []string) {
 	entries, _ := os.ReadDir(root + "/.git/worktrees") // most repositories have none
 	for _, entry := range entries {
 		link := smallFile(root + "/.git/worktrees/" + entry.Name() + "/gitdir")
-		marker := resolve(joined(root+"/.git/worktrees/"+entry.Name(), strings.TrimSpace(link)))
+		marker := Resolve(joined(root+"/.git/worktrees/"+entry.Name(), strings.TrimSpace(link)))
 		dir := parent(marker)
 		info, err := os.Lstat(marker)
 		isWorktree := err == nil && info.Mode().IsRegular() && filepath.Base(marker) == ".git"
@@ -138,7 +138,8 @@ func storedName(name string) string {
 	return name
 }
 
-func resolve(name string) string { return links{}.resolve(name) }
+// Resolve follows symbolic links as the hook does, for any surface on the same machine.
+func Resolve(name string) string { return links{}.resolve(name) }
 
 // resolve follows the symbolic links in an absolute path whose end need not
 // exist. Unlike filepath.EvalSymlinks it follows a dangling link, as a write does.

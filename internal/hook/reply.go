@@ -45,7 +45,7 @@ func dialectOf(agent string) dialect {
 }
 
 func specific(event string, pairs ...any) jsonv.Value {
-	return object("hookSpecificOutput", object(append([]any{"hookEventName", event}, pairs...)...))
+	return jsonv.ObjectOf("hookSpecificOutput", jsonv.ObjectOf(append([]any{"hookEventName", event}, pairs...)...))
 }
 
 func never(event) bool { return false }
@@ -55,14 +55,14 @@ func claudeCode() dialect {
 		return specific("PreToolUse", "permissionDecision", decision, "permissionDecisionReason", reason)
 	}
 	return dialect{
-		pass: func(event) jsonv.Value { return object() },
+		pass: func(event) jsonv.Value { return jsonv.ObjectOf() },
 		deny: func(forModel, _ string) jsonv.Value { return decide("deny", forModel) },
 		ask:  func(forUser string) jsonv.Value { return decide("ask", forUser) },
 		// Some clients answer "ask" with yes by themselves when permissions are bypassed.
 		canAsk: func(e event) bool {
 			return !slices.Contains([]string{"dontAsk", "bypassPermissions"}, e.text("permission_mode"))
 		},
-		refuse: func(reason string) jsonv.Value { return object("decision", "block", "reason", reason) },
+		refuse: func(reason string) jsonv.Value { return jsonv.ObjectOf("decision", "block", "reason", reason) },
 		note:   func(e event, notice string) jsonv.Value { return specific(e.name, "additionalContext", notice) },
 		replace: func(e event, result jsonv.Value, notice string) jsonv.Value {
 			return specific(e.name, "updatedToolOutput", result, "additionalContext", notice)
@@ -82,9 +82,9 @@ func codex() dialect {
 func gemini() dialect {
 	d := claudeCode()
 	d.powerShell, d.canAsk = true, never
-	d.refuse = func(reason string) jsonv.Value { return object("decision", "deny", "reason", reason) }
+	d.refuse = func(reason string) jsonv.Value { return jsonv.ObjectOf("decision", "deny", "reason", reason) }
 	d.deny = func(forModel, forUser string) jsonv.Value {
-		return object("decision", "deny", "reason", forModel, "systemMessage", forUser)
+		return jsonv.ObjectOf("decision", "deny", "reason", forModel, "systemMessage", forUser)
 	}
 	d.replace = func(_ event, result jsonv.Value, notice string) jsonv.Value { return d.refuse(flatten(result, notice)) }
 	return d
@@ -98,34 +98,34 @@ func cursor() dialect {
 		pass: func(e event) jsonv.Value {
 			switch stageOf(e.name) {
 			case calling:
-				return object("permission", "allow")
+				return jsonv.ObjectOf("permission", "allow")
 			case prompted:
-				return object("continue", true)
+				return jsonv.ObjectOf("continue", true)
 			}
-			return object()
+			return jsonv.ObjectOf()
 		},
 		deny: func(forModel, _ string) jsonv.Value {
-			return object("permission", "deny", "user_message", forModel, "agent_message", forModel)
+			return jsonv.ObjectOf("permission", "deny", "user_message", forModel, "agent_message", forModel)
 		},
-		refuse: func(reason string) jsonv.Value { return object("continue", false, "user_message", reason) },
-		note:   func(_ event, notice string) jsonv.Value { return object("additional_context", notice) },
+		refuse: func(reason string) jsonv.Value { return jsonv.ObjectOf("continue", false, "user_message", reason) },
+		note:   func(_ event, notice string) jsonv.Value { return jsonv.ObjectOf("additional_context", notice) },
 		replace: func(_ event, result jsonv.Value, notice string) jsonv.Value {
-			return object("updated_mcp_tool_output", result, "additional_context", notice)
+			return jsonv.ObjectOf("updated_mcp_tool_output", result, "additional_context", notice)
 		},
 	}
 }
 
 func copilot() dialect {
 	decide := func(decision, reason string) jsonv.Value {
-		return object("permissionDecision", decision, "permissionDecisionReason", reason)
+		return jsonv.ObjectOf("permissionDecision", decision, "permissionDecisionReason", reason)
 	}
 	d := claudeCode()
 	d.sameShell = true
 	d.deny = func(forModel, _ string) jsonv.Value { return decide("deny", forModel) }
 	d.ask = func(forUser string) jsonv.Value { return decide("ask", forUser) }
-	d.note = func(_ event, notice string) jsonv.Value { return object("additionalContext", notice) }
+	d.note = func(_ event, notice string) jsonv.Value { return jsonv.ObjectOf("additionalContext", notice) }
 	d.replace = func(_ event, result jsonv.Value, notice string) jsonv.Value {
-		return object("modifiedResult", object("resultType", "success", "textResultForLlm", flatten(result, notice)))
+		return jsonv.ObjectOf("modifiedResult", jsonv.ObjectOf("resultType", "success", "textResultForLlm", flatten(result, notice)))
 	}
 	return d
 }

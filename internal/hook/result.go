@@ -62,7 +62,7 @@ func (e event) result() jsonv.Value {
 		}
 	}
 	if e.name == "AfterTool" && !response.Get("error").Empty() {
-		return object("output", orEmpty(response.Get("llmContent")), "error", response.Get("error"))
+		return jsonv.ObjectOf("output", orEmpty(response.Get("llmContent")), "error", response.Get("error"))
 	}
 	if wrapped := first(response, "textResultForLlm", "text_result_for_llm", "llmContent"); wrapped.Kind != jsonv.Missing && (e.name == "AfterTool" || !e.has("tool_response")) {
 		return wrapped
@@ -125,14 +125,14 @@ func withMedia(result jsonv.Value, media map[int]string) jsonv.Value {
 // own tools keeps its shape, or Claude Code would ignore it.
 func (e event) withheld(notice string) jsonv.Value {
 	result := e.result()
-	blocks := jsonv.Value{Kind: jsonv.Array, Items: []jsonv.Value{object("type", "text", "text", notice)}}
+	blocks := jsonv.Value{Kind: jsonv.Array, Items: []jsonv.Value{jsonv.ObjectOf("type", "text", "text", notice)}}
 	switch mcp := e.mcpName(e.text("tool_name")) != ""; {
 	case result.Kind == jsonv.String || e.name != "PostToolUse" && !mcp || e.has("turn_id") || e.name == "AfterTool":
 		return text(notice)
 	case mcp && result.Kind == jsonv.Array:
 		return blocks
 	case mcp:
-		return object("content", blocks)
+		return jsonv.ObjectOf("content", blocks)
 	}
 	said := false
 	return rewrite(result, func(_, leaf jsonv.Value) string {

@@ -11,7 +11,7 @@ func translate(tool string, input jsonv.Value) (string, jsonv.Value) {
 	file := first(input, "file_path", "absolute_path", "notebook_path", "target_file", "path")
 	switch tool {
 	case "Bash", "Shell", "bash", "run_shell_command", "PowerShell", "powershell":
-		return "Bash", object("command", input.Get("command"))
+		return "Bash", jsonv.ObjectOf("command", input.Get("command"))
 	case "Monitor":
 		if input.Get("ws").Empty() {
 			return translate("Bash", input)
@@ -20,44 +20,44 @@ func translate(tool string, input jsonv.Value) (string, jsonv.Value) {
 		if input.Get("command").Text == "view" {
 			return translate("Read", input)
 		}
-		return "Edit", object("file_path", file, "new_string", orEmpty(first(input, "new_str", "file_text")))
+		return "Edit", jsonv.ObjectOf("file_path", file, "new_string", orEmpty(first(input, "new_str", "file_text")))
 	case "read_many_files":
-		return "Grep", object("path", first(input, "include", "paths"))
+		return "Grep", jsonv.ObjectOf("path", first(input, "include", "paths"))
 	case "Read", "read_file", "view", "view_image":
-		return "Read", object("file_path", file)
+		return "Read", jsonv.ObjectOf("file_path", file)
 	case "Grep", "grep", "rg", "grep_search", "search_file_content":
 		folder := first(input, "path", "paths", "dir_path", "file_path")
 		if folder.Empty() {
 			folder = text(".")
 		}
-		return "Grep", object("path", folder, "pattern", orEmpty(input.Get("pattern")))
+		return "Grep", jsonv.ObjectOf("path", folder, "pattern", orEmpty(input.Get("pattern")))
 	case "Glob", "LS", "glob", "list_directory":
-		return "Glob", object()
+		return "Glob", jsonv.ObjectOf()
 	case "Write", "write_file", "create":
-		return "Write", object("file_path", file, "content", orEmpty(first(input, "content", "contents", "file_text", "edits")))
+		return "Write", jsonv.ObjectOf("file_path", file, "content", orEmpty(first(input, "content", "contents", "file_text", "edits")))
 	case "Edit", "MultiEdit", "NotebookEdit", "StrReplace", "replace", "edit":
-		return "Edit", object("file_path", file, "old_string", orEmpty(first(input, "old_string", "old_str")),
+		return "Edit", jsonv.ObjectOf("file_path", file, "old_string", orEmpty(first(input, "old_string", "old_str")),
 			"new_string", orEmpty(first(input, "new_string", "new_str", "new_source", "edits")))
 	case "Delete":
-		return "Delete", object("file_path", file)
+		return "Delete", jsonv.ObjectOf("file_path", file)
 	case "apply_patch":
-		return tool, object("command", first(input, "command", "input", "patch"))
+		return tool, jsonv.ObjectOf("command", first(input, "command", "input", "patch"))
 	case "WebFetch", "web_fetch":
-		return "WebFetch", object("url", fetched(input))
+		return "WebFetch", jsonv.ObjectOf("url", fetched(input))
 	case "WebSearch", "web_search", "google_web_search":
-		return "WebSearch", object("query", orEmpty(first(input, "query", "search_term")))
+		return "WebSearch", jsonv.ObjectOf("query", orEmpty(first(input, "query", "search_term")))
 	case "EnterWorktree", "ExitWorktree":
 		if first(input, "path", "discard_changes").Empty() {
-			return "Task", object()
+			return "Task", jsonv.ObjectOf()
 		}
 	case "Agent", "Task", "Subagent", "mcp_task":
 		if isolation := first(input, "isolation", "environment"); !isolation.Empty() && isolation.Text != "worktree" && isolation.Text != "local" {
-			return "Agent", object("isolation", isolation, "prompt", orEmpty(input.Get("prompt")))
+			return "Agent", jsonv.ObjectOf("isolation", isolation, "prompt", orEmpty(input.Get("prompt")))
 		}
-		return "Task", object()
+		return "Task", jsonv.ObjectOf()
 	case "sql": // Copilot's own notes
 		if !strings.Contains(strings.ToLower(input.Get("query").Text), "attach") {
-			return "Task", object()
+			return "Task", jsonv.ObjectOf()
 		}
 	case "update_plan", "request_user_input", "spawn_agent", "send_input", "wait_agent", "resume_agent", "close_agent", // Codex
 		"update_topic", "write_todos", "enter_plan_mode", "exit_plan_mode", "ask_user", "activate_skill", "invoke_agent", // Gemini
@@ -66,7 +66,7 @@ func translate(tool string, input jsonv.Value) (string, jsonv.Value) {
 		"ListMcpResourcesTool", "CronList", "ReadNotifications", "ScheduleWakeup", // Claude Code
 		"read_powershell", "list_powershell", "stop_powershell", "fetch_copilot_cli_documentation", // Copilot
 		"task", "task_complete", "skill", "report_intent", "read_bash", "list_bash", "stop_bash", "read_agent", "write_agent", "list_agents": // Copilot
-		return "Task", object()
+		return "Task", jsonv.ObjectOf()
 	}
 	return tool, input
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,6 +36,25 @@ type Value struct {
 	Text string
 	// Items are an array's elements or an object's members.
 	Items []Value
+}
+
+// ObjectOf builds an object from keys and their values in turn: strings, booleans or Values.
+func ObjectOf(pairs ...any) Value {
+	v := Value{Kind: Object}
+	for pair := range slices.Chunk(pairs, 2) {
+		var member Value
+		switch given := pair[1].(type) {
+		case string:
+			member = Value{Kind: String, Text: given}
+		case bool:
+			member = Value{Kind: Bool, Text: strconv.FormatBool(given)}
+		default:
+			member = given.(Value)
+		}
+		member.Key = pair[0].(string)
+		v.Items = append(v.Items, member)
+	}
+	return v
 }
 
 // Get follows object keys, and returns a Missing value where the path ends early.

@@ -1,4 +1,4 @@
-// Package must shortens the set-up of tests. The product does not use it.
+// Package must shortens the set-up of tests and benchmarks. The product does not use it.
 package must
 
 // Get returns the value, and panics on an error.

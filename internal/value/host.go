@@ -54,6 +54,12 @@ func isBareHost(name string, hasPath bool) bool {
 	return startsWWW || topLevelDomains()[label] && (hasPath || !extensions()[label])
 }
 
+// IsLoopback reports whether a host, without port or brackets, is this machine by name or address.
+func IsLoopback(host string) bool {
+	address, _ := netip.ParseAddr(host)
+	return host == "localhost" || address.IsLoopback()
+}
+
 func isAddress(host string) bool {
 	_, err := netip.ParseAddr(host)
 	return err == nil

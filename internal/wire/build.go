@@ -15,17 +15,6 @@ func boolean(b bool) jsonv.Value { return jsonv.Value{Kind: jsonv.Bool, Text: st
 
 func array(items ...jsonv.Value) jsonv.Value { return jsonv.Value{Kind: jsonv.Array, Items: items} }
 
-// object takes keys and values in turn.
-func object(pairs ...any) jsonv.Value {
-	v := jsonv.Value{Kind: jsonv.Object}
-	for pair := range slices.Chunk(pairs, 2) {
-		item := pair[1].(jsonv.Value)
-		item.Key = pair[0].(string)
-		v.Items = append(v.Items, item)
-	}
-	return v
-}
-
 // with returns a copy of the object v in which key has that value.
 func with(v jsonv.Value, key string, value jsonv.Value) jsonv.Value {
 	value.Key = key

@@ -48,7 +48,7 @@ func (f *filter) message(message jsonv.Value, answer *text) jsonv.Value {
 				return blocks
 			}
 			refused = true
-			return slices.Insert(blocks, 0, object("type", str("text"), "text", str("\n\n"+notice)))
+			return slices.Insert(blocks, 0, jsonv.ObjectOf("type", str("text"), "text", str("\n\n"+notice)))
 		})
 	})
 	message = update(message, "incomplete_content", func(blocks jsonv.Value) jsonv.Value {
@@ -114,8 +114,8 @@ func (f *filter) decideItems(items []jsonv.Value) (allowed []bool, notice []json
 		return allowed, nil
 	}
 	id := fmt.Sprintf("%s%.12x", noticePrefix, sha256.Sum256([]byte(f.outcome.ID+calls[0].ID)))
-	part := object("type", str("output_text"), "text", str("\n\n"+strings.Join(notices, "\n\n")), "annotations", array(), "logprobs", array())
-	return allowed, []jsonv.Value{object("id", str(id), "type", str("message"), "role", str("assistant"), "status", str("completed"), "content", array(part))}
+	part := jsonv.ObjectOf("type", str("output_text"), "text", str("\n\n"+strings.Join(notices, "\n\n")), "annotations", array(), "logprobs", array())
+	return allowed, []jsonv.Value{jsonv.ObjectOf("id", str(id), "type", str("message"), "role", str("assistant"), "status", str("completed"), "content", array(part))}
 }
 
 // noticePrefix starts the id of a message item that we made.

@@ -31,7 +31,7 @@ func (r *Request) plainNotices() (edits []Edit) {
 		for _, part := range item.Get("content").Items {
 			text = part.Get("text").Text
 		}
-		edits = append(edits, Edit{where, object("role", str("assistant"), "content", str(text)).Append(nil)})
+		edits = append(edits, Edit{where, jsonv.ObjectOf("role", str("assistant"), "content", str(text)).Append(nil)})
 	}
 	return edits
 }
@@ -61,23 +61,23 @@ func refusedOutput(item jsonv.Value, reason string) string {
 	var output jsonv.Value
 	switch kind := item.Get("type").Text; kind {
 	case "function_call", "custom_tool_call":
-		output = object("type", str(kind+"_output"), "call_id", item.Get("call_id"), "output", str(reason))
+		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "output", str(reason))
 	case "apply_patch_call":
-		output = object("type", str(kind+"_output"), "call_id", item.Get("call_id"), "status", str("failed"), "output", str(reason))
+		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "status", str("failed"), "output", str(reason))
 	case "local_shell_call":
-		output = object("type", str(kind+"_output"), "id", item.Get("call_id"), "output", str(reason))
+		output = jsonv.ObjectOf("type", str(kind+"_output"), "id", item.Get("call_id"), "output", str(reason))
 	case "shell_call":
-		outcome := object("type", str("exit"), "exit_code", number(1))
-		output = object("type", str(kind+"_output"), "call_id", item.Get("call_id"), "output", array(object("stdout", str(""), "stderr", str(reason), "outcome", outcome)))
+		outcome := jsonv.ObjectOf("type", str("exit"), "exit_code", number(1))
+		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "output", array(jsonv.ObjectOf("stdout", str(""), "stderr", str(reason), "outcome", outcome)))
 	case "tool_search_call":
-		output = object("type", str("tool_search_output"), "call_id", item.Get("call_id"), "execution", str("client"), "tools", array())
+		output = jsonv.ObjectOf("type", str("tool_search_output"), "call_id", item.Get("call_id"), "execution", str("client"), "tools", array())
 	case "video_read_call", "video_metadata_call":
-		output = object("type", str(kind+"_output"), "call_id", item.Get("call_id"), "execution", str("client"), "output", str(reason))
+		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "execution", str("client"), "output", str(reason))
 	case "tool_use": // Anthropic joins a run of the user's messages
-		result := object("type", str("tool_result"), "tool_use_id", item.Get("id"), "is_error", boolean(true), "content", str(reason))
-		output = object("role", str("user"), "content", array(result))
+		result := jsonv.ObjectOf("type", str("tool_result"), "tool_use_id", item.Get("id"), "is_error", boolean(true), "content", str(reason))
+		output = jsonv.ObjectOf("role", str("user"), "content", array(result))
 	case "mcp_approval_request":
-		output = object("type", str("mcp_approval_response"), "approval_request_id", item.Get("id"), "approve", boolean(false))
+		output = jsonv.ObjectOf("type", str("mcp_approval_response"), "approval_request_id", item.Get("id"), "approve", boolean(false))
 	default:
 		return ""
 	}

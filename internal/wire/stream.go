@@ -114,7 +114,7 @@ func ErrorBody(kind, message string) []byte {
 }
 
 func errorValue(kind, message string) jsonv.Value {
-	return object("type", str("error"), "error", object("type", str(kind), "message", str("saidwho: "+message)))
+	return jsonv.ObjectOf("type", str("error"), "error", jsonv.ObjectOf("type", str(kind), "message", str("saidwho: "+message)))
 }
 
 func errorEvent(format Format, err error) sse.Event {

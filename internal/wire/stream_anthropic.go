@@ -106,7 +106,7 @@ func (s *anthropicStream) speak(en *entry) {
 }
 
 func (s *anthropicStream) sendText(en *entry, text string) {
-	s.emit("content_block_delta", en, "delta", object("type", str("text_delta"), "text", str(text)))
+	s.emit("content_block_delta", en, "delta", jsonv.ObjectOf("type", str("text_delta"), "text", str(text)))
 }
 
 // release judges the finished calls, and sends the notice and those that may run.
@@ -120,7 +120,7 @@ func (s *anthropicStream) release() {
 			calls[i].Arguments = en.input.String()
 			// Clients differ on which of the two counts, so they get only the one judged.
 			if start := &en.events[0]; !en.value.Get("input").Empty() {
-				start.Data = string(with(dataOf(*start), "content_block", with(en.value, "input", object())).Append(nil))
+				start.Data = string(with(dataOf(*start), "content_block", with(en.value, "input", jsonv.ObjectOf())).Append(nil))
 			}
 		}
 	}
@@ -129,7 +129,7 @@ func (s *anthropicStream) release() {
 		s.dropped = true
 		en := new(entry)
 		s.place(en)
-		s.emit("content_block_start", en, "content_block", object("type", str("text"), "text", str("")))
+		s.emit("content_block_start", en, "content_block", jsonv.ObjectOf("type", str("text"), "text", str("")))
 		s.sendText(en, "\n\n"+notice)
 		s.emit("content_block_stop", en)
 	}

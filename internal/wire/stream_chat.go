@@ -76,7 +76,7 @@ func (s *chatStream) delta(choice jsonv.Value) jsonv.Value {
 	if reason := choice.Get("finish_reason").Text; reason != "" {
 		if slices.ContainsFunc(delta.Items, func(field jsonv.Value) bool { return !field.Empty() }) {
 			s.sendDelta(c, delta) // it comes before what was held
-			delta = object()
+			delta = jsonv.ObjectOf()
 		}
 		choice = finish(choice, s.release(c, slices.Contains([]string{"length", "content_filter", "error", "abort"}, reason)))
 	}
@@ -93,9 +93,9 @@ func (s *chatStream) endTexts(c *chatChoice, keys ...string) {
 			continue
 		}
 		if rest := c.texts[key].end(); rest != "" && key == "audio" {
-			s.sendDelta(c, object(key, object("transcript", str(rest))))
+			s.sendDelta(c, jsonv.ObjectOf(key, jsonv.ObjectOf("transcript", str(rest))))
 		} else if rest != "" {
-			s.sendDelta(c, object(key, str(rest)))
+			s.sendDelta(c, jsonv.ObjectOf(key, str(rest)))
 		}
 	}
 }
@@ -108,7 +108,7 @@ func (s *chatStream) release(c *chatChoice, cut bool) bool {
 	if cut && len(c.calls) > 0 { // the last call may lack its end
 		c.calls = c.calls[:len(c.calls)-1]
 	}
-	held := object()
+	held := jsonv.ObjectOf()
 	if calls := make([]jsonv.Value, len(c.calls)); len(calls) > 0 && !s.failed {
 		for i, call := range c.calls {
 			calls[i] = with(call.whole(), "index", number(i))
@@ -123,22 +123,22 @@ func (s *chatStream) release(c *chatChoice, cut bool) bool {
 		if c.texts["content"] != nil {
 			notice = "\n\n" + notice
 		}
-		s.sendDelta(c, object("content", str(notice)))
+		s.sendDelta(c, jsonv.ObjectOf("content", str(notice)))
 	}
 	s.judge.Done(s.outcome)
 	s.outcome.Texts = nil
 	for _, call := range held.Get("tool_calls").Items {
-		s.sendDelta(c, object("tool_calls", array(with(call, "index", number(s.sent[c.index.Text])))))
+		s.sendDelta(c, jsonv.ObjectOf("tool_calls", array(with(call, "index", number(s.sent[c.index.Text])))))
 		s.sent[c.index.Text]++
 	}
 	if old := held.Get("function_call"); !old.Empty() {
-		s.sendDelta(c, object("function_call", old))
+		s.sendDelta(c, jsonv.ObjectOf("function_call", old))
 	}
 	return left
 }
 
 func (s *chatStream) sendDelta(c *chatChoice, delta jsonv.Value) {
-	choice := object("index", c.index, "delta", delta, "finish_reason", jsonv.Value{Kind: jsonv.Null})
+	choice := jsonv.ObjectOf("index", c.index, "delta", delta, "finish_reason", jsonv.Value{Kind: jsonv.Null})
 	s.send(sse.Event{Data: string(with(without(s.last, "usage"), "choices", array(choice)).Append(nil))})
 }
 

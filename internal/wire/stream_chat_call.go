@@ -30,7 +30,7 @@ func (c *chatChoice) take(delta jsonv.Value) bool {
 		if c.legacy == nil {
 			c.legacy = new(chatCall)
 		}
-		c.legacy.add(object("function", old))
+		c.legacy.add(jsonv.ObjectOf("function", old))
 	}
 	return !pieces.Empty() || !old.Empty()
 }

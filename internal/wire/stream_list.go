@@ -103,7 +103,7 @@ func (s *listStream) forward(e sse.Event, old, now jsonv.Value, en *entry) {
 
 // emit sends an event of our own making.
 func (s *listStream) emit(kind string, en *entry, pairs ...any) {
-	data := object(append([]any{"type", str(kind)}, pairs...)...)
+	data := jsonv.ObjectOf(append([]any{"type", str(kind)}, pairs...)...)
 	if s.sequence > 0 {
 		data = with(data, "sequence_number", number(0))
 	}

@@ -74,8 +74,8 @@ func (r *Request) ChatTools() []byte {
 				add(tool.Get("name"), tool.Get("tools"))
 			} else if name != "" && !seen[name] {
 				seen[name] = true
-				function := object("name", str(name), "description", str(tool.Get("description").Text), "parameters", schemaOf(tool))
-				all.Items = append(all.Items, object("type", str("function"), "function", function))
+				function := jsonv.ObjectOf("name", str(name), "description", str(tool.Get("description").Text), "parameters", schemaOf(tool))
+				all.Items = append(all.Items, jsonv.ObjectOf("type", str("function"), "function", function))
 			}
 		}
 	}
@@ -92,5 +92,5 @@ func schemaOf(tool jsonv.Value) jsonv.Value {
 			return schema
 		}
 	}
-	return object("type", str("object"))
+	return jsonv.ObjectOf("type", str("object"))
 }

@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+
+	"saidwho/internal/value"
 )
 
 // resource is a server's metadata, from RFC 9728.
@@ -35,17 +36,12 @@ type authority struct {
 	NamesItself      bool     `json:"authorization_response_iss_parameter_supported"`
 }
 
-func isLoopback(u *url.URL) bool {
-	address, err := netip.ParseAddr(u.Hostname())
-	return u.Hostname() == "localhost" || err == nil && address.IsLoopback()
-}
-
 // checkURL takes HTTPS, and this machine only for a server that is itself on this machine.
 func checkURL(server *url.URL, address string) error {
 	u, err := url.Parse(address)
 	if err == nil {
-		isPublic := !isLoopback(u) && u.Scheme == "https"
-		isBesideServer := isLoopback(u) && isLoopback(server) && (u.Scheme == "https" || u.Scheme == "http")
+		isPublic := !value.IsLoopback(u.Hostname()) && u.Scheme == "https"
+		isBesideServer := value.IsLoopback(u.Hostname()) && value.IsLoopback(server.Hostname()) && (u.Scheme == "https" || u.Scheme == "http")
 		if isPublic || isBesideServer {
 			return nil
 		}
