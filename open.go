@@ -9,6 +9,7 @@ import (
 	"maps"
 
 	"saidwho/internal/call"
+	"saidwho/internal/policy"
 	"saidwho/internal/provenance"
 	"saidwho/internal/store"
 	"saidwho/internal/value"
@@ -110,6 +111,8 @@ func (s *Session) setPlaces(env *call.Env) (err error) {
 	return err
 }
 
+func distrustsContext(d policy.Defaults) bool { return d.Context == policy.Untrusted }
+
 // open stores the session if it is new, and reads its settings.
 func (s *Session) open(ctx context.Context, env call.Env, root store.Key) (stored store.Session, err error) {
 	g, o := s.guard, s.options
@@ -124,6 +127,9 @@ func (s *Session) open(ctx context.Context, env call.Env, root store.Key) (store
 				t.session.Marks |= store.Tainted
 			}
 			t.log(store.Event{Type: store.EventOpened, Policy: g.Policy().Digest(), SourceID: root})
+		}
+		if g.anySets(g.policy.Load(), distrustsContext) {
+			t.session.Marks |= store.Tainted
 		}
 		stored = t.session
 		return nil

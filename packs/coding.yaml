@@ -2,6 +2,9 @@
 # from the user. A command line is judged as the actions below that it amounts to.
 version: 1
 
+# Instruction files, attachments and the output of slash commands reach the model before its first call.
+defaults: {context: untrusted}
+
 known:
   path: [$workspace, $scratch, ~/.claude/plans, ~/.cursor/plans]
   text: [$remotes]

@@ -12,6 +12,7 @@ func (p *Policy) overlay(file *Policy) {
 		PreserveProvenance: true,
 		Mode:               cmp.Or(file.Defaults.Mode, p.Defaults.Mode),
 		UserMessages:       cmp.Or(file.Defaults.UserMessages, p.Defaults.UserMessages),
+		Context:            cmp.Or(file.Defaults.Context, p.Defaults.Context),
 		OnConfirm:          cmp.Or(file.Defaults.OnConfirm, p.Defaults.OnConfirm),
 	}
 	for kind, patterns := range file.Known {

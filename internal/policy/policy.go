@@ -48,6 +48,7 @@ type Defaults struct {
 	PreserveProvenance AlwaysTrue    `yaml:"preserve_provenance"`
 	Mode               Mode          `yaml:"mode"`
 	UserMessages       Trust         `yaml:"user_messages"`
+	Context            Trust         `yaml:"context"`
 	OnConfirm          OnConfirm     `yaml:"on_confirm"`
 }
 

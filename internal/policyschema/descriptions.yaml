@@ -15,6 +15,7 @@ Defaults:
   preserve_provenance: Always true.
   mode: strict confirms every side effect after taint; observe only logs. Default enforce.
   user_messages: untrusted is for a bot that the public talks to. Default trusted.
+  context: untrusted taints every session from its start, for an agent that loads text by itself. Default trusted.
   on_confirm: With nobody to ask, deny, or defer to the approval queue. Default ask.
 Screening:
   rules: Files of your own scanner rules.
