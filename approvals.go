@@ -9,7 +9,8 @@ import (
 	"saidwho/internal/store"
 )
 
-// Approval is a call that was put to a person.
+// Approval is one question to a person about a call. If the call is proposed again after it has run,
+// that is a new Approval with another ID.
 type Approval struct {
 	ID      string    `json:"id"`
 	Tenant  string    `json:"tenant,omitempty"`

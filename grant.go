@@ -38,10 +38,11 @@ const (
 	grantSize  = timeOffset + 8
 )
 
-func newGrant(now time.Time) grant {
-	g := grant{kind: allowed, issued: now}
-	_, _ = rand.Read(g.record[:]) // it never fails
-	return g
+func newGrant(now time.Time) grant { return grant{kind: allowed, record: randomKey(), issued: now} }
+
+func randomKey() (key store.Key) {
+	_, _ = rand.Read(key[:]) // it never fails
+	return key
 }
 
 func (s *Session) sign(g grant, fingerprint store.Key) string {
@@ -136,7 +137,7 @@ func (s *Session) Redeem(ctx context.Context, handle string, c Call) (err error)
 			if j.Rule.Verdict == Confirm && s.bannedSince(*record, &j) {
 				return denied("the user has since said not to")
 			}
-		case !p.isObserved() && isForbidden(t, p) && !wasApproved(t.record(fingerprint)):
+		case !p.isObserved() && isForbidden(t, p) && !wasApproved(t.latestQuestion(fingerprint)):
 			return denied("the user has since said not to")
 		}
 		if j.Rule != nil && j.Rule.Verdict == Deny && !p.isObserved() {

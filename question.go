@@ -25,7 +25,7 @@ func (k *check) ask(t *txn, j judgement, waiting *store.Record) {
 	d.Deferred = k.top.Policy.Defaults.OnConfirm == policy.Defer
 	if waiting == nil {
 		waiting = k.newQuestion(t, j)
-		t.put(*waiting)
+		t.replaceQuestion(k.fingerprint, *waiting)
 	}
 	d.Approval = waiting.Key.String()
 	d.Grant = k.sign(grant{awaitsApproval, waiting.Key, waiting.Created}, k.fingerprint)
@@ -44,15 +44,35 @@ func (k *check) newQuestion(t *txn, j judgement) *store.Record {
 		q.Trust = append(q.Trust, w.evidence.Approvals()...)
 	}
 	data, _ := json.Marshal(q) // plain data
-	created := t.Now
-	// A handle names its question by this time, and a coarse clock could give two the same.
-	if last := t.record(k.fingerprint); last != nil && !created.After(last.Created) {
-		created = last.Created.Add(time.Microsecond)
-	}
+	id := randomKey()
 	return &store.Record{
-		Key: k.fingerprint, Kind: kindApproval, State: statePending, Tenant: t.session.Tenant, Session: t.key,
-		Created: created, Expires: t.Now.Add(cmp.Or(k.guard.options.ApprovalTTL, ttl)), Data: t.Keys.Seal(k.fingerprint, data),
+		Key: id, Kind: kindApproval, State: statePending, Tenant: t.session.Tenant, Session: t.key,
+		Created: t.Now, Expires: t.Now.Add(cmp.Or(k.guard.options.ApprovalTTL, ttl)), Data: t.Keys.Seal(id, data),
 	}
+}
+
+// Each question has an id of its own, so a late answer cannot reach the next question about the
+// same call. The record under the call's fingerprint only points to the latest one.
+const kindLatestQuestion = "latest_question"
+
+// latestQuestion returns the last question about a call, in any state, or nil.
+func (t *txn) latestQuestion(fingerprint store.Key) *store.Record {
+	record := t.record(fingerprint)
+	if record == nil || record.Kind == kindApproval { // version 0.1 stored the question itself there
+		return record
+	}
+	return t.record(store.Key(record.Data))
+}
+
+// replaceQuestion makes q the latest question about a call, and withdraws one that could still run it.
+func (t *txn) replaceQuestion(fingerprint store.Key, q store.Record) {
+	if old := t.latestQuestion(fingerprint); old != nil && old.State != stateRedeemed && old.Key != fingerprint {
+		t.deleted = append(t.deleted, old.Key)
+	}
+	t.put(q)
+	// An answer given at the last moment lasts as long again as the question did.
+	outlastsAnswer := q.Expires.Add(q.Expires.Sub(q.Created)).Add(4 * store.MaxSkew)
+	t.put(store.Record{Key: fingerprint, Kind: kindLatestQuestion, Expires: outlastsAnswer, Data: q.Key[:]})
 }
 
 // shortened is as much of the user's message as an approver is shown.
@@ -67,7 +87,7 @@ func shortened(request string) string {
 // applyAnswer lets a person's answer to this very call stand in for a new question. It returns the
 // question if that is still open.
 func (k *check) applyAnswer(t *txn, j *judgement) *store.Record {
-	record := t.record(k.fingerprint)
+	record := t.latestQuestion(k.fingerprint)
 	switch {
 	case record == nil || record.State == stateRedeemed:
 	case record.State != stateDenied && k.bannedSince(*record, j):
@@ -102,7 +122,7 @@ func (s *Session) bannedSince(record store.Record, j *judgement) bool {
 // closeQuestion keeps an open approval from running an irreversible call a second time, once the
 // call has passed without it.
 func (k *check) closeQuestion(t *txn) {
-	if record := t.record(k.fingerprint); record != nil && record.State != stateDenied {
+	if record := t.latestQuestion(k.fingerprint); record != nil && record.State != stateDenied {
 		t.put(redeemed(*record))
 	}
 }
@@ -119,7 +139,7 @@ func (s *Session) settle(t *txn, p *proposal) {
 			t.put(redeemed(*receipt))
 		}
 	}
-	record := t.record(fingerprint)
+	record := t.latestQuestion(fingerprint)
 	if record != nil && (record.State == statePending || record.State == stateApproved) && p.refuse(0).Rule == nil {
 		s.judge(t, p)
 		t.put(redeemed(*record))

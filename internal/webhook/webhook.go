@@ -41,7 +41,7 @@ type Notice struct {
 	Expires time.Time `json:"expires"`
 }
 
-// name tells apart two questions about the same call, which share an ID.
+// name is the same for every try at one notice.
 func (n Notice) name() string { return fmt.Sprintf("%s_%d", n.ID, n.Created.UnixMicro()) }
 
 // Sender posts to one address.
