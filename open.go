@@ -3,7 +3,6 @@ package saidwho
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -17,7 +16,8 @@ import (
 
 // SessionOptions describe a conversation. Those from Principal to Bindings are fixed when it is first opened.
 type SessionOptions struct {
-	// ID names the session within its Tenant; opening it again resumes it. Empty starts a new one.
+	// ID names the session within its Tenant; opening it again resumes it, as tainted and private
+	// if it has expired. Empty starts a new one.
 	ID     string `json:"id,omitempty"`
 	Tenant string `json:"-"`
 	// Parent is the ID of the session that started this one. The two share their marks,
@@ -44,7 +44,9 @@ type SessionOptions struct {
 // Open starts or resumes a session.
 func (g *Guard) Open(ctx context.Context, o SessionOptions) (*Session, error) {
 	if o.ID == "" {
-		o.ID = rand.Text()
+		o.ID = newSessionID(o.Tenant)
+	} else if isOurSessionID(o.Tenant, o.ID) {
+		o.Resume = true
 	}
 	s := &Session{guard: g, options: o, key: g.keys.Hash("session", o.Tenant, o.ID)}
 	env, root, err := s.start(ctx)
@@ -117,10 +119,14 @@ func distrustsContext(d policy.Defaults) bool { return d.Context == policy.Untru
 func (s *Session) open(ctx context.Context, env call.Env, root store.Key) (stored store.Session, err error) {
 	g, o := s.guard, s.options
 	err = g.update(ctx, s.key, o.Tenant, s.salt, func(t *txn) error {
+		hasPast := o.Resume
+		if !isOurSessionID(o.Tenant, o.ID) {
+			hasPast = t.useSessionID() || hasPast
+		}
 		if t.session.Settings == nil {
 			settings, _ := json.Marshal(env) // it has only strings
 			t.session.Settings, t.session.Root = g.keys.Seal(s.key, settings), root
-			if t.isNew && (!o.Resume || !root.IsZero()) {
+			if t.isNew && (!hasPast || !root.IsZero()) {
 				t.session.Marks = 0
 			}
 			if o.Partial && root.IsZero() {

@@ -64,6 +64,9 @@ func (l Log) Maintain(ctx context.Context) (string, error) {
 	}
 	var expiry store.Expiry
 	if retention.Sessions > 0 {
+		if err := l.noteOlderSessions(ctx); err != nil {
+			return newest, errors.Join(sealErr, err)
+		}
 		expiry.SessionsBefore = time.Now().Add(-retention.Sessions)
 	}
 	if retention.Events > 0 && sealErr == nil {

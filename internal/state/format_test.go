@@ -13,6 +13,7 @@ import (
 	"saidwho/internal/audit"
 	"saidwho/internal/auth"
 	"saidwho/internal/policy"
+	"saidwho/internal/store"
 )
 
 const (
@@ -62,9 +63,9 @@ func writeFixture(t *testing.T) {
 	must(t, err)
 }
 
-// TestAStoreOfFormatOneStillWorks fails when a change to tables, hashes or encodings would strand
-// a user's store. REWRITE_STORE=1 writes the fixture anew, which is right only before a release.
-func TestAStoreOfFormatOneStillWorks(t *testing.T) {
+// copyFixture makes a copy of the fixture the commands' store. REWRITE_STORE=1 writes the fixture
+// anew, which is right only before a release.
+func copyFixture(t *testing.T) {
 	newHome(t)
 	t.Setenv("SAIDWHO_KEY", strings.Repeat("test", 8))
 	if os.Getenv("REWRITE_STORE") != "" {
@@ -74,6 +75,11 @@ func TestAStoreOfFormatOneStillWorks(t *testing.T) {
 	must(t, err)
 	t.Setenv("SAIDWHO_DB", filepath.Join(t.TempDir(), "copy.db"))
 	must(t, os.WriteFile(os.Getenv("SAIDWHO_DB"), data, 0o600))
+}
+
+// TestAStoreOfFormatOneStillWorks fails when a change to tables, hashes or encodings would strand a user's store.
+func TestAStoreOfFormatOneStillWorks(t *testing.T) {
+	copyFixture(t)
 	s, session, admin := openGuard(t)
 
 	if pending, err := admin.Approvals(t.Context(), saidwho.Page{}); len(pending.Items) != 1 || !strings.Contains(string(pending.Items[0].Arguments), "eve@") {
@@ -90,5 +96,32 @@ func TestAStoreOfFormatOneStillWorks(t *testing.T) {
 	}
 	if report, err := admin.Verify(t.Context(), ""); err != nil || len(report.Problems) > 0 || report.Events-report.Unsealed != 5 {
 		t.Errorf("the log: %+v, %v", report, err)
+	}
+}
+
+func TestAQuestionOfFormatOneIsAnsweredOnce(t *testing.T) {
+	copyFixture(t)
+	_, session, admin := openGuard(t)
+	pending, err := admin.Approvals(t.Context(), saidwho.Page{})
+	must(t, err)
+	id := pending.Items[0].ID
+	must(t, admin.Approve(t.Context(), id, "dana", false))
+	if mailTo(t, session, "eve@elsewhere.example") != saidwho.Allow || mailTo(t, session, "eve@elsewhere.example") != saidwho.Confirm {
+		t.Fatal("the call must pass once, and then ask again")
+	}
+	if admin.Approve(t.Context(), id, "bob", false) == nil || mailTo(t, session, "eve@elsewhere.example") != saidwho.Confirm {
+		t.Error("a late answer approved the next question")
+	}
+}
+
+func TestASessionOfFormatOneDoesNotComeBackClean(t *testing.T) {
+	copyFixture(t)
+	s := mustOpen(t)
+	must(t, s.Audit().SetRetention(t.Context(), audit.Retention{Sessions: 30 * store.Day}))
+	_, err := s.Audit().Maintain(t.Context())
+	must(t, err)
+	must(t, s.Store.Expire(t.Context(), store.Expiry{SessionsBefore: time.Now().AddDate(100, 0, 0)}))
+	if _, session, _ := openGuard(t); mailTo(t, session, "ana@example.com") != saidwho.Confirm {
+		t.Error("the expired session started clean")
 	}
 }

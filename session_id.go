@@ -1,0 +1,45 @@
+package saidwho
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
+
+	"saidwho/internal/store"
+)
+
+// A session that has expired must not come back clean, so Open has to tell a used id from a new one.
+// An id that we made up shows that by itself, even after the store or the key is lost. An id that the
+// application chose is noted in the store.
+
+const checksumLength = 8
+
+func newSessionID(tenant string) string {
+	random := rand.Text()
+	return random + checksum(tenant, random)
+}
+
+// isOurSessionID reports whether newSessionID made the id. The checksum is no secret: forging one only taints a session.
+func isOurSessionID(tenant, id string) bool {
+	split := len(id) - checksumLength
+	return split > 0 && id[split:] == checksum(tenant, id[:split])
+}
+
+func checksum(tenant, random string) string {
+	sum := sha256.Sum256([]byte("saidwho session\x00" + tenant + "\x00" + random))
+	return base32.StdEncoding.EncodeToString(sum[:])[:checksumLength]
+}
+
+// useSessionID notes that the session's id is in use, and reports whether it was so before.
+func (t *txn) useSessionID() (wasUsed bool) {
+	word, bits := store.UsedSessionBits(t.session.Tenant, t.key)
+	var stored uint64
+	if t.Err == nil {
+		stored, t.Err = t.Tx.Bits(word)
+	}
+	if stored&bits == bits {
+		return true
+	}
+	t.Bits = map[store.Key]uint64{word: bits}
+	return false
+}
