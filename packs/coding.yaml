@@ -140,13 +140,15 @@ actions:
       a pull request, create pull request, create the pull request, a merge request, an mr]
     content: [ref]
   git.force_push: {effect: external_write, asked_by: [force], irreversible: true, content: [ref]}
+  git.delete_ref: {effect: external_write, asked_by: [delete], irreversible: true, content: [ref]}
+  git.mirror: {effect: external_write, asked_by: [mirror], irreversible: true}
   forge.propose: &forge
     effect: external_write
     asked_by: [a pr, new pr, create pr, create the pr, open pr, raise pr, update the pr, make pr, submit pr, push pr, and pr, pr it,
       open the pr, open the pull request, update pr, a draft pr, the pr description, the pr title, ship it, ship this,
       a pull request, create pull request, create the pull request, open pull request, a merge request, an mr]
     targets: {file: path}
-    content: [content]
+    content: [content, number, ref]
   forge.comment: {<<: *forge, asked_by: [reply, leave a comment, post a comment, post the review, post your review]}
   forge.report: {<<: *forge, asked_by: [file an issue, open an issue, create an issue, create issues, a github issue, a new issue, update the issue]}
   forge.merge: {<<: *forge, asked_by: [merge]}

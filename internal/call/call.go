@@ -31,8 +31,11 @@ type Call struct {
 	ReadsCredentials bool
 	// CaseTwins is set if two keys of one object differ only in letter case.
 	CaseTwins bool
+	// NewBranches, on the call that holds a command line, are the branches that it makes and that do not exist yet.
+	NewBranches []string
 
-	place value.Place
+	place  value.Place
+	branch Branch
 }
 
 // Leaf is one string, number or boolean of the arguments, or one key that nobody declared.
@@ -49,6 +52,8 @@ type Leaf struct {
 	Guess value.Value
 	// Protected is set for a path that the policy protects.
 	Protected bool
+	// Branch is set for the RefArgument of a command's part.
+	Branch Branch
 }
 
 // New reads the arguments under the policy's rule for the tool. Relative paths start at dir.
@@ -208,5 +213,6 @@ func (c *Call) notePath(leaf *Leaf) {
 func (c *Call) Under(p *policy.Policy) *Call {
 	other := New(p, c.Tool, c.Arguments, c.Env, c.place.Dir)
 	other.Unresolved = c.Unresolved
+	other.SetBranch(c.branch)
 	return other
 }

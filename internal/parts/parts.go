@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"saidwho/internal/call"
+	"saidwho/internal/gitrepo"
 	"saidwho/internal/jsonv"
 	"saidwho/internal/policy"
 	"saidwho/internal/request"
@@ -45,6 +46,7 @@ func Of(c *call.Call, dir string, others []*policy.Policy) (main, tightening []*
 func split(c *call.Call, dir string) []*call.Call {
 	s := splitter{top: c, dir: dir, calls: []*call.Call{c}}
 	adjust(c)
+	noteWorktreeBranch(c)
 	for _, leaf := range c.Leaves {
 		if leaf.Value.Kind == value.Shell {
 			s.commandLine(leaf)
@@ -109,12 +111,15 @@ type splitter struct {
 	calls []*call.Call
 	// entries counts the names that were searched for links.
 	entries int
+	// repositories holds the one that was found for each folder, or nil.
+	repositories map[string]*gitrepo.Repo
 }
 
 func (s *splitter) place() shell.Place {
 	env := s.top.Env
 	place := shell.Place{Dir: env.At(s.dir).Dir, Home: env.Home, Workspace: env.Workspace, SameShell: !s.top.Arguments.Get(SameShell).Empty()}
 	if env.Resolve != nil {
+		place.Repository = s.repository
 		place.Exists = func(file string) bool {
 			_, err := os.Stat(file)
 			return err == nil
@@ -161,12 +166,16 @@ func (s *splitter) add(found ...shell.Part) {
 		switch {
 		case p.Action == shell.Own:
 			s.top.Own = true
+		case p.Action == shell.NewBranch:
+			s.top.NewBranches = append(s.top.NewBranches, p.Args["name"]...)
 		case p.Unresolved != "":
 			s.call(shell.CommandRun, nil).Unresolved = p.Unresolved
 		case p.Path != "":
 			s.file(p)
 		default:
-			if c := s.call(p.Action, p.Args); c.ReadsCredentials && p.Args["file"] != nil {
+			c := s.call(p.Action, p.Args)
+			c.SetBranch(call.Branch{Default: p.Ref.Default, AssumedCurrent: p.Ref.AssumedCurrent})
+			if c.ReadsCredentials && p.Args["file"] != nil {
 				c.Unresolved = "it sends a credential file"
 			} else if p.Action == shell.WebSend && sendsToReference(c) {
 				c.Unresolved = "it sends data to a site that is only known for reading"

@@ -42,7 +42,7 @@ func (r *reader) call(call *syntax.CallExpr, s state, stdin string) outcome {
 		}
 		return r.builtin(argv, s, stdin)
 	}
-	return printing(s, r.program(argv, inner, stdin))
+	return r.afterProgram(argv[0], s, r.program(argv, inner, stdin))
 }
 
 // isBuiltin reports whether a command changes or prints the shell's own state.

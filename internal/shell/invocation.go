@@ -65,6 +65,7 @@ func (c *invocation) read() string {
 		c.passOn(c.operands)
 	}
 	c.finish()
+	c.followBranches()
 	return c.output()
 }
 
@@ -278,7 +279,7 @@ func (c *invocation) finish() {
 		if c.args["remote"] != nil && action != forgeQuery { // a remote's name means something only here
 			c.touch(projectChange, c.state, ".", false)
 		}
-		c.emit(Part{Action: action, Args: c.args})
+		c.emitAction(action)
 		return
 	}
 	for _, link := range c.args["url"] {

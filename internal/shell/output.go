@@ -54,6 +54,8 @@ func (c *invocation) partOfPath(prints string) string {
 func (c *invocation) standIn(prints string) string {
 	paths := c.paths()
 	switch prints {
+	case "$branch":
+		return c.printCurrentBranch()
 	case "$files":
 		return c.listing()
 	case "$tracked":

@@ -39,9 +39,6 @@ func (c *invocation) useOutward(kind role, text string) {
 		}
 		c.forgeLink(strings.TrimPrefix(text, "https://"))
 	case "refspec":
-		if strings.HasPrefix(text, "+") || strings.HasPrefix(text, ":") {
-			c.entry.action = "git.force_push"
-		}
 		c.gather("ref", text)
 	case "content":
 		c.gather("content", text)

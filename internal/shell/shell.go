@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"saidwho/internal/gitrepo"
 )
 
 // The actions that the reader itself emits. A Vocabulary may name others.
@@ -30,6 +32,8 @@ const (
 	packageInstall = "package.install"
 	// Own is a command that drives saidwho itself.
 	Own = "own"
+	// NewBranch is no action either. It says that the line makes the branch in Args["name"].
+	NewBranch = "new_branch"
 )
 
 // Unknown stands in a path for a stretch that is only known when the line runs.
@@ -65,6 +69,8 @@ type Part struct {
 	Sought []string
 	// Args are the action's other arguments.
 	Args map[string][]string
+	// Ref describes Args["ref"].
+	Ref Ref
 	// Unresolved says why this part of the line could not be worked out.
 	Unresolved string
 }
@@ -77,6 +83,8 @@ type Place struct {
 	SameShell bool
 	// Exists reports whether there is such a file. It is nil where that is not known.
 	Exists func(string) bool
+	// Repository returns the repository that holds a folder, or nil. It is nil where that is not known.
+	Repository func(dir string) *gitrepo.Repo
 }
 
 // Read returns what line does when run in place.
@@ -125,6 +133,7 @@ type reader struct {
 	written    map[string]string // what the line itself put in each file
 	functions  map[string]*syntax.Stmt
 	jumps      []state // left by break, continue and return
+	git        gitState
 	steps      int
 	expanded   int
 	depth      int
@@ -142,6 +151,7 @@ func (r *reader) script(source string, s state, stdin string) outcome {
 		r.expanded += len(source)
 		file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
 		if err == nil {
+			defer r.checkBranchOrder(file)
 			return r.nested(s, func() outcome { return r.list(file.Stmts, s, stdin) })
 		}
 		r.unresolved("it is not valid shell syntax (%v)", err)
@@ -173,7 +183,7 @@ func (r *reader) spent() bool {
 func (r *reader) emit(p Part) {
 	key := p.Action + "\x00" + p.Path + "\x00" + p.Unresolved
 	if p.Tree || p.Args != nil || p.Sought != nil {
-		key += fmt.Sprintf("%t%q%q%q", p.Tree, p.Only, p.Sought, p.Args)
+		key += fmt.Sprintf("%t%q%q%q%v", p.Tree, p.Only, p.Sought, p.Args, p.Ref)
 		r.expanded += len(key)
 	}
 	if len(r.parts) >= maxParts {
