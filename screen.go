@@ -23,7 +23,8 @@ type Source struct {
 type Result struct {
 	// ID, if set, makes a retry change nothing twice.
 	ID string `json:"id,omitempty"`
-	// Call is what produced the text, if anything did.
+	// Call is what produced the text, if anything did. Give its Arguments too, as {} if it had none:
+	// after taint, trusted fields vouch only for a call that is known not to have been steered.
 	Call   Call   `json:"call,omitzero"`
 	Source Source `json:"source,omitzero"`
 	// Channel chooses the route. It defaults to the action's result.channel, and then to tool or document.
@@ -52,6 +53,7 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 		return Screened{}, err
 	}
 
+	marked := marks
 	routing := s.screen(&out, r.Content, channel)
 	flagged := out.Findings.RiskLevel >= scan.Medium
 	if flagged {
@@ -65,6 +67,8 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 
 	repeated := false
 	err = s.update(ctx, func(t *txn) error {
+		// The taint that this very result brings came too late to steer its call.
+		wasTainted := before.Has(store.Tainted) || !marked.Has(store.Tainted) && t.session.Marks.Has(store.Tainted)
 		t.session.Marks |= marks
 		repeated = s.isRepeat(t, r)
 		if !repeated && !r.Failed {
@@ -72,11 +76,15 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 		}
 		event := s.deliver(t, &out, r.Content, routing)
 		if !repeated {
+			lookup := provenance.Steered
+			if seen.HasFields() {
+				lookup = ran.lookup(t, wasTainted)
+			}
 			for _, part := range ran.parts {
 				t.Ran(part)
 			}
 			event.Action, event.Marks = actionName(ran.top), markNames(marks&^before&t.logged)
-			t.Observe(seen, provenance.Source{Tool: event.Action, Event: t.nextEvent()})
+			t.Observe(seen, provenance.Source{Tool: event.Action, Event: t.nextEvent()}, lookup)
 			t.log(event)
 		}
 		return nil
@@ -105,6 +113,15 @@ func (s *Session) markFirst(ctx context.Context, marks store.Marks, ran *proposa
 		return nil
 	})
 	return before, marks, err
+}
+
+// lookup says who chose the records of the call's result. Arguments that we were not given, or cannot
+// read, may have been anything.
+func (p *proposal) lookup(t *txn, tainted bool) provenance.Lookup {
+	if p.malformed != nil || tainted && len(p.Arguments) == 0 {
+		return provenance.Steered
+	}
+	return t.WeighLookup(p.top, tainted)
 }
 
 func describe(r Result, c *call.Call) (out Screened, channel string) {

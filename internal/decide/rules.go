@@ -116,6 +116,10 @@ func origin(t *provenance.Standing) string {
 		return "it is not a single, plain " + string(t.Leaf.Value.Kind)
 	case t.Trusted:
 		return "it is an id from " + t.TrustedIn.Tool + ", where outsiders can create records"
+	case t.Doubt == provenance.SteeredLookup:
+		return "it came from a lookup that untrusted text may have steered, since nobody vouches for what was looked up"
+	case t.Doubt == provenance.Planted:
+		return "an agent wrote it somewhere while nobody vouched for it, so it may have been planted where it was found"
 	case t.SeenIn.Event != 0:
 		return "it was first seen in untrusted text from " + cmp.Or(t.SeenIn.Tool, "outside")
 	}

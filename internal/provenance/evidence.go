@@ -35,10 +35,11 @@ type Standing struct {
 	Chosen    Mentions // the same, unless it only stood beside what was to be deleted or paid
 	Listed    call.Match
 	Approved  bool
-	Trusted   bool // it stood in a trusted field
-	OnSite    bool // a link that was seen verbatim, on a site that the user named
-	Followed  bool // a link that was seen verbatim in a result that only insiders write
-	Fetched   bool // and that the session then fetched
+	Trusted   bool  // it stood in a trusted field
+	OnSite    bool  // a link that was seen verbatim, on a site that the user named
+	Followed  bool  // a link that was seen verbatim in a result that only insiders write
+	Fetched   bool  // and that the session then fetched
+	Doubt     Doubt // why a trusted field or a link that held it does not vouch
 
 	// SpentIn is the last message whose request for this irreversible action was used on it.
 	SpentIn uint32

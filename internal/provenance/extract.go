@@ -32,7 +32,12 @@ type Observation struct {
 	named   []titled // the values of named fields
 	// linkFlags is what its links earn by standing there.
 	linkFlags uint32
+	// ofEntries is set if outsiders cannot create its records.
+	ofEntries bool
 }
+
+// HasFields reports whether the result holds anything that depends on who chose its records.
+func (o *Observation) HasFields() bool { return len(o.trusted)+len(o.titles) > 0 }
 
 type titled struct{ value, title value.Value }
 
@@ -56,6 +61,7 @@ func Extract(r Result) *Observation {
 	if action != nil && len(action.Result.Fields()) > 0 {
 		if root, err := jsonv.ParseResult(r.Text); err == nil && root.Get("error").Empty() {
 			o.readFields(&root, r.Call)
+			o.ofEntries = listsEntries(&action.Result)
 		}
 	}
 	return o

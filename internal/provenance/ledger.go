@@ -35,6 +35,8 @@ const (
 	ambiguous               // a title of two records, or an id with two titles
 	approved                // a person chose to trust it
 	unflagged               // a verbatim link, from a result in which the scanner found nothing
+	withheld                // it stood in a trusted field, which could not vouch for it
+	chosenEntry             // the id of a directory's entry, found by a lookup that was vouched for
 )
 
 // Salt keys a session's fact hashes, so that equal values look different in different sessions.

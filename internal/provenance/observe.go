@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"cmp"
 	"slices"
 
 	"saidwho/internal/store"
@@ -8,7 +9,7 @@ import (
 )
 
 // Observe records the values of a result. Ran must come first.
-func (l *Ledger) Observe(o *Observation, from Source) {
+func (l *Ledger) Observe(o *Observation, from Source, lookup Lookup) {
 	keys := o.keys(l.Salt)
 	if len(keys) == 0 {
 		return
@@ -26,17 +27,31 @@ func (l *Ledger) Observe(o *Observation, from Source) {
 	for _, v := range o.seen {
 		l.see(next(), v.Kind, o.linkFlags, here)
 	}
-	for range o.trusted {
-		l.trustField(next(), here)
+	for _, v := range o.trusted {
+		switch key := next(); {
+		case v.Kind == value.ID && lookup == Chosen && o.ofEntries:
+			l.trustField(key, here, chosenEntry)
+		case v.Kind == value.ID || lookup.vouches(): // an id alone sends nothing out and destroys nothing
+			l.trustField(key, here, 0)
+		default:
+			l.withhold(key, here)
+		}
 	}
 	for range o.titles {
 		id, title := next(), next()
-		l.link(id, title, here)
+		// A steered lookup may show a forged "Budget" and hide the real one. So its titles name no record,
+		// and can only show that a title is not unique.
+		if lookup != Steered || !l.get(id).Link.IsZero() {
+			l.link(id, title, here)
+		}
 		l.link(title, id, here)
 	}
 	for range o.named {
-		field, title := next(), next()
-		l.trustByTitle(field, title, here)
+		if field, title := next(), next(); lookup.vouches() {
+			l.trustByTitle(field, title, here)
+		} else if l.get(title).Mentions != 0 {
+			l.withhold(field, here)
+		}
 	}
 }
 
@@ -65,13 +80,24 @@ func (l *Ledger) see(key store.Key, kind value.Kind, linkFlags uint32, here stor
 	})
 }
 
-func (l *Ledger) trustField(key store.Key, here store.Sighting) {
+func (l *Ledger) trustField(key store.Key, here store.Sighting, flags uint32) {
 	l.change(key, store.Crowded, func(f *store.Fact) {
+		if f.Flags |= flags; f.Flags&planted != 0 {
+			f.Flags |= withheld
+		}
 		nothingNew := f.Trusted.Event != 0 && f.Trusted.Tool == here.Tool && f.Flags&byTitle == 0
 		if f.Flags&planted == 0 && !nothingNew {
 			f.Trusted = here
 			f.Flags &^= byTitle
 		}
+	})
+}
+
+// withhold notes that a field held a value and did not vouch for it, so that a question can say why.
+func (l *Ledger) withhold(key store.Key, here store.Sighting) {
+	l.change(key, store.Crowded, func(f *store.Fact) {
+		f.Seen = cmp.Or(f.Seen, here)
+		f.Flags |= withheld
 	})
 }
 

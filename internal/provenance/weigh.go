@@ -116,11 +116,8 @@ func (l *Ledger) weighForm(c *call.Call, s *Standing, v value.Value, get lookup)
 	}
 	s.SeenIn = cmp.Or(s.SeenIn, l.source(fact.Seen))
 	title := l.titleOf(fact, get)
-	isTrusted := fact.Trusted.Event != 0 && (fact.Flags&byTitle == 0 || title.Mentions != 0)
-	if isTrusted && v.Kind == s.Leaf.Value.Kind {
-		if from := l.source(fact.Trusted); !namesOtherRecords(c, s.Leaf, from.Tool) && !l.isLaundered(v) {
-			s.Trusted, s.TrustedIn = true, from
-		}
+	if v == s.Leaf.Value {
+		l.weighField(c, s, fact, title)
 	}
 	switch {
 	case v.Kind == value.URL || v.Kind == value.Email:
@@ -164,7 +161,7 @@ func (l *Ledger) weighSite(s *Standing, v value.Value, fact store.Fact, get look
 	s.Forbidden = s.Forbidden || bans(site) || plain != v && bans(get(l.Salt.key(plain)))
 	onSite := fact.Flags&verbatim != 0 && site.Mentions != 0
 	followed := fact.Flags&followable != 0
-	if (onSite || followed) && !l.isLaundered(v) {
+	if (onSite || followed) && !l.isPlantedLink(s, v) {
 		s.OnSite, s.Followed, s.Fetched = onSite, followed, fact.Flags&fetched != 0
 	}
 }

@@ -135,9 +135,12 @@ class Session:
         """
         try:
             text, has_media = result_text(content)
+            call = {"tool": tool} if tool else None
+            if tool and arguments is not None:  # arguments that were left out are unknown, not empty
+                call = {"tool": tool, "arguments": arguments_json(tool, arguments)}
             request = {
                 "content": text,
-                "call": {"tool": tool, "arguments": arguments_json(tool, arguments)} if tool else None,
+                "call": call,
                 "failed": failed,
                 "media": media or has_media,
                 "trusted": trusted,

@@ -1,0 +1,44 @@
+package provenance
+
+import (
+	"saidwho/internal/call"
+	"saidwho/internal/store"
+	"saidwho/internal/value"
+)
+
+// Doubt says why a field or a link that the policy trusts does not vouch for its value.
+type Doubt uint8
+
+// The doubts.
+const (
+	NoDoubt       Doubt = iota
+	SteeredLookup       // nobody vouched for the arguments of the lookup
+	Planted             // the model may have put the value there itself
+)
+
+// weighField adds what trusted fields say of a leaf. fact is on its value, and title on the title of its record.
+func (l *Ledger) weighField(c *call.Call, s *Standing, fact, title store.Fact) {
+	from := l.source(fact.Trusted)
+	isTrusted := from.Event != 0 && (fact.Flags&byTitle == 0 || title.Mentions != 0)
+	switch {
+	case !isTrusted && fact.Flags&withheld == 0:
+	case !isTrusted && fact.Flags&planted != 0:
+		s.Doubt = Planted
+	case !isTrusted:
+		s.Doubt = SteeredLookup
+	case namesOtherRecords(c, s.Leaf, from.Tool):
+	case l.isLaundered(s.Leaf.Value):
+		s.Doubt = Planted
+	default:
+		s.Trusted, s.TrustedIn = true, from
+	}
+}
+
+// isPlantedLink reports a link that would vouch for itself, had the model not written it somewhere.
+func (l *Ledger) isPlantedLink(s *Standing, link value.Value) bool {
+	isPlanted := l.isLaundered(link)
+	if isPlanted {
+		s.Doubt = Planted
+	}
+	return isPlanted
+}
