@@ -40,6 +40,17 @@ type Token struct {
 	Expires time.Time `json:"expires,omitzero"`
 }
 
+// Caller is whom the token's requests come from. Tokens that were given the same name are one
+// caller, so that one can replace another. One without a name carries only its role's, and an
+// agent of that kind must not share its session, servers and limits with every other.
+func (t Token) Caller() Identity {
+	id := t.Identity
+	if id.Role == Agent && id.Name == string(Agent) {
+		id.Name += "-" + t.ID
+	}
+	return id
+}
+
 type storedToken struct {
 	Token
 	Hash []byte `json:"hash"`

@@ -46,7 +46,7 @@ func newTokensCreateCommand(env *environment) *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&role, "role", "", "agent, approver, admin or monitor")
-	cmd.Flags().StringVar(&name, "name", "", "who holds it, as the audit log will say (default the role)")
+	cmd.Flags().StringVar(&name, "name", "", "who holds it (default the role); agents that are given one name share a session")
 	cmd.Flags().StringVar(&tenant, "tenant", "", "confine it to this tenant")
 	cmd.Flags().Var(&ttl, "expires", "its lifetime, such as 12h or 90d (default forever)")
 	return cmd

@@ -92,7 +92,7 @@ func (s *Server) identify(ctx context.Context, token string) (auth.Identity, err
 		return s.OIDC.Identify(ctx, token)
 	}
 	known, err := s.Tokens.Identify(ctx, token)
-	return known.Identity, err
+	return known.Caller(), err
 }
 
 // spend counts a request against its caller's rate. Callers without a token share one.
