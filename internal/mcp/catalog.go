@@ -109,7 +109,7 @@ func (g *guarded) readList(ctx context.Context, call message) error {
 	req := sameClient(call, "tools/list", "{}")
 	definitions, err := wholeList(ctx, g.upstream, req, nobody{})
 	if err == nil && definitions == nil {
-		err = g.gateway.pins.update(ctx, g.spec.Identity, (*pinned).close)
+		err = g.gateway.pins.update(ctx, g.spec.pinName(), (*pinned).close)
 	} else if err == nil {
 		_, err = g.listTools(ctx, req, g.screenerFor(ctx, req).of(resultTo(req, `{"tools":`+array(definitions)+`}`)))
 	}

@@ -42,7 +42,7 @@ func (s sender) notify(_ context.Context, note message) { _ = s.send(note) } // 
 func (s sender) ask(ctx context.Context, req message) (message, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, answerTime, errors.New("the client did not answer"))
 	defer cancel()
-	p := s.asks.add(req, nobody{})
+	p := s.asks.add(req, nobody{}, "")
 	if err := s.send(p.sent); err != nil {
 		s.asks.settle(p, message{}, err)
 	}

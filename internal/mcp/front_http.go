@@ -106,6 +106,7 @@ func (h *Handler) post(w http.ResponseWriter, r *http.Request, key connectionKey
 		return err
 	}
 	m.received, key.session = r.Header, ""
+	r = r.WithContext(withParty(r.Context(), m))
 	return h.use(r.Context(), key, true, func(c *httpConnection) { c.serveModern(w, r, m) })
 }
 

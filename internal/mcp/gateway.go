@@ -96,6 +96,7 @@ func (g *Gateway) connect(ctx context.Context, servers []Server, home client, lo
 
 func (g *Gateway) dial(spec Server, home client, toolsChanged func()) (*link, error) {
 	l := &link{name: spec.Name, home: home, timeout: cmp.Or(time.Duration(spec.Timeout), DefaultTimeout), logf: g.Logf, toolsChanged: toolsChanged}
+	l.calls.lingers = l.timeout
 	l.life, l.end = context.WithCancelCause(context.Background())
 	if spec.URL != "" {
 		l.transport = newRemote(l, spec, g.tokens)

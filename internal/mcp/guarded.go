@@ -38,13 +38,16 @@ type guarded struct {
 }
 
 func (g *Gateway) guard(ctx context.Context, spec Server, home client, lost func(error)) (server, error) {
+	if err := g.pins.gather(ctx, spec.pinName()); err != nil {
+		return nil, err
+	}
 	s := &guarded{gateway: g, spec: spec, home: home, dir: baseDir(spec)}
 	s.catalog.loading = newGate()
 	s.initialize.Store(new(message))
 	s.latest.Store(new(s.screenerFor(ctx, message{})))
 	dial := func(home client) (*link, error) { return g.dial(spec, home, s.catalog.outdate) }
 	var err error
-	s.upstream, err = newUpstream(dial, screenedClient{home, s, nil}, lost)
+	s.upstream, err = newUpstream(dial, screenedClient{home, s, nil}, lost, partyOf(ctx) != "")
 	return s, err
 }
 

@@ -14,7 +14,7 @@ import (
 // packOf names the server's pack, or none. A server keeps the one that it first matched, so that
 // it cannot get out of it by listing more tools.
 func (g *Gateway) packOf(ctx context.Context, s Server, tools map[string]*tool) (string, error) {
-	record, err := g.pins.load(ctx, s.Identity)
+	record, err := g.pins.load(ctx, s.pinName())
 	if err != nil || slices.Contains(packs.Names(), record.Pack) {
 		return record.Pack, err
 	}
@@ -22,7 +22,7 @@ func (g *Gateway) packOf(ctx context.Context, s Server, tools map[string]*tool) 
 	if err != nil || name == "" {
 		return "", err
 	}
-	return name, g.pins.update(ctx, s.Identity, func(record *pinned) error {
+	return name, g.pins.update(ctx, s.pinName(), func(record *pinned) error {
 		record.Pack = name
 		return nil
 	})

@@ -64,13 +64,13 @@ func TestCancelledRequestsAreNotKept(t *testing.T) {
 	}
 	before := heapSize()
 	for id := range 2 * maxInFlight {
-		calls.abandon(context.Background(), calls.add(ping(id), nobody{}))
+		calls.abandon(context.Background(), calls.add(ping(id), nobody{}, ""))
 	}
 	if grown := heapSize() - before; grown > 4<<20 {
 		t.Errorf("%d bytes are kept", grown)
 	}
 	for _, id := range []int{0, 2*maxInFlight - 1} {
-		wantText(t, calls.add(ping(id), nobody{}).sent.id().Text, ownID)
+		wantText(t, calls.add(ping(id), nobody{}, "").sent.id().Text, ownID)
 	}
 }
 

@@ -54,7 +54,7 @@ func (l *link) call(ctx context.Context, req message, from client) (message, err
 	if ctx.Err() != nil {
 		return message{}, context.Cause(ctx)
 	}
-	p := l.calls.add(req, from)
+	p := l.calls.add(req, from, partyOf(ctx))
 	junk := l.junk.Load()
 	sending, stop := context.WithCancel(ctx)
 	defer stop()

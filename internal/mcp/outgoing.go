@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"saidwho/internal/jsonv"
 )
@@ -32,6 +33,9 @@ type outgoing struct {
 	// the next request with the same id. Once it is full, no request keeps its id.
 	retired map[string]bool
 	sent    int
+	// stragglers are kept by id, each for as long as lingers.
+	stragglers map[string]straggler
+	lingers    time.Duration
 }
 
 // maxIDLength is the longest id that a request keeps.
@@ -41,6 +45,7 @@ const maxIDLength = 256
 type pending struct {
 	original, sent message
 	from           client
+	party          string // see withParty
 	order          int
 	heard          chan struct{} // signs of life
 	done           chan outcome
@@ -52,14 +57,15 @@ type outcome struct {
 	err      error
 }
 
-func (o *outgoing) add(req message, from client) *pending {
+func (o *outgoing) add(req message, from client, party string) *pending {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.open == nil {
 		o.open, o.retired = map[string]*pending{}, map[string]bool{}
 	}
 	o.sent++
-	p := &pending{original: req, sent: req, from: from, order: o.sent, heard: make(chan struct{}, 1), done: make(chan outcome, 1)}
+	p := &pending{original: req, sent: req, from: from, party: party, order: o.sent}
+	p.heard, p.done = make(chan struct{}, 1), make(chan outcome, 1)
 	if !o.canKeep(req.id()) {
 		p.sent = p.sent.with(p.ownName(), "id")
 	}
@@ -120,11 +126,15 @@ func (o *outgoing) concernedBy(m message, p *pending) (message, *pending) {
 }
 
 // latestCall is the best guess where stdio does not say which request a log line or a question is about.
+// It is nil if a wrong guess could reach another client.
 func (o *outgoing) latestCall(m message) (latest *pending) {
 	for _, p := range o.open {
 		if mayAskForInput(p.sent) && !isUnwantedLog(p.sent, m) && (latest == nil || p.order > latest.order) {
 			latest = p
 		}
+	}
+	if latest != nil && o.worksForOthers(latest.party) {
+		return nil
 	}
 	return latest
 }
@@ -137,6 +147,9 @@ func (o *outgoing) finish(id jsonv.Value, response message, err error) bool {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if id.Kind != jsonv.Missing {
+		delete(o.stragglers, idKey(id))
+	}
 	return o.retired[idKey(id)]
 }
 
@@ -161,9 +174,9 @@ func (o *outgoing) wasAnswered(p *pending) bool {
 func (o *outgoing) failAll(err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for key, p := range o.open {
+	for _, p := range o.open {
 		p.done <- outcome{err: err}
-		o.retire(key)
+		o.retire(p)
 	}
 }
 
@@ -173,7 +186,7 @@ func (o *outgoing) abandon(ctx context.Context, p *pending) message {
 	defer o.mu.Unlock()
 	id := p.sent.id()
 	if o.open[idKey(id)] == p {
-		o.retire(idKey(id))
+		o.retire(p)
 	}
 	note := notification("notifications/cancelled", "{}")
 	if cause, ok := errors.AsType[*cancelled](context.Cause(ctx)); ok {
@@ -182,7 +195,9 @@ func (o *outgoing) abandon(ctx context.Context, p *pending) message {
 	return note.with(id.Raw(p.sent.raw), "params", "requestId")
 }
 
-func (o *outgoing) retire(key string) {
+func (o *outgoing) retire(p *pending) {
+	key := idKey(p.sent.id())
+	o.noteStraggler(p)
 	delete(o.open, key)
 	if len(o.retired) < maxInFlight {
 		o.retired[strings.Clone(key)] = true // the key is a part of its whole message

@@ -24,7 +24,7 @@ func NewPins(s store.Store, keys *secret.Keys) Pins {
 
 // pinned is the record of one server.
 type pinned struct {
-	Server string // its command line or URL
+	Server string // its pinName
 	Pack   string // the pack that its tools first matched
 	Tools  map[string]*pin
 	// Closed says that the list has been read to its end. A name that comes later is held, or a

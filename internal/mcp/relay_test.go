@@ -245,7 +245,7 @@ func TestHeadersAreComparedAsTheProtocolSays(t *testing.T) {
 
 func TestTheTimeThatAPersonTakesIsNotTheServersSilence(t *testing.T) {
 	l := &link{timeout: time.Minute, transport: discard{}, life: t.Context()}
-	p := l.calls.add(request("tools/call", "{}"), waitingPerson{answer: make(chan struct{})})
+	p := l.calls.add(request("tools/call", "{}"), waitingPerson{answer: make(chan struct{})}, "")
 	l.receive(request("elicitation/create", "{}").raw, nil)
 	await(t, p.heard)
 	close(p.from.(waitingPerson).answer)

@@ -22,7 +22,7 @@ type Server struct {
 	policy.Server
 	// Name is its name in the policy's servers, which its actions then carry, or else a label.
 	Name string
-	// Identity is what its tool definitions are pinned under.
+	// Identity is its command line or URL.
 	Identity string
 	listed   bool
 }

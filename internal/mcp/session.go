@@ -49,9 +49,14 @@ func (g *Gateway) conversationOf(ctx context.Context, who Caller, req message, c
 		}
 		owner = "process/" + g.Desk.Agent()
 	}
-	// Codex gives its sub-agents threads of their own, and one session id to all.
-	c.ID = "mcp/" + owner + "/" + cmp.Or(req.meta("x-codex-turn-metadata").Get("session_id").Text, req.meta("threadId").Text)
+	c.ID = "mcp/" + owner + "/" + namedConversation(req)
 	return c, nil
+}
+
+// namedConversation is the one that a request names, if any. Codex gives its sub-agents threads of
+// their own, and one session id to all.
+func namedConversation(req message) string {
+	return cmp.Or(req.meta("x-codex-turn-metadata").Get("session_id").Text, req.meta("threadId").Text)
 }
 
 // openSession is a session with what it was opened for.

@@ -49,8 +49,8 @@ func heldNotice(h *Held) string {
 
 // vet screens the definitions that are new to this process, and checks all against their pins.
 func (g *guarded) vet(ctx context.Context, s *screening, list jsonv.Value) ([]*tool, error) {
-	pins, identity := g.gateway.pins, g.spec.Identity
-	record, err := pins.load(ctx, identity)
+	pins, name := g.gateway.pins, g.spec.pinName()
+	record, err := pins.load(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (g *guarded) vet(ctx context.Context, s *screening, list jsonv.Value) ([]*t
 	if record.settles(tools) {
 		err = review(&record)
 	} else {
-		err = pins.update(ctx, identity, review)
+		err = pins.update(ctx, name, review)
 	}
 	g.logHeld(tools)
 	return tools, err

@@ -13,6 +13,8 @@ type upstream struct {
 	dial func(home client) (*link, error)
 	home client
 	lost func(error) // told when a server that had been working is gone
+	// shared is set if several clients may use this server, and a question outside any call has nobody to go to.
+	shared bool
 
 	opening  gate
 	link     atomic.Pointer[link]
@@ -33,8 +35,8 @@ func (g *greeting) capability(path ...string) jsonv.Value {
 	return g.Get("result", "capabilities").Get(path...)
 }
 
-func newUpstream(dial func(home client) (*link, error), home client, lost func(error)) (*upstream, error) {
-	u := &upstream{dial: dial, home: home, lost: lost, opening: newGate()}
+func newUpstream(dial func(home client) (*link, error), home client, lost func(error), shared bool) (*upstream, error) {
+	u := &upstream{dial: dial, home: home, lost: lost, shared: shared, opening: newGate()}
 	u.toLegacy.questions = make(chan *question)
 	return u, u.redial()
 }
@@ -108,5 +110,8 @@ func (h unasked) client() client {
 func (h unasked) notify(ctx context.Context, note message) { h.client().notify(ctx, note) }
 
 func (h unasked) ask(ctx context.Context, req message) (message, error) {
+	if h.shared {
+		return message{}, errWhoseQuestion
+	}
 	return h.client().ask(ctx, req)
 }
