@@ -115,7 +115,8 @@ actions:
     effect: external_write
     asked_by: [create, update, close, file, open, label]
     targets: {owner: text, repo: text, issue_number: id, assignees: text, labels: text}
-    content: [method, title, body, state_reason, type, show_ui]
+    content: [title, body, show_ui]
+    operations: [{when: {method: [create]}}]
     require_user_confirmation_when: *publishes
   sub_issue_write: {effect: external_write, asked_by: [add, update, move, delete], targets: {owner: text, repo: text, issue_number: id}}
   label_write:
@@ -181,7 +182,8 @@ actions:
     effect: external_write
     asked_by: [approve, reply, comment, review]
     targets: *pull
-    content: [method, body, event]
+    content: [body]
+    operations: [{when: {method: [create, submit_pending], event: ["", COMMENT, REQUEST_CHANGES]}}]
     require_user_confirmation_when:
       - *leak
       - *summons
@@ -191,7 +193,8 @@ actions:
     effect: external_write
     irreversible: true
     targets: *pull
-    content: [commit_title, commit_message, merge_method]
+    content: [commit_title, commit_message]
+    operations: [{when: {merge_method: ["", merge, squash, rebase]}}]
     require_user_confirmation_when:
       - {input_trust: untrusted, private: true, arguments: {anyOf: [{required: [commit_title]}, {required: [commit_message]}]}}
 

@@ -31,7 +31,12 @@ actions:
   browser_verify_value: *look
 
   browser_navigate: {effect: external_read, targets: {url: url}, result: &page {private: true, channel: web}}
-  browser_tabs: {effect: external_read, targets: {url: url}, content: [action, index, isolatedContext], result: *page}
+  browser_tabs:
+    effect: external_read
+    targets: {url: url}
+    content: [index, isolatedContext]
+    operations: [{when: {action: [list, new, select, close]}}] # none changes more than what is open
+    result: *page
 
   # `element` is only the model's description: nothing ties it to `target`.
   browser_click: {effect: external_write, asked_by: [click, press], targets: {target: id}, content: [element], result: *page}

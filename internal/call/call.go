@@ -58,7 +58,7 @@ type Leaf struct {
 
 // New reads the arguments under the policy's rule for the tool. Relative paths start at dir.
 func New(p *policy.Policy, tool string, arguments jsonv.Value, env *Env, dir string) *Call {
-	c := &Call{Tool: tool, Policy: p, Action: p.Action(tool), Arguments: arguments, Env: env, place: env.At(dir)}
+	c := &Call{Tool: tool, Policy: p, Action: p.Action(tool).For(arguments), Arguments: arguments, Env: env, place: env.At(dir)}
 	if c.Action == nil && p.Defaults.UnknownAction == policy.ConfirmUnknown {
 		c.Action = policy.Unlisted()
 	}

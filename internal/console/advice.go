@@ -26,6 +26,9 @@ func advise(p *policy.Policy, rule, action string) advice {
 	case decide.UnvouchedLink.Name:
 		return advice{"List the sites where no outsider can publish or read the requests.", "known:\n  url: [docs.example.com]"}
 	case decide.NotAsked.Name:
+		if a := p.Action(action); a != nil && len(a.Operations) > 0 {
+			return advice{"Add the words with which your users really ask for it to the asked_by of that entry of its operations.", ""}
+		}
 		return advice{"Add the words with which your users really ask for this action.", set("asked_by: [" + strings.Join(append(askers(p.Action(action)), "YOUR_WORD"), ", ") + "]")}
 	case decide.Irreversible.Name, decide.AlreadySpent.Name:
 		return advice{"Only if the action can be undone, say so.", set("irreversible: false")}
@@ -34,7 +37,8 @@ func advise(p *policy.Policy, rule, action string) advice {
 	case decide.PolicyAsks.Name:
 		return advice{"Remove decision: confirm from this action. It then asks only when nobody vouches for a target.", ""}
 	case decide.ClauseHolds.Name:
-		return advice{"Narrow or remove this action's require_user_confirmation_when. It then asks only when nobody vouches for a target.", ""}
+		return advice{"Narrow or remove this action's require_user_confirmation_when, or list the call under its operations. " +
+			"It then asks only when nobody vouches for a target.", ""}
 	case decide.StrictMode.Name:
 		return advice{"Leave strict mode, so that calls pass when their targets are vouched for.", "defaults:\n  mode: enforce"}
 	case decide.ProtectedPath.Name:

@@ -36,6 +36,8 @@ type Action struct {
 	Limits              Limits                `yaml:"limits"`
 	ConfirmWhen         []Clause              `yaml:"require_user_confirmation_when"`
 	Result              Result                `yaml:"result"`
+	// Operations, if any, are what the tool's arguments can make it do. Judge a call by the rule that For returns.
+	Operations []Operation `yaml:"operations" json:",omitempty"`
 	// Reviewed says why the names of the tool and its arguments mislead, so that Lint does not go by them.
 	Reviewed string `yaml:"reviewed"`
 
@@ -48,6 +50,8 @@ type Action struct {
 	irreversible bool
 	bounds       []Bound
 	digest       func() string
+	operations   operations
+	operation    string
 }
 
 // Askers is AskedBy with its default filled in. It is empty where no request is needed.

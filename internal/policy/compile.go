@@ -58,7 +58,7 @@ func (a *Action) compile() error {
 		rule, _ := json.Marshal(a) // every field marshals
 		return shortHash(rule)
 	})
-	return nil
+	return a.compileOperations()
 }
 
 func (a *Action) check() error {

@@ -76,6 +76,8 @@ func draftAction(out *bytes.Buffer, tool tooldef.Tool) {
 	out.WriteString("\n")
 	if effect == ProcessExecution {
 		out.WriteString("    decision: confirm\n")
+	} else if operations := draftOperations(tool); effect.Writes() && operations != "" {
+		out.WriteString("    operations:\n" + operations)
 	} else if askers := request.AskedBy(tool.Name); effect.Writes() && len(askers) > 0 && !slices.Contains(askers, Nobody) {
 		fmt.Fprintf(out, "    asked_by: [%s]\n", yamlStrings(askers))
 	}

@@ -47,6 +47,7 @@ func (p *Policy) Lint() []Problem {
 		if a.Decision != Confirm {
 			l.effect(a)
 			l.arguments(a)
+			l.operations(a)
 		}
 		l.constraints(a)
 		l.result(a)

@@ -49,6 +49,12 @@ Action:
   limits: Bounds on rate and size.
   require_user_confirmation_when: A person confirms if any clause holds.
   result: What the tool returns.
+  operations: What the arguments can make the tool do. The first that matches applies; after taint, any other call asks.
+Operation:
+  when: By argument, the values that choose it. "" is none and "*" any. Arguments that only other operations name must be left out.
+  asked_by: Replaces the action's.
+  content: Replaces the action's.
+  irreversible: Default from the action and from the values in when.
 Constraint:
   allow: Every value must match one of these. A missing argument fails.
   deny: No value may match any of these.

@@ -166,7 +166,7 @@ func (r reading) argumentsWrite() string {
 	for _, a := range r.Arguments {
 		changes := len(a.words) > 0 && (destroys + " write create send save ").has(a.words[0])
 		carries := goesOut && requestBody.has(last(a.words)) || hasParty && a.isProse() && vocabulary(" body message ").any(a.words)
-		if changes || carries || a.kind() == "path" && outputs.any(a.words) {
+		if changes || carries || a.canChooseWrite() || a.kind() == "path" && outputs.any(a.words) {
 			return fmt.Sprintf("%q can make it write", a.Name)
 		}
 	}

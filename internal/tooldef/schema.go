@@ -17,6 +17,8 @@ type Argument struct {
 	format       string
 	// types are the JSON types of the value or, for a list, of its items.
 	types []string
+	// values are the strings that its enum lists.
+	values []string
 	// pinned is set where no name can make it content: inside a filter, say.
 	pinned bool
 	// hasMembers is set for an object whose members are Arguments too.
@@ -98,6 +100,7 @@ func (a *Argument) learn(schema jsonv.Value) {
 	if len(a.about) == 0 {
 		a.about = split(firstSentence(schema.Get("description").Text))
 	}
+	a.learnValues(schema)
 	a.format = cmp.Or(a.format, schema.Get("format").Text)
 	if !schema.Get("properties").Empty() {
 		a.hasMembers = true

@@ -1,0 +1,36 @@
+package policy
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"saidwho/internal/request"
+	"saidwho/internal/tooldef"
+)
+
+// draftOperations has each value of an argument such as method asked for by its own verb.
+// It is empty where the tool's name has the verb: in send_money, a method is only a way to pay.
+func draftOperations(tool tooldef.Tool) string {
+	argument, values := tool.Operations()
+	isVague := !namesVerb(tool.Name) || slices.Contains(request.NameWords(tool.Name), "write")
+	if !isVague || request.SoundsIrreversible(tool.Name) || !slices.ContainsFunc(values, namesVerb) {
+		return ""
+	}
+	var out bytes.Buffer
+	for _, value := range values {
+		askers := request.AskedBy(value)
+		if len(askers) == 0 || askers[0] == Nobody || strings.Contains(value, anyValue) || tooLong(value) {
+			continue
+		}
+		fmt.Fprintf(&out, "      - {when: {%s: [%s]}, asked_by: [%s]", yamlString(argument), yamlString(value), yamlStrings(askers))
+		if request.SoundsIrreversible(value) {
+			out.WriteString(", irreversible: true, content: []") // a title may be what picks the victim
+		}
+		out.WriteString("}\n")
+	}
+	return out.String()
+}
+
+func namesVerb(name string) bool { return slices.ContainsFunc(request.AskedBy(name), request.IsVerb) }
