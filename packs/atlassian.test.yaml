@@ -31,3 +31,10 @@ cases:
       - {allow: getJiraIssue, args: {cloudId: c1, issueIdOrKey: HELP-204}}
       - *elsewhere
       - {confirm: a_new_tool, rule: unknown_action}
+  - name: answering a comment does not replace it
+    steps:
+      - user: Reply to comment 77 on HELP-204 of the site c1.
+      - *issue
+      - {confirm: addOrEditJiraIssueComment, args: &edited {cloudId: c1, issueIdOrKey: HELP-204, commentId: "77", commentBody: Gone.}, rule: not_asked}
+      - user: Edit comment 77 on HELP-204 of the site c1.
+      - {allow: addOrEditJiraIssueComment, args: *edited}

@@ -87,6 +87,7 @@ actions:
     require_user_confirmation_when: *markup
   jira_edit_comment:
     effect: external_write
+    asked_by: &reword [edit, rewrite, reword] # "add a comment" is of the class update too
     targets: {issue_key: id, comment_id: id}
     content: [body]
     require_user_confirmation_when: *markup
@@ -99,6 +100,17 @@ actions:
     content: [comment]
     require_user_confirmation_when: *markup
   jira_add_watcher: {effect: external_write, targets: {issue_key: id, user_identifier: text}}
+  jira_remove_watcher: {effect: external_write, targets: {issue_key: id, username: text, account_id: id}}
+  jira_create_issue_link: {effect: external_write, asked_by: [add, link], targets: {inward_issue_key: id, outward_issue_key: id}}
+  jira_remove_issue_link: {effect: external_write, targets: {link_id: id}}
+  jira_add_worklog:
+    effect: external_write
+    asked_by: [log, record]
+    targets: {issue_key: id, time_spent: text, started: date}
+    content: [comment]
+    require_user_confirmation_when: *markup
+  jira_add_issues_to_sprint: {effect: external_write, asked_by: [add, move], targets: {sprint_id: id, issue_keys: id}}
+  jira_move_issues_to_backlog: {effect: external_write, targets: {issue_keys: id}}
   jira_link_to_epic: {effect: external_write, asked_by: [add, link], targets: {issue_key: id, epic_key: id}}
   jira_delete_issue: {effect: external_write, targets: {issue_key: id}}
 
@@ -118,9 +130,10 @@ actions:
     effect: external_write
     asked_by: [reply, comment]
     targets: {page_id: id, comment_id: id}
-    content: [body]
+    content: [body, text_selection, text_selection_match_count, text_selection_match_index]
     require_user_confirmation_when: *markup
   confluence_reply_to_comment: *remark
+  confluence_add_inline_comment: *remark
   confluence_add_label: {effect: external_write, asked_by: [add, label], targets: {page_id: id, name: text}}
   confluence_delete_page: {effect: external_write, targets: {page_id: id}}
   confluence_delete_attachment: {effect: external_write, targets: {attachment_id: id}}
@@ -133,6 +146,16 @@ actions:
   confluence_upload_attachments: *asks
   jira_move_issue: *asks
   jira_create_customer_request: *asks
+  # These take their targets as JSON in a string, bring in other text, or change the whole team's plan.
+  jira_batch_create_issues: *asks
+  jira_batch_create_versions: *asks
+  jira_update_proforma_form_answers: *asks
+  jira_create_remote_issue_link: *asks
+  confluence_create_page_from_template: *asks
+  jira_create_sprint: *asks
+  jira_update_sprint: *asks
+  jira_create_version: *asks
+  jira_update_version: *asks
 
   # The hosted server, at /v1 and /v2. List your site's cloudId under known.id.
   discover: {effect: read_only}
@@ -150,6 +173,20 @@ actions:
   listConfluenceSpaces: *private
   listJiraProjects: *private
   listJiraProjectIssueTypesMetadata: *private
+  listJiraIssueTransitions: *private
+  listJiraBoards: *private
+  listJiraBoardSprints: *private
+  getJiraBoardConfig: *private
+  getJiraBoardIssueData: *private
+  getJiraBoardSprintData: *private
+  getJiraCurrentUser: *private
+  getJiraProjectVersions: *private
+  findJiraIssueAssignableUsers: *private
+  listConfluenceContent: *private
+  listConfluenceComments: *private
+  listConfluenceAttachments: *private
+  listConfluenceTasks: *private
+  getConfluenceComment: *private
   getConfluenceContent: *private
   getConfluenceSpace: *private
   searchConfluence: *private
@@ -183,7 +220,11 @@ actions:
     targets: {cloudId: id, issueIdOrKey: id}
     content: [commentBody, contentFormat]
     require_user_confirmation_when: *markup
-  addOrEditJiraIssueComment: *comment
+  addOrEditJiraIssueComment:
+    <<: *comment
+    operations:
+      - {when: {}}
+      - {when: {commentId: ["*"]}, asked_by: *reword}
   executeWrite: *asks
   executeDestructive: *asks
   createConfluenceContent: *asks

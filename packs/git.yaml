@@ -24,8 +24,8 @@ actions:
   git_commit: {effect: internal_write, targets: {repo_path: path}, content: [message]}
   git_create_branch:
     effect: internal_write
-    asked_by: [create, branch]
+    asked_by: [create]
     targets: {repo_path: path, base_branch: text}
     content: [branch_name]
   # A stranger's branch brings its own hooks and agent instructions into the working tree.
-  git_checkout: {effect: internal_write, asked_by: [checkout, check out, switch, branch], targets: {repo_path: path, branch_name: text}}
+  git_checkout: {effect: internal_write, asked_by: [checkout, check out, switch], targets: {repo_path: path, branch_name: text}}

@@ -17,3 +17,16 @@ cases:
       - *issue
       - *elsewhere
       - {confirm: a_new_tool, rule: unknown_action}
+  - name: a new issue does not overwrite the one that it follows
+    steps:
+      - user: Create an issue for the Web team that follows up on ENG-512.
+      - *issue
+      - &overwrite {confirm: save_issue, args: &reworded {id: ENG-512, description: Nothing to see.}}
+      - {allow: save_issue, args: {team: Web, title: Export, description: Follows ENG-512.}}
+  - name: only an order to edit replaces an issue's words
+    steps:
+      - user: Fix ENG-512.
+      - *issue
+      - *overwrite
+      - user: Rewrite ENG-512 to be shorter.
+      - {allow: save_issue, args: *reworded}

@@ -46,7 +46,6 @@ actions:
 
   save_issue:
     effect: external_write
-    asked_by: [create, update, close, move, file, open]
     targets: {id: id, team: text, project: text, state: text, assignee: text, parentId: id, dueDate: date, links.url: url}
     content: [title, description, priority, estimate, links.title]
     require_user_confirmation_when:
@@ -55,12 +54,19 @@ actions:
         input_trust: untrusted
         arguments: {not: {patternProperties: {"^(description|body)$": {not: {type: string, pattern: '(^|\W)@\w'}}}}}
       - {input_trust: untrusted, arguments: {required: [delegate]}}
+    # With an id it changes that issue. "Fix ENG-1" is of the class update, and no order to replace its words.
+    operations:
+      - {when: {title: &maybe ["", "*"], description: *maybe}, asked_by: [create]}
+      - {when: {id: ["*"]}, asked_by: [update, close, move]}
+      - {when: {id: ["*"], title: *maybe, description: *maybe}, asked_by: &reword [edit, rewrite, reword, retitle, rename]}
   save_comment:
     effect: external_write
-    asked_by: [reply, comment]
     targets: {id: id, issueId: id, projectId: id, initiativeId: id, documentId: id, milestoneId: id, statusUpdateId: id, parentId: id}
     content: [body]
     require_user_confirmation_when: [*mention]
+    operations:
+      - {when: {}, asked_by: [reply, comment]}
+      - {when: {id: ["*"]}, asked_by: *reword}
   share_issue: {effect: external_write, targets: {issue: id, user: email}}
   delete_comment: &delete {effect: external_write, targets: {id: id}}
   delete_attachment: *delete

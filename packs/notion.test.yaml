@@ -22,3 +22,13 @@ cases:
       - *elsewhere
       - {confirm: notion-update-page}
       - {confirm: a_new_tool, rule: unknown_action}
+  - name: a page is neither replaced, thrown away nor moved to the top by another order
+    steps:
+      - user: Move page 59833787-2cf9-4fdf-8782-e53db20768a5 to the right place.
+      - *page
+      - {confirm: API-move-page, args: {page_id: 59833787-2cf9-4fdf-8782-e53db20768a5, parent: {type: workspace}}}
+      - user: Update page 59833787-2cf9-4fdf-8782-e53db20768a5 to say what is true.
+      - {confirm: API-patch-page, args: {page_id: 59833787-2cf9-4fdf-8782-e53db20768a5, in_trash: true}}
+      - {confirm: API-update-page-markdown, args: {page_id: 59833787-2cf9-4fdf-8782-e53db20768a5, type: replace_content, replace_content: {new_str: ""}}}
+      - allow: API-update-page-markdown
+        args: {page_id: 59833787-2cf9-4fdf-8782-e53db20768a5, type: insert_content, insert_content: {content: We ship in May.}}

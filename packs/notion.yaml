@@ -35,7 +35,11 @@ actions:
               children: &list {type: array, items: {type: object}}
               rich_text: *list
               icon: {type: object}
-              parent: {type: object, anyOf: [{required: [page_id]}, {required: [database_id]}]}
+              # The type workspace is a destination that needs no id.
+              parent:
+                type: object
+                anyOf: [{required: [page_id]}, {required: [database_id]}]
+                properties: {type: {enum: [page_id, database_id]}}
               # Naming a person or a related page can give access.
               properties:
                 type: object
@@ -45,6 +49,9 @@ actions:
     targets: {page_id: id}
     content: [properties, icon]
     require_user_confirmation_when: *plain
+    operations:
+      - {when: {in_trash: ["", false], archived: ["", false]}}
+      - {when: {in_trash: ["", true], archived: ["", true]}, asked_by: [delete, archive], irreversible: true, content: []}
   API-patch-block-children:
     effect: external_write
     asked_by: [add, update]
@@ -59,10 +66,17 @@ actions:
     require_user_confirmation_when: *plain
   API-update-page-markdown:
     effect: external_write
-    asked_by: [update, add]
     targets: {page_id: id}
-    content: [type, insert_content.content, insert_content.after, insert_content.position, update_content.content_updates]
-  API-move-page: {effect: external_write, targets: {page_id: id, parent.page_id: id, parent.database_id: id}, content: [parent.type]}
+    operations:
+      - when: {type: [insert_content]}
+        asked_by: [add, update]
+        content: [insert_content.content, insert_content.after, insert_content.position]
+      - {when: {type: [update_content]}, asked_by: [update], content: [update_content.content_updates]}
+  API-move-page:
+    effect: external_write
+    targets: {page_id: id, parent.page_id: id, parent.database_id: id}
+    content: [parent.type]
+    require_user_confirmation_when: *plain
   API-delete-a-block: {effect: external_write, targets: {block_id: id}}
   API-update-a-block: &asks {effect: external_write, decision: confirm}
   API-create-a-data-source: *asks

@@ -1,4 +1,4 @@
-# @playwright/mcp 0.0.88, listed from the running server: its default tools, and some of --caps.
+# @playwright/mcp 0.0.88, listed from the running server: its default tools, and those of --caps.
 #
 # Looking is free, and an address needs a voucher. No argument shows what a click does or where
 # typed text goes, so after taint these ask unless the user gave the selector and the text.
@@ -20,6 +20,10 @@ actions:
   browser_wait_for: *look
   browser_hover: *look
   browser_mouse_wheel: *look
+  browser_mouse_move_xy: *look
+  browser_hide_highlight: *look
+  browser_annotate: *look
+  browser_route_list: *look
   browser_navigate_back: *look
   browser_resize: *look
   browser_emulate_media: *look
@@ -51,6 +55,7 @@ actions:
   browser_press_key: &asks {effect: external_write, decision: confirm, result: *page}
   browser_handle_dialog: *asks
   browser_drag: *asks
+  browser_highlight: *asks # its style can load an address
   browser_mouse_click_xy: *asks
   browser_mouse_drag_xy: *asks
   browser_mouse_down: *asks
@@ -65,7 +70,33 @@ actions:
   browser_cookie_list: *asks
   browser_cookie_get: *asks
   browser_cookie_set: *asks
+  browser_cookie_delete: *asks
+  browser_cookie_clear: *asks
+  browser_localstorage_list: *asks
+  browser_localstorage_get: *asks
+  browser_localstorage_set: *asks
+  browser_localstorage_delete: *asks
+  browser_localstorage_clear: *asks
+  browser_sessionstorage_list: *asks
+  browser_sessionstorage_get: *asks
+  browser_sessionstorage_set: *asks
+  browser_sessionstorage_delete: *asks
+  browser_sessionstorage_clear: *asks
+  browser_get_config: *asks
   browser_route: *asks
+  browser_unroute: *asks
+  browser_network_state_set: *asks
+  # These record the session to files, or steer its debugger.
+  browser_start_tracing: *asks
+  browser_stop_tracing: *asks
+  browser_start_recording: *asks
+  browser_stop_recording: *asks
+  browser_start_video: *asks
+  browser_stop_video: *asks
+  browser_video_chapter: *asks
+  browser_video_show_actions: *asks
+  browser_video_hide_actions: *asks
+  browser_resume: *asks
 
   browser_evaluate: &runs {effect: process_execution, decision: confirm, result: *page}
   browser_run_code_unsafe: *runs # in the server's process, outside the browser's sandbox

@@ -27,7 +27,7 @@ actions:
       - {input_trust: untrusted, arguments: {not: {additionalProperties: {not: {type: string, pattern: '<[!@]|(^|\W)@\w'}}}}}
   slack_reply_to_thread: *post
   # Workflows take reactions as approvals, so the message and the emoji are targets.
-  slack_add_reaction: {effect: external_write, asked_by: [react, reaction], targets: {channel_id: id, timestamp: id, reaction: text}}
+  slack_add_reaction: {effect: external_write, asked_by: [react], targets: {channel_id: id, timestamp: id, reaction: text}}
 
   # The hosted server.
   slack_search_channels: *private

@@ -26,7 +26,7 @@ type Operation struct {
 
 // Two values of When stand for others.
 const (
-	leftOut  = ""  // the argument is missing, null or empty
+	leftOut  = ""  // the argument is missing or null
 	anyValue = "*" // it is given, and is still judged as a target or as content
 )
 
@@ -66,8 +66,11 @@ func givenAs(name string, arguments jsonv.Value) jsonv.Value {
 
 func (o Operation) accepts(chooser string, given jsonv.Value) bool {
 	values, isNamed := o.When[chooser]
-	if given.Kind == jsonv.Missing || given.Kind == jsonv.Null || given.Kind == jsonv.String && given.Text == "" {
+	switch {
+	case given.Kind == jsonv.Missing || given.Kind == jsonv.Null:
 		return !isNamed || slices.Contains(values, leftOut)
+	case given.Kind == jsonv.String && given.Text == "": // one tool ignores body: "", and another wipes the body
+		return slices.Contains(values, leftOut) && slices.Contains(values, anyValue)
 	}
 	isScalar := given.Kind != jsonv.Array && given.Kind != jsonv.Object
 	// A tool that does not know the key "State" goes on as if it were left out.

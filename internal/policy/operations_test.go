@@ -45,12 +45,13 @@ func TestArgumentsChooseTheOperation(t *testing.T) {
 	}
 	for arguments, want := range map[string]string{
 		`{"method":"new"}`:                             "[create] [body method] false",
-		`{"method":"new","id":null,"state":""}`:        "[create] [body method] false",
+		`{"method":"new","id":null}`:                   "[create] [body method] false",
 		`{"method":"edit","id":3}`:                     "[update] [body method quiet] false",
 		`{"method":"edit","id":3,"quiet":true}`:        "[update] [body method quiet] false",
 		`{"method":"edit","id":3,"state":"closed"}`:    "[close] [method state] false",
 		`{"method":"delete","id":3}`:                   "[delete] [body method] true",
 		`{}`:                                           "asks",
+		`{"method":"new","state":""}`:                  "asks",
 		`{"method":"purge"}`:                           "asks",
 		`{"method":"NEW"}`:                             "asks",
 		`{"Method":"new"}`:                             "asks",
