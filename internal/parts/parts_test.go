@@ -47,7 +47,7 @@ func checkCommand(t testing.TB, s *saidwho.Session, command string) saidwho.Deci
 }
 
 func TestCommands(t *testing.T) {
-	for _, name := range []string{"commands.txt", "toolchains.txt", "servers.txt"} {
+	for _, name := range []string{"commands.txt", "toolchains.txt", "servers.txt", "options.txt", "shells.txt", "databases.txt"} {
 		t.Run(name, func(t *testing.T) { checkCommands(t, "testdata/"+name) })
 	}
 }

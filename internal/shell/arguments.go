@@ -163,18 +163,21 @@ func (c *invocation) task(text string) {
 	case assigns:
 		c.taskVariable(name, setting)
 	default:
-		c.goal(strings.ToLower(name))
+		c.goal(name)
 	}
 }
 
-func (c *invocation) goal(name string) {
+func (c *invocation) goal(written string) {
+	name := strings.ToLower(written)
 	action := c.vocabulary.base(".goal." + c.name + "." + name).action
 	isFile := !strings.Contains(name, ":") && (strings.Contains(name, "/") || value.IsFileName(name))
 	if action == "" && !isFile {
 		action = c.vocabulary.base(".task." + name).action
 	}
 	switch action {
-	case "", harmless:
+	case "":
+		c.askUnless(isFile || !c.goalMayErase(written))
+	case harmless:
 	case ask:
 		c.ask()
 	default:

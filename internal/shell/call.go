@@ -33,7 +33,11 @@ func (r *reader) call(call *syntax.CallExpr, s state, stdin string) outcome {
 		r.callFunction(body, argv[1:], inner)
 		return r.callFunction(body, argv[1:], s)
 	}
-	for len(argv) > 1 && (argv[0] == "builtin" || argv[0] == "command") && isBuiltin(argv[1]) {
+	if len(argv) > 1 && argv[0] == "command" && isBuiltin(argv[1]) { // zsh runs a program of that name instead
+		result := r.builtin(argv[1:], merge([]state{s, inner}), stdin)
+		return outcome{union(result.ok, []state{s}), result.failed, result.stdout}
+	}
+	for len(argv) > 1 && argv[0] == "builtin" && isBuiltin(argv[1]) {
 		argv = argv[1:]
 	}
 	if isBuiltin(argv[0]) {
@@ -57,10 +61,11 @@ func isBuiltin(name string) bool {
 func (r *reader) builtin(argv []string, s state, stdin string) outcome {
 	args := argv[1:]
 	switch argv[0] {
-	case "cd", "pushd":
+	case "cd", "pushd", "popd":
+		if argv[0] == "popd" || argv[0] == "pushd" && len(args) == 0 {
+			return either(state{Unknown, s.vars})
+		}
 		return r.changeDir(args, s)
-	case "popd":
-		return either(state{Unknown, s.vars})
 	case "pwd":
 		return printing(s, s.dir)
 	case "echo":
@@ -79,10 +84,14 @@ func (r *reader) builtin(argv []string, s state, stdin string) outcome {
 		}
 	case "read":
 		s = r.read(args, s, stdin)
-	case "set", "shift":
-		if len(argv) == 1 && argv[0] == "set" {
+	case "shift":
+		r.needsNumbers("shift", args...)
+		s = withArguments(s, nil)
+	case "set":
+		if len(args) == 0 {
 			r.emit(Part{Action: SecretRead})
 		}
+		r.setOptions(args)
 		s = withArguments(s, nil)
 		if slices.ContainsFunc(args, func(arg string) bool {
 			return strings.HasPrefix(arg, "-") && strings.Contains(arg, "a") || arg == "allexport"
@@ -90,10 +99,11 @@ func (r *reader) builtin(argv []string, s state, stdin string) outcome {
 			s = s.with(exportsAll, "1")
 		}
 	case "test", "[":
-		if slices.Contains(args, "-v") {
-			r.unresolved("it evaluates a variable's name")
-		}
+		r.test(args)
+	case "exit":
+		r.needsNumbers("exit", args...)
 	case "break", "continue", "return":
+		r.needsNumbers(argv[0], args...)
 		r.jumps = union(r.jumps, []state{s})
 	}
 	return either(s)
@@ -156,6 +166,9 @@ func (r *reader) printf(args []string) string {
 	} else if len(args) > 0 && (strings.HasPrefix(args[0], "-v") || strings.HasPrefix(args[0], Unknown)) {
 		r.unresolved("printf may assign to a variable")
 	}
+	if len(args) > 0 {
+		r.printfArguments(args[0], args[1:])
+	}
 	// Widths and precisions would cut an unknown value, or pad without bound.
 	if len(args) == 0 || strings.Count(args[0], "%") != strings.Count(args[0], "%s") {
 		return Unknown
@@ -179,12 +192,15 @@ func (r *reader) printf(args []string) string {
 // returns what it prints.
 func (r *reader) program(argv []string, s state, stdin string) string {
 	name := argv[0]
-	if !known(name) || IsGlob(name) && name != "[" {
+	if !known(name) || IsGlob(name) && name != "[" || strings.HasPrefix(name, "{") { // in zsh, {ls} is a block
 		r.unresolved("the program is only known at run time")
 		return Unknown
 	}
 	base := strings.TrimSuffix(path.Base(name), ".exe")
 	c := invocation{reader: r, state: s, argv: argv, stdin: stdin}
+	if r.asZsh && strings.ContainsAny(base, " \t\n") && !strings.Contains(name, "/") {
+		return Unknown // a command line in a variable, which only Bash would run
+	}
 	own := strings.Contains(name, "/") && !r.isProgramDir(path.Dir(s.abs(name)))
 	if own {
 		c.runFile(name, true)
@@ -202,8 +218,10 @@ func (r *reader) program(argv []string, s state, stdin string) string {
 			c.emit(Part{Action: Own}) // a copy of saidwho by another name
 		}
 		c.passOn(argv)
+		c.askUnless(!c.undoesData(argv, 0))
 		c.finish()
 	case base == "echo" || base == "printf" || base == "test" || base == "[" || base == "pwd":
+		r.builtin(append([]string{base}, argv[1:]...), s, stdin) // a wrapper such as noglob runs the shell's own
 	case !asksForHelp(argv[1:]):
 		c.ask()
 	}

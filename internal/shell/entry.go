@@ -31,8 +31,10 @@ type entry struct {
 	prints   string   // a stand-in for the output, or "=" and the way to get it
 	registry string   // where it installs packages from
 	from     []string // registries in which this name is the well-known tool
+	never    []string // patterns for arguments that need the user's word
 
-	strict  bool // an undeclared option needs the user's word
+	strict  bool // an undeclared option needs the user's word, even if the program runs the project's code
+	lax     bool // by its manual, no undeclared option runs, writes or sends anything
 	words   bool // -abc is one option, not three
 	stop    bool // options end at the first operand
 	local   bool // a file of this name in the project is this program
@@ -97,6 +99,8 @@ func (e *entry) parseWord(word string) (err error) {
 		e.prints = value
 	case valued && name == "registry":
 		e.registry = value
+	case valued && name == "never":
+		e.never = strings.Split(value, "|")
 	case valued && name == "from":
 		e.from = strings.Split(value, "|")
 	default:
@@ -112,6 +116,8 @@ func (e *entry) switchNamed(word string) *bool {
 	switch word {
 	case "strict":
 		return &e.strict
+	case "lax":
+		return &e.lax
 	case "words":
 		return &e.words
 	case "stop":
@@ -158,6 +164,8 @@ func (e *entry) overlay(later *entry) {
 	}
 	e.registry = cmp.Or(later.registry, e.registry)
 	e.strict = e.strict || later.strict
+	e.lax = e.lax || later.lax
+	e.never = slices.Concat(e.never, later.never)
 	e.words = e.words || later.words
 	e.stop = e.stop || later.stop
 	e.local = e.local || later.local
@@ -194,5 +202,16 @@ func (e *entry) onlyReads() bool {
 			return false
 		}
 	}
-	return !e.strict && (e.action == "" || e.action == harmless || e.action == search) && !slices.ContainsFunc(e.operands, func(o operand) bool { return !o.role.passive() })
+	looks := e.action == "" || e.action == harmless || e.action == search
+	return looks && !e.strict && !slices.ContainsFunc(e.operands, func(o operand) bool { return !o.role.passive() })
+}
+
+// passesUnasked reports whether the command needs no order of the user's, and runs no code of the project.
+func (e *entry) passesUnasked() bool {
+	return !e.stop && !e.local && slices.Contains([]string{"", harmless, search, edit, SecretRead, cloudQuery}, e.action)
+}
+
+// onlyAddsOptions reports an entry that does not say what its command does.
+func (e *entry) onlyAddsOptions() bool {
+	return e.action == "" && e.operands == nil && e.prints == "" && e.stdin == ""
 }

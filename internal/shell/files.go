@@ -20,6 +20,7 @@ type output struct {
 // redirect judges redirections, and returns the statement's input and outputs.
 func (r *reader) redirect(redirects []*syntax.Redirect, s state, stdin string) (string, []output) {
 	var outputs []output
+	fed := false
 	for _, rd := range redirects {
 		var text string
 		switch rd.Op {
@@ -36,7 +37,10 @@ func (r *reader) redirect(redirects []*syntax.Redirect, s state, stdin string) (
 			r.unresolved("it keeps a file open in a variable")
 		}
 		if feeds(rd) {
-			stdin = text
+			if fed { // zsh joins them
+				text = Unknown
+			}
+			stdin, fed = text, true
 		}
 	}
 	return stdin, outputs
@@ -55,6 +59,9 @@ func mayFail(rd *syntax.Redirect) bool { return rd.Hdoc == nil }
 func (r *reader) redirectFile(rd *syntax.Redirect, s state) (content string, outputs []output) {
 	if from, ok := rd.Word.Parts[0].(*syntax.ProcSubst); ok && len(rd.Word.Parts) == 1 && rd.Op == syntax.RdrIn {
 		return r.list(from.Stmts, s, Unknown).stdout, nil
+	}
+	if zshForcesWrite(rd) {
+		r.unresolved("zsh and Bash would redirect to different files")
 	}
 	names, _ := r.fields([]*syntax.Word{rd.Word}, s)
 	for _, name := range names {

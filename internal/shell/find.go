@@ -10,7 +10,7 @@ import (
 func (c *invocation) find() string {
 	args := c.argv[1:]
 	follows := slices.Contains(args, "-L") || slices.Contains(args, "-follow")
-	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E", "-x"}, args[0]) {
+	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E", "-x", "-s"}, args[0]) {
 		args = args[1:]
 	}
 	end := slices.IndexFunc(args, func(a string) bool { return strings.HasPrefix(a, "-") || a == "(" || a == "!" })
@@ -21,6 +21,7 @@ func (c *invocation) find() string {
 	if len(roots) == 0 {
 		roots = []string{"."}
 	}
+	tests = c.checkedTests(tests)
 	names := foundNames(tests)
 	c.steps += len(roots) * len(names)
 	if c.spent() {
@@ -40,6 +41,46 @@ func (c *invocation) find() string {
 	}
 	c.findActions(tests, found)
 	return foundGlob(roots, names, tests)
+}
+
+// The words of GNU's and BSD's find that take no value, and those that take one.
+const (
+	findFlags = `( ) ! , -a -and -o -or -not -true -false -empty -readable -writable -executable -nouser -nogroup -prune -quit -depth
+		-xdev -mount -follow -noleaf -daystart -ignore_readdir_race -print -print0 -ls -delete`
+	findValued = `-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type -xtype -size -perm -links
+		-user -group -uid -gid -inum -samefile -fstype -maxdepth -mindepth -newer -anewer -cnewer -newermt -newerct -newerat
+		-mtime -mmin -atime -amin -ctime -cmin -Btime -Bmin -printf -fprint -fprint0 -fls`
+)
+
+// checkedTests asks about a word that is not in those lists, such as BSD's `-f FOLDER`. It returns
+// the tests with their values blanked, so that `-path -name` is not taken for a test of names.
+func (c *invocation) checkedTests(tests []string) []string {
+	tests = slices.Clone(tests)
+	for i := 0; i < len(tests); i++ {
+		switch test := tests[i]; {
+		case listed("-exec -execdir -ok -okdir", test):
+			i = commandEnd(tests, i)
+		case listed(findValued, test) && i+1 < len(tests):
+			i++
+			if listed("-name -fprint -fprint0 -fls", test) {
+				c.askUnless(!strings.HasPrefix(tests[i], "-"))
+			} else if known(tests[i]) {
+				tests[i] = ""
+			}
+		case !listed(findFlags, test):
+			c.ask()
+		}
+	}
+	return tests
+}
+
+// commandEnd returns the place of the ";" or "+" that ends the -exec at start.
+func commandEnd(tests []string, start int) int {
+	end := start + 1
+	for end < len(tests) && tests[end] != ";" && (tests[end] != "+" || tests[end-1] != "{}") {
+		end++
+	}
+	return end
 }
 
 // foundGlob returns one glob for all that find prints.
@@ -102,22 +143,17 @@ func (c *invocation) findActions(tests, found []string) {
 			for j := 0; j < len(found) && !c.spent(); j++ {
 				c.use("remove", found[j])
 			}
-		case "-fprint", "-fprint0", "-fprintf", "-fls":
+		case "-fprint", "-fprint0", "-fls":
 			i++
 			if i < len(tests) {
 				c.use("write", tests[i])
 			}
 		case "-exec", "-execdir", "-ok", "-okdir":
-			end := i + 1
-			for end < len(tests) && tests[end] != ";" && (tests[end] != "+" || tests[end-1] != "{}") {
-				end++
-			}
+			end := commandEnd(tests, i)
 			c.findExec(tests[i+1:end], found, strings.HasSuffix(test, "dir"))
 			i = end
 		case "-name", "-iname", "-path", "-ipath", "-regex", "-newer":
 			i++
-		case "-files0-from":
-			c.unresolved("find takes its folders from a file")
 		default:
 			if strings.HasPrefix(test, Unknown) || strings.HasPrefix(test, "-") && !known(test) {
 				c.unresolved("an argument of find is only known at run time")

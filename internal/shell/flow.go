@@ -125,6 +125,9 @@ func (r *reader) binary(cmd *syntax.BinaryCmd, s state, stdin string) outcome {
 		}
 		return outcome{union(left.ok, right.ok), right.failed, Unknown}
 	}
+	if slices.ContainsFunc(cmd.Y.Redirs, feeds) {
+		r.unresolved("it gives a command both a pipe and another input, which zsh joins")
+	}
 	// The last command of a pipeline runs in the shell itself in zsh, not in bash.
 	right := r.statement(cmd.Y, s, left.stdout)
 	states := union([]state{s}, right.all())

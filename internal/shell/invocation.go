@@ -24,11 +24,13 @@ type invocation struct {
 	operands   []string
 	suffixes   []string // the only files that it searches
 	sought     []string // the patterns that it searches for
+	backup     string   // the suffix of the copies that it leaves beside the files it writes
 	rest       role     // the role of a wrapped command, with its words in wrapped
 	wrapped    []string
 	undeclared bool // an undeclared option may have taken the next word
 	vague      bool // that option was a long one
 	foreign    bool // some option was not declared
+	unchecked  bool // and the entry is not lax
 	open       bool // an unknown word stands where an option could
 	asked      bool
 
@@ -48,6 +50,7 @@ func (c *invocation) read() string {
 		c.candidates = append(c.candidates, l.entry())
 	}
 	c.applyEntries()
+	c.entry.lax = c.entry.lax || c.vocabulary.isUsersOwn(c.name)
 	if len(c.argv) == 2 && c.entry.action != Own && (c.argv[1] == "--help" || c.argv[1] == "--version") {
 		return Unknown
 	}
@@ -58,11 +61,13 @@ func (c *invocation) read() string {
 	if c.open && !c.onlyReads() {
 		c.unresolved("an argument of %s is only known at run time", c.name)
 	}
+	c.refuseUnknown()
 	c.suffixes, c.sought = c.searched(), c.patterns()
 	c.readNamedState()
 	c.useAll()
 	if c.entry.action != edit && c.runsCode() {
 		c.passOn(c.operands)
+		c.askUnless(len(c.wrapped) > 0 || !c.undoesData(c.argv, c.scriptAt()))
 	}
 	c.finish()
 	c.followBranches()
@@ -82,7 +87,7 @@ func (c *invocation) readNamedState() {
 }
 
 func (c *invocation) onlyReads() bool {
-	return c.entry.onlyReads() && !slices.ContainsFunc(c.candidates, func(e *entry) bool {
+	return c.entry.lax && c.entry.onlyReads() && !slices.ContainsFunc(c.candidates, func(e *entry) bool {
 		mayBeSubcommand := len(e.subcommands) > c.level && len(c.operands) > 0 && !known(c.operands[0])
 		return (mayBeSubcommand || len(e.flags) > 0) && !e.onlyReads()
 	})
@@ -202,7 +207,11 @@ func (c *invocation) subcommand(word string, rest []string) bool {
 	}
 	// A subcommand inherits options. One that only leads to others asks.
 	c.entry.operands, c.entry.stdin, c.entry.fallback, c.entry.prints, c.entry.action = nil, "", "", "", ask
-	if slices.ContainsFunc(under, func(e *entry) bool { return len(e.subcommands) == c.level && len(e.flags) == 0 }) {
+	leadsOn := slices.ContainsFunc(under, func(e *entry) bool { return len(e.subcommands) > c.level })
+	describes := func(e *entry) bool {
+		return len(e.subcommands) == c.level && len(e.flags) == 0 && (!leadsOn || !e.onlyAddsOptions())
+	}
+	if slices.ContainsFunc(under, describes) {
 		c.entry.action = ""
 	}
 	c.applyEntries()

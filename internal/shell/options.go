@@ -72,6 +72,7 @@ func (c *invocation) take(name, text string, attached bool, rest []string) []str
 		if strings.ContainsAny(text, "/*"+Unknown) {
 			c.ask()
 		}
+		c.backup = text
 	case kind.wraps():
 		if attached {
 			rest = append([]string{text}, rest...)
@@ -89,6 +90,7 @@ func (c *invocation) take(name, text string, attached bool, rest []string) []str
 
 func (c *invocation) undeclaredOption(name, text string, attached bool) {
 	c.open, c.foreign = c.open || !known(name), true
+	c.unchecked = c.unchecked || !c.entry.lax
 	c.undeclared = c.undeclared || !attached
 	c.vague = c.vague || !attached && len(name) > 2
 	if c.entry.strict || c.abbreviates(name) {
@@ -107,6 +109,20 @@ func (c *invocation) undeclaredOption(name, text string, attached bool) {
 	}
 	if strings.Contains(name, ",/") { // as in -Wl,-o,/a
 		c.values = append(c.values, optionValue{"arg", name})
+	}
+}
+
+// refuseUnknown asks about arguments that the vocabulary cannot call harmless. Options that it does
+// not know are left to a tool that runs the project's code, which could do the same without them.
+func (c *invocation) refuseUnknown() {
+	if c.unchecked && c.entry.passesUnasked() {
+		c.ask()
+	}
+	for _, pattern := range c.entry.never {
+		mayMatch := func(word string) bool {
+			return matches(pattern, word) || !c.entry.lax && !known(strings.ReplaceAll(word, Inherited, ""))
+		}
+		c.askUnless(!slices.ContainsFunc(c.argv[1:], mayMatch))
 	}
 }
 

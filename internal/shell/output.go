@@ -77,7 +77,7 @@ func (c *invocation) standIn(prints string) string {
 		return only(c.printsIDs(), anyID)
 	case "$job":
 		ports := c.valuesOf("filter")
-		return only(len(ports) == 1 && c.isDevPort(ports[0]) && len(c.operands) == 0, job)
+		return only(len(ports) == 1 && c.isDevPort(ports[0]) && len(c.operands)+len(c.valuesOf("name")) == 0, job)
 	case "$module":
 		return only(slices.Equal(c.valuesOf("columns"), []string{"{{.Dir}}"}) && !c.relocated(), installed)
 	}

@@ -19,6 +19,9 @@ func (c *invocation) useFile(kind role, text string) {
 		if text != "-" {
 			c.touch(FileWrite, c.state, text, false)
 		}
+		if c.backup != "" && !IsGlob(text) { // sed -irc .env writes .envrc
+			c.touch(FileWrite, c.state, text+c.backup, false)
+		}
 		if c.entry.action == webFetch || c.entry.action == forgeQuery { // a download is not the project's code
 			c.written[path.Clean(c.state.abs(text))] = Unknown
 		}
@@ -69,6 +72,9 @@ func (c *invocation) copyInto(destination string, link bool) {
 		copied := destination + "/" + path.Base(source)
 		c.touch(FileWrite, c.state, copied, !IsGlob(source))
 		c.written[path.Clean(c.state.abs(copied))] = Unknown
+		if strings.HasSuffix(source, "/") && !link && c.name != "mv" { // BSD's cp and rsync copy what is in it
+			c.touch(FileWrite, c.state, strings.TrimSuffix(destination, "/")+"/*", true)
+		}
 		if link { // whoever may write the link may write what it points to
 			c.touch(FileWrite, c.state, source, true)
 			c.touch(FileWrite, state{dir: path.Dir(c.state.abs(destination))}, source, true)

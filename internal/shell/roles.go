@@ -14,7 +14,8 @@ const flag role = "flag"
 const roleNames = `text pattern read tree write remove replace into link worktree dir run script arg task
 	command code sed awk sql patch url host place remote repo forge refspec content data upload package
 	argv tool npm pypi lines assignment setting field endpoint method mount archive patchfile query flags header format lookup suffix no
-	python javascript perl select name loopback program source columns filter count follow image debugger yq paths port dbport server address output binary`
+	python javascript perl select name loopback program source columns filter count follow image debugger yq paths port dbport server address output binary
+	number shellopt`
 
 // passive roles can only read.
 func (k role) passive() bool {
@@ -39,6 +40,10 @@ func (c *invocation) use(kind role, text string) {
 		c.task(text)
 	case "name":
 		c.askUnless(isPlainName(text))
+	case "number":
+		c.askUnless(isNumber(text))
+	case "shellopt":
+		c.askUnless(c.isPlainShellOption(text))
 	case "loopback":
 		c.askUnless(isLoopback(text))
 	case "port":

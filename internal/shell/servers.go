@@ -3,7 +3,6 @@ package shell
 import (
 	"math"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -67,31 +66,4 @@ func (r *reader) isDevPage(link string) bool {
 // isDevServer reports whether a pattern for processes can only match a development server.
 func (r *reader) isDevServer(pattern string) bool {
 	return processWords().MatchString(pattern) && r.vocabulary.lists(".server."+strings.NewReplacer(".*", "-", " ", "-").Replace(pattern))
-}
-
-// plainWords splits text at all but letters and digits, in lower case.
-func plainWords(text string) []string {
-	return wordsOf(strings.ToLower(strings.ReplaceAll(text, "_", " ")))
-}
-
-// changesLiveData reports whether the project's tool is told both to change data and to use a deployed environment.
-func (c *invocation) changesLiveData() bool {
-	var words []string
-	for _, arg := range c.argv[1:] {
-		if !strings.Contains(arg, "/") || strings.Contains(arg, "=") {
-			words = append(words, plainWords(arg)...)
-		}
-	}
-	if !c.listsAny(".data.", words) {
-		return false
-	}
-	for _, value := range c.state.vars {
-		words = append(words, plainWords(value)...)
-	}
-	return c.listsAny(".live.", words)
-}
-
-// listsAny errs towards yes once the reader has done enough.
-func (r *reader) listsAny(key string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return r.spent() || r.vocabulary.lists(key+word) })
 }

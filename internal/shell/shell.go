@@ -29,6 +29,7 @@ const (
 	WebSend        = "web.send"
 	SecretRead     = "secret.read"
 	forgeQuery     = "forge.query"
+	cloudQuery     = "cloud.query"
 	packageInstall = "package.install"
 	// Own is a command that drives saidwho itself.
 	Own = "own"
@@ -90,7 +91,14 @@ type Place struct {
 // Read returns what line does when run in place.
 func (v *Vocabulary) Read(line string, place Place) []Part {
 	r := v.newReader(place)
-	r.script(line, state{dir: orUnknown(place.Dir)}, Unknown)
+	start := state{dir: orUnknown(place.Dir)}
+	r.script(line, start, Unknown)
+	if r.shellsDiffer {
+		r.asZsh, r.jumps = true, nil
+		clear(r.written)
+		clear(r.functions)
+		r.script(line, start, Unknown)
+	}
 	return r.parts
 }
 
@@ -138,6 +146,9 @@ type reader struct {
 	expanded   int
 	depth      int
 	gaveUp     bool
+
+	shellsDiffer bool // zsh would split some word otherwise than Bash
+	asZsh        bool // this is the second reading, for zsh
 }
 
 // script follows source text, such as the argument of `sh -c`.

@@ -96,6 +96,9 @@ func (r *reader) assign(a *syntax.Assign, s state) state {
 		return r.set(v.after, a.Name.Value, Unknown)
 	}
 	value, s := r.text(a.Value, s, expand.AssignValue)
+	if zshAssignsProgram(a.Value, value) {
+		value = Unknown
+	}
 	if a.Append {
 		value = r.variable(s, a.Name.Value) + value
 	}
@@ -126,7 +129,10 @@ func (r *reader) declare(decl *syntax.DeclClause, s state) state {
 	for _, a := range decl.Args {
 		switch {
 		case a.Name != nil && !a.Naked:
-			s = r.assign(a, s)
+			before := s
+			if s = r.assign(a, s); declaresList(decl, a, before, s) {
+				r.unresolved("it declares a list from text")
+			}
 		case a.Name != nil:
 			if decl.Variant.Value != "export" {
 				s = r.set(s, a.Name.Value, Unknown)

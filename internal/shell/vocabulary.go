@@ -134,6 +134,11 @@ func (v *Vocabulary) knows(program string) bool {
 	return family(program) == 0 && len(v.lines(program)) > 0
 }
 
+// isUsersOwn reports a program that only the policy describes. Its author says what is strict.
+func (v *Vocabulary) isUsersOwn(program string) bool {
+	return len(v.own) > 0 && builtinLines().find(program) == nil
+}
+
 // base returns what holds for a program before any subcommand or flag, or for
 // a $NAME, NAME= or .setting.
 func (v *Vocabulary) base(program string) entry {

@@ -3,7 +3,6 @@ package shell
 import (
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -40,6 +39,10 @@ func (r *reader) survey(node syntax.Node, s state) survey {
 		case *syntax.ProcSubst:
 			r.list(node.Stmts, v.after, Unknown)
 			return false
+		case *syntax.Word:
+			r.zshParts(node.Parts, &v)
+		case *syntax.DblQuoted:
+			r.zshParts(node.Parts, &v)
 		case *syntax.ParamExp:
 			r.parameter(node, &v)
 		case *syntax.ArithmExp:
@@ -54,6 +57,8 @@ func (r *reader) survey(node syntax.Node, s state) survey {
 		case *syntax.UnaryTest:
 			if node.Op == syntax.TsVarSet {
 				r.unresolved("it evaluates a variable's name")
+			} else if node.Op == syntax.TsFdTerm {
+				r.arithmetic(node, &v)
 			}
 		case *syntax.ExtGlob:
 			r.unresolved("it uses an extended glob")
@@ -86,41 +91,11 @@ func (r *reader) parameter(p *syntax.ParamExp, v *survey) {
 	}
 }
 
-// arithmetic guards against bash running the commands in a value such as
-// 'a[$(id)]', and forgets the variables that the expression may assign.
-func (r *reader) arithmetic(node syntax.Node, v *survey) {
-	syntax.Walk(node, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.CmdSubst:
-			if !isNumber(strings.TrimSpace(r.list(node.Stmts, v.after, Unknown).stdout)) {
-				r.unresolved("it calculates with the output of a command")
-			}
-			return false
-		case *syntax.SglQuoted:
-			r.unresolved("it calculates with quoted text")
-		case *syntax.Lit:
-			if value, set := v.after.vars[node.Value]; set && !isNumber(value) || strings.ContainsAny(node.Value, "[=") {
-				r.unresolved("it calculates with %s, which may not be a number", node.Value)
-			}
-		case *syntax.BinaryArithm:
-			if word, ok := node.X.(*syntax.Word); ok && node.Op == syntax.Assgn {
-				v.after = r.set(v.after, word.Lit(), "0")
-			}
-		}
-		return true
-	})
-}
-
-func isNumber(text string) bool {
-	_, err := strconv.Atoi(text)
-	return err == nil
-}
-
 // fields expands words into arguments. Globs are kept as they are.
 func (r *reader) fields(words []*syntax.Word, s state) ([]string, state) {
 	args := make([]string, 0, len(words))
 	for _, word := range words {
-		if text := word.Lit(); text != "" && !strings.ContainsAny(text, `\~{`) {
+		if text := word.Lit(); text != "" && !strings.ContainsAny(text, `\~{$`) && !zshExpandsFurther(word, text) {
 			args = append(args, text)
 			continue
 		}
@@ -130,11 +105,14 @@ func (r *reader) fields(words []*syntax.Word, s state) ([]string, state) {
 			args = append(args, Unknown)
 			continue
 		}
-		for field, err := range expand.FieldsSeq(r.config(v), v.withoutSums(word)) {
+		for field, err := range expand.FieldsSeq(r.config(v), v.withoutSums(r.splitByShell(word, s))) {
 			r.expanded += len(field)
 			if err != nil || r.spent() {
 				args = append(args, Unknown)
 				break
+			}
+			if zshExpandsFurther(word, field) {
+				field = Unknown
 			}
 			args = append(args, field)
 		}

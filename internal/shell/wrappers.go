@@ -34,7 +34,7 @@ func (c *invocation) wrap(kind role, argv []string) {
 			c.argument(arg)
 		}
 		c.passOn(argv)
-		if c.isOnlyInstalled(argv[0]) {
+		if c.isOnlyInstalled(argv[0]) || c.undoesData(argv, 0) {
 			c.ask()
 		}
 	default:

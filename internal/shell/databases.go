@@ -1,0 +1,88 @@
+package shell
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"saidwho/internal/value"
+)
+
+// A project's tools may run unasked, but what they erase from a database does not come back.
+// The words that this file looks up are in the vocabulary.
+
+var wordStart = lazily(`([a-z0-9])([A-Z])`)
+
+// plainWords splits db:schema:load, reset_db and flywayClean into their words, in lower case.
+func plainWords(text string) []string {
+	return wordsOf(strings.ToLower(strings.ReplaceAll(wordStart().ReplaceAllString(text, "$1 $2"), "_", " ")))
+}
+
+// goalMayErase reports a goal that says it destroys something, or that is about a database
+// and has a word which is not known to keep its data.
+func (c *invocation) goalMayErase(goal string) bool {
+	if strings.HasPrefix(goal, ":") { // in Gradle's :db:build, db is a module
+		goal = goal[strings.LastIndex(goal, ":"):]
+	}
+	words := plainWords(goal)
+	isUnknown := func(word string) bool {
+		return !c.vocabulary.lists(".data."+word) && !c.vocabulary.lists(".keeps."+word)
+	}
+	return c.listsAny(".erases.", words) || c.listsAny(".data.", words) && slices.ContainsFunc(words, isUnknown)
+}
+
+// undoesData reports a command that names a database and a way back, as in `npm run migrate down`
+// or `./scripts/reset-db.sh`. The word at script is the file that it runs.
+func (c *invocation) undoesData(argv []string, script int) bool {
+	var words []string
+	for i, arg := range argv {
+		isPath := strings.HasPrefix(arg, ".") || strings.HasPrefix(arg, "/") || value.IsFileName(path.Base(arg))
+		if i == 0 || i == script {
+			arg, isPath = path.Base(arg), false
+		}
+		if c.spent() || c.vocabulary.lists(".naming."+arg) {
+			break // the rest are names, as in `rails generate migration DropCarts`
+		}
+		if !isPath {
+			words = append(words, plainWords(arg)...)
+		}
+	}
+	if !c.listsAny(".data.", words) {
+		return false
+	}
+	for name := range maps.Keys(c.state.vars) { // as in VERSION=0 rails db:migrate
+		words = append(words, strings.ToLower(name))
+	}
+	return c.listsAny(".erases.", words) || c.listsAny(".back.", words)
+}
+
+// scriptAt returns where in its words an interpreter is given the file to run, or 0.
+func (c *invocation) scriptAt() int {
+	if !c.entry.stop || len(c.operands) == 0 {
+		return 0
+	}
+	return slices.Index(c.argv, c.operands[0])
+}
+
+// changesLiveData reports whether the project's tool is told both to change data and to use a deployed environment.
+func (c *invocation) changesLiveData() bool {
+	var words []string
+	for _, arg := range c.argv {
+		if !strings.Contains(arg, "/") || strings.Contains(arg, "=") {
+			words = append(words, plainWords(arg)...)
+		}
+	}
+	if !c.listsAny(".data.", append(words, c.name)) {
+		return false
+	}
+	for _, value := range c.state.vars {
+		words = append(words, plainWords(value)...)
+	}
+	return c.listsAny(".live.", words)
+}
+
+// listsAny errs towards yes once the reader has done enough.
+func (r *reader) listsAny(key string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return r.spent() || r.vocabulary.lists(key+word) })
+}
