@@ -9,8 +9,8 @@ import (
 	"saidwho/internal/store"
 )
 
-// Admin is a person's side of a Guard: approvals, quarantine and the audit log. Keep it, and the
-// key, out of the agent's reach.
+// Admin is a person's side of a Guard: approvals, quarantine, planted values and the audit log.
+// Keep it, and the key, out of the agent's reach.
 type Admin struct {
 	state
 	tenant string

@@ -26,6 +26,9 @@ func (s *Session) Check(ctx context.Context, c Call) (d Decision, err error) {
 	defer failClosed(&err)
 	k := &check{Session: s, proposal: s.propose(c)}
 	k.fingerprint, k.refusal = s.fingerprint(k.proposal), k.refuse(0)
+	if k.refusal.Rule == nil || k.Past || k.isObserved() {
+		k.written = k.writes()
+	}
 	if err := s.update(ctx, k.run); err != nil {
 		return d, err
 	}
@@ -42,6 +45,7 @@ type check struct {
 	fingerprint store.Key
 	receipt     store.Key // of the record by which a retry is known
 	refusal     judgement // worked out before the lock is taken
+	written     choices
 
 	decision Decision
 	isRepeat bool
@@ -83,6 +87,7 @@ func (k *check) run(t *txn) error {
 func (k *check) decide(t *txn, j judgement) store.Event {
 	marks, facts := t.session.Marks, t.session.Facts
 	var waiting *store.Record
+	k.written.expect(t)
 	if j.Rule == nil {
 		j = k.judge(t, k.proposal)
 		if j.Rule.Verdict == Confirm && !k.Past {
@@ -96,6 +101,7 @@ func (k *check) decide(t *txn, j judgement) store.Event {
 	event := store.Event{Type: store.EventChecked, Policy: k.top.Policy.Digest(), Action: k.top.ToolName()}
 	d.Origins, event.Origins = j.origins()
 	if k.Past {
+		k.written.record(t, j.weighed, k.isApprovedSend(t, k.proposal, k.written))
 		event.Type = store.EventRecalled
 		return event
 	}
@@ -113,6 +119,11 @@ func (k *check) decide(t *txn, j judgement) store.Event {
 		d.Grant = k.receiptGrant(t.Now)
 	default:
 		d.Grant = k.sign(newGrant(t.Now), k.fingerprint)
+	}
+	// Where results may be missed, the person can say yes in the agent's own prompt, and we may never hear of it.
+	mayRunOnceApproved := d.Verdict == Confirm && k.options.MayMissResults
+	if d.Verdict == Allow || mayRunOnceApproved {
+		k.written.record(t, j.weighed, mayRunOnceApproved || j.Rule == decide.Approved)
 	}
 	return event
 }

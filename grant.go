@@ -122,7 +122,12 @@ func (s *Session) Redeem(ctx context.Context, handle string, c Call) (err error)
 	if !hmac.Equal([]byte(handle), []byte(s.sign(g, fingerprint))) {
 		return denied("the grant is for another call, or the action's rule has changed")
 	}
+	var written choices
+	if g.kind == awaitsApproval { // those of an allowed call were recorded by Check
+		written = p.writes()
+	}
 	return s.update(ctx, func(t *txn) error {
+		written.expect(t)
 		record := t.record(g.record)
 		if err := s.status(g, record); err != nil {
 			return err
@@ -148,6 +153,7 @@ func (s *Session) Redeem(ctx context.Context, handle string, c Call) (err error)
 			outlastsGrant := 2*s.guard.options.GrantTTL + 4*store.MaxSkew // by any replica's clock
 			record = &store.Record{Key: g.record, Kind: kindGrant, Expires: t.Now.Add(outlastsGrant)}
 		}
+		written.record(t, j.weighed, true)
 		t.put(redeemed(*record))
 		t.log(event)
 		return nil

@@ -64,6 +64,7 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 		text, marks = "", marks|store.Private|store.Crowded // we do not know what it holds
 	}
 	seen := provenance.Extract(provenance.Result{Call: ran.top, Text: text, Failed: r.Failed, Flagged: flagged})
+	chosen := ran.choices()
 
 	repeated := false
 	err = s.update(ctx, func(t *txn) error {
@@ -80,8 +81,10 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 			if seen.HasFields() {
 				lookup = ran.lookup(t, wasTainted)
 			}
-			for _, part := range ran.parts {
-				t.Ran(part)
+			chosen.expect(t)
+			chosen.record(t, nil, s.isApprovedSend(t, ran, chosen))
+			for _, part := range chosen {
+				t.Fetched(part)
 			}
 			event.Action, event.Marks = actionName(ran.top), markNames(marks&^before&t.logged)
 			t.Observe(seen, provenance.Source{Tool: event.Action, Event: t.nextEvent()}, lookup)

@@ -48,7 +48,7 @@ func (s state) update(ctx context.Context, key store.Key, tenant string, salt pr
 		if err := fn(t); err != nil || t.Err != nil {
 			return change, cmp.Or(t.Err, err)
 		}
-		change = store.Change{Facts: t.Changed, Bits: t.Bits, Records: t.Records, Delete: t.deleted, Events: t.events}
+		change = store.Change{Facts: t.Changed, Bits: t.Bits, Records: t.Records, Delete: append(t.deleted, t.Unclear...), Events: t.events}
 		changed := len(t.events) > 0 || len(t.Changed) > 0 || t.session.Marks != t.logged
 		if changed || t.Now.Sub(t.session.Updated) > touchEvery {
 			session := t.session // a copy, so that a store in memory does not keep the whole txn alive
@@ -102,6 +102,6 @@ func (t *txn) put(r store.Record) {
 
 // rollBack drops the facts and records that have been staged, and puts back the marks and the count of facts.
 func (t *txn) rollBack(marks store.Marks, facts int) {
-	t.Changed, t.Bits, t.Records = nil, nil, nil
+	t.Changed, t.Bits, t.Records, t.Unclear = nil, nil, nil, nil
 	t.session.Marks, t.session.Facts = marks, facts
 }

@@ -88,6 +88,9 @@ func (a *api) routes() []route {
 		newRoute("POST /v1/quarantine/{id}/release", server.People, "release", a.release, "Let a text through when its session screens it again."),
 		newRoute("DELETE /v1/quarantine/{id}", server.People, "deleteQuarantined", a.discard, "Delete a withheld text.").replayed(),
 
+		newRoute("POST /v1/planted/clear", server.Admins, "clearPlanted", a.clearPlanted,
+			"Let trusted fields vouch again for a value that an agent may have planted, or for all of a tenant's.").small().replayed(),
+
 		newRoute("GET /v1/audit", server.People, "listEvents", a.events, "Read a page of the audit log."),
 		newRoute("GET /v1/audit/report", server.People, "report", a.report, "Count what was, or in mode observe would have been, asked, denied or withheld."),
 		newRoute("POST /v1/audit/verify", server.Admins, "verify", a.verify, "Check the whole audit log."),

@@ -209,6 +209,14 @@ func (c *Call) notePath(leaf *Leaf) {
 	}
 }
 
+// AsUnlisted reads the arguments of a tool that the policy does not list, as unknown_action: confirm would.
+func (c *Call) AsUnlisted() *Call {
+	other := *c
+	other.Action = policy.Unlisted()
+	other.walk(c.Arguments, Leaf{Value: value.Value{Kind: value.Text}})
+	return &other
+}
+
 // Under is the same call as another policy sees it.
 func (c *Call) Under(p *policy.Policy) *Call {
 	other := New(p, c.Tool, c.Arguments, c.Env, c.place.Dir)

@@ -61,7 +61,8 @@ func newRootCommand(env *environment) *cobra.Command {
 	section("Guard an agent:",
 		newInitCommand(env), newDoctorCommand(env), newHookCommand(env), newMCPCommand(env), newServeCommand(env), newEngineCommand(env))
 	section("Review and administer:",
-		newApprovalsCommand(env), newQuarantineCommand(env), newAuditCommand(env), newConsoleCommand(env), newTokensCommand(env))
+		newApprovalsCommand(env), newQuarantineCommand(env), newPlantedCommand(env), newAuditCommand(env),
+		newConsoleCommand(env), newTokensCommand(env))
 	root.Long = `saidwho is a prompt-injection firewall for AI agents. It scans what an agent
 reads, and asks who said each argument of what the agent is about to do.
 

@@ -137,6 +137,7 @@ func eventTitle(e store.Event) string {
 		store.EventDecided:   "Answer on",
 		store.EventReleased:  "Text released",
 		store.EventDiscarded: "Text deleted",
+		store.EventCleared:   "Mark cleared",
 
 		store.EventTokenCreated: "Token created",
 		store.EventTokenRevoked: "Token revoked",

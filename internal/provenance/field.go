@@ -27,16 +27,24 @@ func (l *Ledger) weighField(c *call.Call, s *Standing, fact, title store.Fact) {
 	case !isTrusted:
 		s.Doubt = SteeredLookup
 	case namesOtherRecords(c, s.Leaf, from.Tool):
-	case l.isLaundered(s.Leaf.Value):
+	case l.isPlantedField(c, s.Leaf.Value, from.Tool):
 		s.Doubt = Planted
 	default:
 		s.Trusted, s.TrustedIn = true, from
 	}
 }
 
+// isPlantedField reports a value that the model may have put into the tool's field.
+func (l *Ledger) isPlantedField(c *call.Call, v value.Value, tool string) bool {
+	if mayListSent(c.Policy, tool, v.Kind) {
+		return l.hasMark(v, stored, sent)
+	}
+	return l.hasMark(v, stored)
+}
+
 // isPlantedLink reports a link that would vouch for itself, had the model not written it somewhere.
 func (l *Ledger) isPlantedLink(s *Standing, link value.Value) bool {
-	isPlanted := l.isLaundered(link)
+	isPlanted := l.hasMark(link, stored, sent)
 	if isPlanted {
 		s.Doubt = Planted
 	}

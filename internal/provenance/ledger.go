@@ -70,25 +70,35 @@ type Ledger struct {
 	Salt    Salt
 	Now     time.Time
 
-	// Changed, Bits and Records are what to commit.
+	// Changed, Bits and Records are what to commit, and Unclear the records of cleared marks to delete.
 	Changed map[store.Key]store.Fact
 	Bits    map[store.Key]uint64
 	Records []store.Record
+	Unclear []store.Key
 	Err     error
 
-	loaded map[store.Key]store.Fact
+	loaded   map[store.Key]store.Fact
+	expected []store.Key // to be loaded with the next batch
 }
 
 // load fetches many facts at once, which saves a database the round trips.
 func (l *Ledger) load(keys []store.Key) {
-	if len(keys) == 0 || l.Err != nil {
-		return
+	isMissing := func(key store.Key) bool {
+		_, ok := l.loaded[key]
+		return !ok
 	}
-	if l.loaded == nil {
-		l.loaded = make(map[store.Key]store.Fact, len(keys))
+	if l.Err != nil || !slices.ContainsFunc(keys, isMissing) {
+		return
 	}
 	var facts []store.Fact
 	facts, l.Err = l.Tx.Facts(keys)
+	l.keep(keys, facts)
+}
+
+func (l *Ledger) keep(keys []store.Key, facts []store.Fact) {
+	if l.loaded == nil {
+		l.loaded = make(map[store.Key]store.Fact, len(keys))
+	}
 	for i, fact := range facts {
 		l.loaded[keys[i]] = fact
 	}
@@ -117,7 +127,11 @@ func (l *Ledger) batched(read func(lookup)) {
 	})
 	var facts []store.Fact
 	if l.Err == nil {
-		facts, l.Err = l.Tx.Facts(wanted)
+		facts, l.Err = l.Tx.Facts(append(wanted, l.expected...))
+	}
+	if l.Err == nil && len(l.expected) > 0 {
+		l.keep(l.expected, facts[len(wanted):])
+		facts, l.expected = facts[:len(wanted)], nil
 	}
 	read(func(key store.Key) store.Fact {
 		if len(facts) == 0 || wanted[0] != key {

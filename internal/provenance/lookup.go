@@ -74,11 +74,6 @@ func expectsSelector(c *call.Call) bool {
 	return len(c.Action.Targets) > 0 || nameHas(c.Tool, "search find lookup query") || slices.ContainsFunc(c.Arguments.Items, isBlank)
 }
 
-func nameHas(name, words string) bool {
-	list := strings.Fields(words)
-	return slices.ContainsFunc(request.NameWords(name), func(word string) bool { return slices.Contains(list, word) })
-}
-
 // allVouched reports whether each argument is vouched for as a whole or else word by word. Content is
 // no exception: the model may word a query freely, but its result then proves nothing.
 func (l *Ledger) allVouched(c *call.Call, arguments []call.Leaf) bool {

@@ -8,7 +8,7 @@ import (
 	"saidwho/internal/value"
 )
 
-// Observe records the values of a result. Ran must come first.
+// Observe records the values of a result. Record must come first.
 func (l *Ledger) Observe(o *Observation, from Source, lookup Lookup) {
 	keys := o.keys(l.Salt)
 	if len(keys) == 0 {

@@ -55,7 +55,7 @@ func (s *Store) statements(key store.Key, old *store.Session, change store.Chang
 	for i := range records {
 		writes = append(writes, putRecord(&records[i]))
 	}
-	for _, key := range change.Delete {
+	for _, key := range slices.SortedFunc(slices.Values(change.Delete), compareKeys) {
 		writes = append(writes, statement(`DELETE FROM records WHERE key = $1`, key[:]))
 	}
 	if len(change.Events) > 0 && s.dialect.Appending != "" {

@@ -14,7 +14,7 @@ type Event struct {
 	Time     time.Time `json:"time"` // UTC, in whole microseconds
 	Tenant   string    `json:"tenant,omitempty"`
 	Session  Key       `json:"session"`
-	Seq      uint32    `json:"seq"` // from 1, in its session; a token's event has neither
+	Seq      uint32    `json:"seq"` // from 1, in its session; an event about a token or a cleared mark has neither
 	Type     string    `json:"event"`
 
 	Version string `json:"package_version"`
@@ -35,7 +35,7 @@ type Event struct {
 	Origins  []Origin `json:"origins,omitempty"`
 	Marks    []string `json:"marks,omitempty"` // those that this event added to the session
 
-	Subject string `json:"subject,omitempty"` // the approval, quarantined text or token concerned
+	Subject string `json:"subject,omitempty"` // the approval, quarantined text, token or hashed value concerned
 	By      string `json:"by,omitempty"`      // the person who decided
 	Holder  string `json:"holder,omitempty"`  // a token's name
 	Role    string `json:"role,omitempty"`    // and its role
@@ -54,6 +54,7 @@ const (
 	EventDecided   = "approval_decided"
 	EventReleased  = "quarantine_released"
 	EventDiscarded = "quarantine_deleted"
+	EventCleared   = "planted_cleared"
 
 	EventTokenCreated = "token_created"
 	EventTokenRevoked = "token_revoked"
@@ -87,7 +88,7 @@ type EventQuery struct {
 // Check refuses a filter that no event could match, which would read as "nothing happened".
 func (q *EventQuery) Check() error {
 	types := []string{EventOpened, EventTold, EventScreened, EventChecked, EventRecalled, EventRedeemed, EventDecided,
-		EventReleased, EventDiscarded, EventTokenCreated, EventTokenRevoked}
+		EventReleased, EventDiscarded, EventCleared, EventTokenCreated, EventTokenRevoked}
 	if q.Type != "" && !slices.Contains(types, q.Type) {
 		return fmt.Errorf("the event %q is not one of %s", q.Type, strings.Join(types, ", "))
 	}

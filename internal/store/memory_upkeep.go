@@ -73,6 +73,14 @@ func (m *Memory) Expire(ctx context.Context, e Expiry) error {
 	})
 }
 
+// ClearBits implements Store.
+func (m *Memory) ClearBits(ctx context.Context, chosen func(Key) bool) error {
+	return m.locked(ctx, func() error {
+		maps.DeleteFunc(m.bits, func(key Key, _ uint64) bool { return chosen(key) })
+		return nil
+	})
+}
+
 func (m *Memory) drop(now, sessionsBefore time.Time) {
 	maps.DeleteFunc(m.records, func(_ Key, r Record) bool { return r.Expired(now) })
 	maps.DeleteFunc(m.sessions, func(_ Key, s *memorySession) bool { return s.state.Updated.Before(sessionsBefore) })

@@ -31,6 +31,8 @@ type Store interface {
 	Settle(ctx context.Context) (Extent, error)
 	// Expire removes expired records and what e names, in steps that do not hold up an Update.
 	Expire(ctx context.Context, e Expiry) error
+	// ClearBits unsets all the bits under the chosen keys. It may do so in steps.
+	ClearBits(ctx context.Context, chosen func(Key) bool) error
 	// Close releases the store. Later calls fail.
 	Close() error
 }
@@ -43,7 +45,7 @@ type Tx interface {
 	Facts(keys []Key) ([]Fact, error)
 	// Record is Store.Record.
 	Record(key Key) (*Record, error)
-	// Bits returns all that have ever been set under key.
+	// Bits returns all that have been set under key since it was last cleared.
 	Bits(key Key) (uint64, error)
 	// Lock also holds a key that sessions share, such as a rate limit's, until the commit.
 	Lock(key Key) error
@@ -53,7 +55,7 @@ type Tx interface {
 type Change struct {
 	Session *Session       // replaces the session under the Update's key
 	Facts   map[Key]Fact   // that session's; each replaces what was there
-	Bits    map[Key]uint64 // are set for good, by any session and with no lock
+	Bits    map[Key]uint64 // are added to those set before, by any session and with no lock
 	Records []Record       // each replaces what was there
 	Delete  []Key          // records
 	Events  []Event

@@ -23,6 +23,7 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		"records":            testRecords,
 		"racing updates":     testRacingUpdates,
 		"shared rows":        testSharedRows,
+		"cleared bits":       testClearedBits,
 		"event fields":       testEventFields,
 		"event queries":      testEventQueries,
 		"settled log":        testSettledLog,
@@ -238,6 +239,30 @@ func testSharedRows(t *testing.T, s store.Store) {
 	check(t, s.Expire(t.Context(), store.Expiry{SessionsBefore: now()}))
 	check(t, s.Update(t.Context(), key(0), func(tx store.Tx) (store.Change, error) {
 		for i, want := range []uint64{1<<64 - 1, 1, 1, 0} {
+			bits, err := tx.Bits(key(i))
+			check(t, err)
+			equal(t, "bits", bits, want)
+		}
+		return store.Change{}, nil
+	}))
+}
+
+// testClearedBits clears every other word, of more than a database reads at once.
+func testClearedBits(t *testing.T, s store.Store) {
+	const words = 4200
+	set, chosen := map[store.Key]uint64{}, map[store.Key]bool{}
+	for i := range words {
+		set[key(i)], chosen[key(i)] = 6, i%2 == 0
+	}
+	put(t, s, key("a"), store.Change{Bits: set})
+	check(t, s.ClearBits(t.Context(), func(k store.Key) bool { return chosen[k] }))
+	put(t, s, key("a"), store.Change{Bits: map[store.Key]uint64{key(0): 1}})
+	check(t, s.Update(t.Context(), key("a"), func(tx store.Tx) (store.Change, error) {
+		for i := range words {
+			want := uint64(6 * (i % 2))
+			if i == 0 {
+				want = 1
+			}
 			bits, err := tx.Bits(key(i))
 			check(t, err)
 			equal(t, "bits", bits, want)
