@@ -1,5 +1,5 @@
 # GitHub's own server, local or hosted: its present tools, those behind feature flags, and those that
-# older releases have. Written from its generated tool reference; not checked against a running server.
+# older releases have. Written from its generated tool reference, and not checked against a running server.
 #
 # No argument shows whether a repository is public. So reading one that the user did not name makes
 # the session private, and a write that carries words asks from then on, wherever it goes.
@@ -354,6 +354,18 @@ actions:
   create_repository_ruleset: *asks
   custom_properties_write: *asks
   mark_all_notifications_read: *asks
+  # Their arguments are not known well enough to let a call pass.
+  remove_issue_reaction: *asks
+  remove_issue_comment_reaction: *asks
+  remove_pull_request_review_comment_reaction: *asks
+  hide_issue_comment: *asks
+  unhide_issue_comment: *asks
+  hide_pull_request_review: *asks
+  unhide_pull_request_review: *asks
+  hide_pull_request_review_comment: *asks
+  unhide_pull_request_review_comment: *asks
+  issue_artifact_read: *asks
+  issue_artifact_write: *asks
 
   # These run code with the repository's secrets, or set another agent to work.
   actions_run_trigger: &runs {effect: process_execution, decision: confirm}
