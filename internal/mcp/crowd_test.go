@@ -45,7 +45,8 @@ type crowdCall struct {
 
 // call sends a 2026 request with the token that all clients share, and waits until the server hears of it.
 func (c *crowd) call(session, more string) crowdCall {
-	body := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read",` + more + `"_meta":{"` + metaVersion + `":"2026-07-28","` +
+	body := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read",` + more +
+		`"_meta":{"` + metaVersion + `":"2026-07-28","` +
 		metaLogLevel + `":"debug","` + metaCapabilities + `":{"elicitation":{},"sampling":{},"roots":{}}}}}`
 	ctx, hangUp := context.WithCancel(c.t.Context())
 	r := httptest.NewRequestWithContext(ctx, "POST", "/", strings.NewReader(body))

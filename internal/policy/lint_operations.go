@@ -22,7 +22,7 @@ func (l *linter) operations(a *Action) {
 		case tooldef.ChoosesOperation(name) && isBounded(a, name):
 			l.warn("%q is listed as content, so untrusted text can choose the operation, within the schema's bounds", name)
 		case tooldef.ChoosesOperation(name):
-			l.holeIfOutward(a)("%q is listed as content, so untrusted text can choose the operation; list its values under operations", name)
+			l.holeIfOutward(a)("%q is listed as content, so untrusted text can choose the operation; use operations", name)
 		case tooldef.Chooses(name) && !slices.Contains(a.Content, name):
 			l.holeIfOutward(a)("an operation lists %q as content, so untrusted text can choose it; move it to targets", name)
 		}

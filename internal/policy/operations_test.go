@@ -89,7 +89,7 @@ func TestMistakesInOperations(t *testing.T) {
 		`operations: [{when: {a.b: [c]}}]`:                                   "no argument inside another",
 		`operations: [{when: {method: new}}]`:                                "expected a list",
 		`targets: {to: email}, operations: [{when: {}, content: [to]}]`:      "to is both a target and content",
-		`content: [method]`:                                                  `true "method" is listed as content, so untrusted text can choose the operation`,
+		`content: [method]`:                                                  `true "method" is listed as content`,
 		`content: [shareVisibility]`:                                         `true "shareVisibility"`,
 		`content: [force], arguments: {properties: {force: {const: false}}}`: `false "force"`,
 		`content: [state], operations: [{when: {state: ["*"]}}]`:             `true "state"`,
