@@ -79,6 +79,9 @@ func (g *guarded) run(ctx context.Context, a *attempt) (response message, err er
 		session: func() (*saidwho.Session, error) { return a.session, nil },
 		about:   saidwho.Result{Call: a.call, Source: saidwho.Source{ID: g.spec.Identity}},
 	}
+	if len(a.call.Arguments) == 0 {
+		s.about.Call.Arguments = json.RawMessage("{}") // it had none, whereas Screen takes missing ones as unknown
+	}
 	g.latest.Store(&screener{session: s.session})
 	response, err = g.relay(ctx, a.req, a.from, s)
 	if err == nil && needsInput(response) {

@@ -63,6 +63,9 @@ func useEveryRoute(t *testing.T, s *site) {
 	r.expect(200, admin, "DELETE "+held, nil)
 	r.expect(404, admin, "GET "+held, nil)
 
+	r.expect(200, agent, path+"/check", object{"tool": "ping", "arguments": object{"host": "planted" + to}})
+	r.expect(200, admin, "POST /v1/planted/clear", object{"value": "planted" + to})
+
 	created := r.expect(200, admin, "POST /v1/tokens", object{"name": "scraper", "role": "monitor", "expires_in": 60})
 	public := r.expect(200, created.get("token"), "GET /metrics", nil, `saidwho_events_total{event="call_checked",decision="confirm"`).body
 	public += r.expect(200, admin, "GET /v1/tokens", nil, "scraper").body
