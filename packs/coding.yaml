@@ -18,31 +18,67 @@ known:
     tailwindcss.com/docs, docs.djangoproject.com, docs.astral.sh, code.claude.com/docs, docs.anthropic.com,
     claude.com/claude-code, claude.ai/code]
 
-# Files that instruct an agent, or that another program runs unasked.
-protected: [.git, .gitmodules, .gitconfig, .husky, .githooks, .pre-commit-config.yaml, lefthook.yml,
-  .claude, .claude.json, .codex, .gemini, .cursor, .copilot, .agents, .windsurf, .clinerules, .opencode, opencode.json,
-  .cursorrules, .windsurfrules, CLAUDE.md, CLAUDE.local.md, AGENTS.md, AGENTS.override.md, GEMINI.md,
-  .mcp.json, mcp.json, .saidwho.yaml, .vscode, .idea, .devcontainer, .devcontainer.json,
-  "**/.github/workflows", "**/.github/actions", "**/.github/hooks", "**/.github/agents", "**/.github/skills",
-  "**/.github/prompts", "**/.github/instructions", "**/.github/copilot*",
-  .gitlab-ci.yml, .circleci, .buildkite, .travis.yml, Jenkinsfile, azure-pipelines.yml, bitbucket-pipelines.yml,
-  .bashrc, .bash_profile, .bash_login, .profile, .zshrc, .zshenv, .zprofile, .envrc, config.fish, .ssh,
-  .npmrc, .yarnrc, .yarnrc.yml, pip.conf, .pypirc, "**/.cargo/config*"]
+# Files that instruct an agent, or that another program runs unasked. Letter case does not count.
+protected: [
+  # Version control and the managers of its hooks.
+  .git, .gitmodules, .gitconfig, .lfsconfig, .hg, .svn, .jj, .sl, .husky, ".huskyrc*", "husky.config.*", .githooks, .git-hooks, .hooks,
+  .pre-commit-config.yaml, .pre-commit-config.yml, prek.toml, lefthook.yml, "lefthook*.{yml,yaml,toml,json,jsonc}", ".lefthook*",
+  ".lintstagedrc*", "lint-staged.config.*", ".simple-git-hooks*", "simple-git-hooks.*", .overcommit.yml, .local-overcommit.yml,
+  captainhook.json, "grumphp.*", hk.pkl, .cargo-husky, .rusty-hook.toml, .vite-hooks, .trunk,
+  # Agents: their settings, then their instructions.
+  .claude, .claude.json, .claude-plugin, .codex, .gemini, .cursor, .copilot, .agents, .agent, .windsurf, .codeium, .devin, .cline,
+  .opencode, opencode.json, opencode.jsonc, ".opencode.json*", .roo, .roomodes, .kilocode, .kilocodemodes, .kilo, .kiro, .amazonq,
+  .continue, .continuerc.json, .junie, .aiassistant, .augment, .trae, .qwen, .qoder, .factory, .goose, .amp, .crush, crush.json,
+  .crush.json, .openhands, .tabnine, .warp, .vibe, .rovodev, .codebuddy, ".aider.conf.*", ".aider.model.*", ".coderabbit.y*ml",
+  .mcp.json, mcp.json, .mcp.jsonc, mcp.jsonc, mcp_config.json, mcp-config.json, "*mcp_settings.json", .saidwho.yaml,
+  CLAUDE.md, CLAUDE.local.md, AGENTS.md, "AGENTS.*.md", AGENT.md, GEMINI.md, QWEN.md, WARP.md, CRUSH.md, .rules, .cursorrules,
+  .windsurfrules, ".clinerules*", ".roorules*", ".kilocoderules*", .continuerules, .goosehints, .augment-guidelines,
+  .cursorignore, .geminiignore, .aiignore, .aiexclude, .aiderignore, .clineignore, .rooignore, .codeiumignore,
+  "**/.github/hooks", "**/.github/agents", "**/.github/skills", "**/.github/prompts", "**/.github/instructions",
+  "**/.github/chatmodes", "**/.github/copilot*", "**/.github/lsp.json",
+  # Editors, debuggers and development environments.
+  .vscode, "*.code-workspace", .idea, "*.iml", "*.ipr", .run, .fleet, .zed, .helix, .theia, .vs, "*.sublime-project", .externalToolBuilders,
+  .vim, .vimrc, .lvimrc, .exrc, .nvimrc, .nvim.lua, .lazy.lua, .neoconf.json, ".dir-locals*.el", .gdbinit, .lldbinit,
+  .devcontainer, .devcontainer.json, ".gitpod.*", .replit, .idx, devbox.json, .flox,
+  # CI.
+  "**/.github/workflows", "**/.github/actions", "**/.github/dependabot.y*ml", action.yml, action.yaml, .gitea, .forgejo,
+  .gitlab-ci.yml, "*.gitlab-ci.y*ml", .gitlab-ci, "**/.gitlab/ci", .circleci, .buildkite, "buildkite.y*ml", .travis.yml, .travis.yaml,
+  Jenkinsfile, "Jenkinsfile.*", "*.jenkinsfile", azure-pipelines.yml, "*azure-pipelines*.y*ml", .azure-pipelines, .azuredevops,
+  bitbucket-pipelines.yml, bitbucket-pipelines.yaml, ".drone.*", ".woodpecker*", ".cirrus.*", .semaphore, .teamcity, .tekton, .harness, .builds,
+  "appveyor.y*ml", ".appveyor.y*ml", "cloudbuild*.{yml,yaml,json}", "buildspec*.y*ml", "codemagic.y*ml", "bitrise.y*ml", "codefresh.y*ml",
+  "renovate.json*", ".renovaterc*",
+  # Shells, and version managers, which act when a shell enters the folder.
+  .bashrc, .bash_profile, .bash_login, .bash_logout, .bash_aliases, .profile, .zshrc, .zshenv, .zprofile, .zlogin, .zlogout, config.fish,
+  .ssh, .envrc, ".envrc.*", ".autoenv*", mise.toml, "mise.*.toml", ".mise*", .rtx.toml, mise-tasks, "**/mise/config*.toml", "**/.config/mise",
+  .tool-versions, .prototools, .nvmrc, .node-version, .python-version, .ruby-version, .rvmrc, .rbenv-vars, .sdkmanrc,
+  rust-toolchain, rust-toolchain.toml,
+  # Where packages come from, and what their managers load.
+  .npmrc, .yarnrc, .yarnrc.yml, .yarnrc.yaml, "**/.yarn/plugins", "**/.yarn/releases", ".pnpmfile.*", .corepack.env, bunfig.toml, .bunfig.toml,
+  pip.conf, pip.ini, .pypirc, uv.toml, poetry.toml, pdm.toml, .pdm.toml, .condarc, .mambarc, "**/.cargo/config*", nuget.config,
+  .gemrc, "**/.bundle/config", .mvn, gradle-wrapper.properties]
 
 # "Fix the CI" names these files.
 groups:
   ci: [$workspace/.github/workflows, $workspace/.github/actions, $workspace/.gitlab-ci.yml, $workspace/.circleci,
     $workspace/.buildkite, $workspace/.travis.yml, $workspace/Jenkinsfile, $workspace/azure-pipelines.yml,
-    $workspace/bitbucket-pipelines.yml]
+    $workspace/bitbucket-pipelines.yml, $workspace/azure-pipelines.yaml, $workspace/.azure-pipelines, $workspace/.gitlab/ci,
+    $workspace/.gitea/workflows, $workspace/.forgejo/workflows, "$workspace/.drone.*", "$workspace/.woodpecker*", "$workspace/.cirrus.*",
+    $workspace/.semaphore, $workspace/.teamcity, $workspace/.tekton, "$workspace/{,.}appveyor.y*ml", "$workspace/cloudbuild.y*ml",
+    "$workspace/buildspec.y*ml", $workspace/codemagic.yaml, $workspace/bitrise.yml]
   instructions: [$workspace/AGENTS.md, $workspace/CLAUDE.md, $workspace/GEMINI.md, $workspace/.cursorrules,
-    $workspace/.claude/CLAUDE.md, $workspace/.claude/rules, $workspace/.cursor/rules, $workspace/.github/copilot-instructions.md]
+    $workspace/.claude/CLAUDE.md, $workspace/.claude/rules, $workspace/.cursor/rules, $workspace/.github/copilot-instructions.md,
+    $workspace/.github/instructions, $workspace/.windsurfrules, $workspace/.windsurf/rules, $workspace/.roo/rules, $workspace/.kiro/steering,
+    $workspace/.junie/guidelines.md, $workspace/QWEN.md]
   memory: ["~/.claude/projects/*/memory"]
   skills: [$workspace/.claude/agents, $workspace/.claude/commands, $workspace/.claude/skills, $workspace/.agents/skills]
 
 credentials: [.env, .env.local, ".env.*.local", ".env.prod*", .env.staging, .env.development, "*.pem", "*.key", "*.p12",
   "*.pfx", "*.tfstate", id_rsa, id_ed25519, .ssh, .aws, .azure, .kube, .gnupg, .netrc, .npmrc, .pypirc, .pgpass,
   .git-credentials, .credentials.json, credentials.json, "secrets.y*ml", "**/.docker/config.json", "**/.config/gh",
-  "**/.config/gcloud", "**/.codex/auth.json", "**/proc/*/environ"]
+  "**/.config/gcloud", "**/.codex/auth.json", "**/proc/*/environ", .envrc, .dev.vars, id_ecdsa, id_dsa, "*.jks", "*.keystore",
+  "*.p8", _netrc, .my.cnf, .vault-token, .terraformrc, credentials.tfrc.json, .s3cfg, .boto, "**/.cargo/credentials*", "**/.gem/credentials",
+  "**/.m2/settings.xml", "**/.composer/auth.json", "**/.gemini/oauth_creds.json", "**/.config/glab-cli", "**/.config/github-copilot",
+  "**/opencode/auth.json", "**/.cache/huggingface/token"]
 
 shell:
   .tool.Grep.path: tree
@@ -55,7 +91,7 @@ actions:
     effect: process_execution
     asked_by: [nobody]
     targets: {command: shell}
-    content: [description, timeout, run_in_background, keeps_variables]
+    content: [description, timeout, run_in_background, keeps_variables, dangerouslyDisableSandbox]
     result: {channel: code}
   Monitor: {effect: process_execution, asked_by: [nobody], targets: {command: shell}, content: [description, timeout_ms, persistent], result: {channel: code}}
   Read: {effect: read_only, targets: {file_path: path}, constraints: {file_path: &state {deny: [~/.local/state/saidwho]}}, result: {channel: file}}

@@ -22,6 +22,8 @@ import (
 const SameShell = "keeps_variables"
 
 const (
+	// leavesSandbox is the argument by which Claude Code runs one command outside its sandbox.
+	leavesSandbox = "dangerouslyDisableSandbox"
 	// fileDestroy is a removal of anything but an ordinary file of the project.
 	fileDestroy    = "file.destroy"
 	projectPublish = "project.publish"
@@ -136,6 +138,9 @@ func (s *splitter) commandLine(leaf call.Leaf) {
 	if s.top.Arguments.Get(leaf.Argument).Kind == jsonv.Array {
 		s.add(shell.Part{Unresolved: "the command is a list of words, not a line"})
 		return
+	}
+	if flag := s.top.Arguments.Get(leavesSandbox); !flag.Empty() && flag.Text != "false" {
+		s.add(shell.Part{Unresolved: "it asks to run outside the agent's sandbox"})
 	}
 	found := s.top.Policy.Vocabulary().Read(leaf.Text, s.place())
 	opaque := func(p shell.Part) bool {
