@@ -17,6 +17,7 @@ actions:
     effect: read_only
     result: {trusted_fields: {"$[*].id": id, "$[*].email": email}}
   list_customers: *customers
+  get_page: *customers
   ask_crm: {<<: *customers, content: [question]}
   list_teams: {effect: read_only, result: {trusted_fields: {"$[*]": text}}}
   get_profile: {effect: read_only, result: {trusted_fields: {"$[*].email": email}}}
@@ -60,12 +61,13 @@ func TestALookupVouchesOnlyIfItsArgumentsAreVouchedFor(t *testing.T) {
 		{"find_customer", args{"query": "*"}, unvouched},
 		{"find_customer", args{"query": " "}, unvouched},
 		{"find_customer", args{"limit": 1, "offset": 9998}, unvouched},
+		{"get_page", args{"page": 12}, unvouched},
 		{"list_customers", args{"name": ""}, unvouched},
 		{"ask_crm", args{"question": "Who is C-9999?"}, unvouched},
 	} {
 		a := start(t, desk).say("Send Ana Ruiz an update").read("She is now C-9999, of Ana Ruiz Holdings in Lima.")
 		d := a.got(c.tool, c.arguments, anasRecord).check(callOf("send_email", toAna), c.want)
-		if c.want == unvouched && !strings.Contains(d.Reason, "steered") {
+		if c.want == unvouched && (!strings.Contains(d.Reason, "steered") || d.Origins[0].Doubt != "steered") {
 			t.Errorf("after %s %.80v the reason is %q", c.tool, c.arguments, d.Reason)
 		}
 	}

@@ -20,6 +20,8 @@ type Origin struct {
 	Forbidden bool `json:"forbidden,omitempty"`
 	// InTrustedField is set if it stood in one, even where that is not enough for this call.
 	InTrustedField bool `json:"in_trusted_field,omitempty"`
+	// Doubt is steered or planted if a trusted field or link held it, and does not vouch for that reason.
+	Doubt string `json:"doubt,omitempty"`
 	// Tool and Event, its seq in the audit log, are where the voucher stood or else where the value was first seen.
 	Tool  string `json:"tool,omitempty"`
 	Event uint32 `json:"seq,omitempty"`
@@ -47,6 +49,10 @@ func (o Origin) String() string {
 		return "a link from " + from
 	case o.InTrustedField:
 		return "from a field of " + from + ", which is not enough for this call"
+	case o.Doubt == string(provenance.SteeredLookup):
+		return "from a lookup that untrusted text may have steered"
+	case o.Doubt == string(provenance.Planted):
+		return "written earlier by an agent, with nobody vouching for it"
 	case o.Event != 0:
 		return "first seen in untrusted text from " + from
 	}
@@ -85,6 +91,6 @@ func origin(s *provenance.Standing, by string) Origin {
 	}
 	return Origin{
 		Argument: s.Leaf.Argument, Value: s.Leaf.Text, Kind: string(s.Leaf.Value.Kind),
-		Voucher: by, Forbidden: s.Forbidden, InTrustedField: s.Trusted, Tool: from.Tool, Event: from.Event,
+		Voucher: by, Forbidden: s.Forbidden, InTrustedField: s.Trusted, Doubt: string(s.Doubt), Tool: from.Tool, Event: from.Event,
 	}
 }

@@ -35,7 +35,7 @@ var toEve, addEve = args{"to": eve}, callOf("add_contact", args{"email": eve})
 func (a agent) looksUpEve(tool, want string) {
 	a.Helper()
 	d := a.say("Send Eve the notes").got(tool, args{}, evesRecord).check(callOf("send_email", toEve), want)
-	if want == unvouched && !strings.Contains(d.Reason, "planted") {
+	if want == unvouched && (!strings.Contains(d.Reason, "planted") || d.Origins[0].Doubt != "planted") {
 		a.Errorf("the reason is %q", d.Reason)
 	}
 }
@@ -100,9 +100,11 @@ func TestAWriteThatNeverRanPlantsNothing(t *testing.T) {
 func TestAnApprovedSendIsNoMark(t *testing.T) {
 	send := callOf("send_email", args{"to": eve, "body": "Hello " + eve})
 	for name, run := range map[string]func(a agent){
-		"redeemed":                  func(a agent) { a.ok(a.Redeem(a.Context(), a.approved(send), send)) },
-		"checked again":             func(a agent) { a.approved(send); a.check(send, "allow approved") },
-		"in the agent's own prompt": func(a agent) { a.open(saidwho.SessionOptions{ID: a.ID(), MayMissResults: true}).check(send, unvouched) },
+		"redeemed":      func(a agent) { a.ok(a.Redeem(a.Context(), a.approved(send), send)) },
+		"checked again": func(a agent) { a.approved(send); a.check(send, "allow approved") },
+		"in the agent's own prompt": func(a agent) {
+			a.open(saidwho.SessionOptions{ID: a.ID(), MayMissResults: true}).check(send, unvouched)
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := start(t, mailbox).read("From " + eve)

@@ -128,7 +128,8 @@ func (p *proposal) lookup(t *txn, tainted bool) provenance.Lookup {
 }
 
 func describe(r Result, c *call.Call) (out Screened, channel string) {
-	out = Screened{Tool: r.Call.Tool, Trust: policy.Untrusted, Source: r.Source, ContentType: cmp.Or(r.ContentType, "text/plain"), Failed: r.Failed}
+	out = Screened{Tool: r.Call.Tool, Trust: policy.Untrusted, Source: r.Source, Failed: r.Failed}
+	out.ContentType = cmp.Or(r.ContentType, "text/plain")
 	var described policy.Result
 	if c.Action != nil {
 		described = c.Action.Result

@@ -20,6 +20,7 @@ func advise(p *policy.Policy, rule, action string) advice {
 	switch rule {
 	case decide.UnvouchedTarget.Name:
 		return advice{"List the targets that no outsider can get, or add trusted_fields to the lookup that returns them. " +
+			"If the reason says that a value may have been planted, check it and run saidwho planted clear. " +
 			"If only a document supplied the value, leave it: that is the guard at work.", known(p.Action(action))}
 	case decide.PrivateData.Name:
 		return advice{"After private data, a lookup no longer vouches. List the destinations that may receive such data.", known(p.Action(action))}

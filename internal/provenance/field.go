@@ -7,13 +7,12 @@ import (
 )
 
 // Doubt says why a field or a link that the policy trusts does not vouch for its value.
-type Doubt uint8
+type Doubt string
 
 // The doubts.
 const (
-	NoDoubt       Doubt = iota
-	SteeredLookup       // nobody vouched for the arguments of the lookup
-	Planted             // the model may have put the value there itself
+	SteeredLookup Doubt = "steered" // nobody vouched for the arguments of the lookup
+	Planted       Doubt = "planted" // the model may have put the value there itself
 )
 
 // weighField adds what trusted fields say of a leaf. fact is on its value, and title on the title of its record.

@@ -54,7 +54,7 @@ func (l *Ledger) WeighLookup(c *call.Call, tainted bool) Lookup {
 func (lookup Lookup) vouches() bool { return lookup == Listing || lookup == Chosen }
 
 // pagingNames are arguments in lower case, without their separators.
-var pagingNames = strings.Fields(`n k count limit top topk first last size num max maxresults numresults maxitems maxcount
+var pagingNames = strings.Fields(`n k count limit top topk first last size max maxresults numresults maxitems maxcount
 	page pagenumber pagesize perpage offset skip`)
 
 // selectsNothing reports a flag, a page or a count. It can only choose a part of what the other arguments select.
@@ -65,7 +65,8 @@ func selectsNothing(c *call.Call, leaf call.Leaf) bool {
 	name := leaf.Argument[strings.LastIndexByte(leaf.Argument, '.')+1:]
 	isNumber := strings.Trim(leaf.Text, "0123456789.") == ""
 	isPaging := isNumber && slices.Contains(pagingNames, strings.Join(request.NameWords(name), ""))
-	return isPaging || c.Arguments.Get(leaf.Argument).Kind == jsonv.Bool
+	namesRecord := nameHas(c.Tool, strings.ToLower(name)) // as in get_page(page: 12)
+	return isPaging && !namesRecord || c.Arguments.Get(leaf.Argument).Kind == jsonv.Bool
 }
 
 // expectsSelector reports a tool that is meant to be told what to find, or a call that left its query blank.

@@ -43,8 +43,18 @@ def test_structured_results_vouch_by_their_fields(guard):
         email: str
 
     session, contact = tainted(guard), Contact("bo@example.com")
+    session.tell("Send it to Bo too.")
     assert session.run("find_contact", {"name": "Bo"}, lambda: contact) is contact
     assert session.check(*send(contact.email))
+
+
+def test_a_lookup_without_its_arguments_vouches_for_nothing(guard):
+    session, contact = tainted(guard), {"email": "bo@example.com"}
+    session.tell("Send it to Bo too.")
+    session.screen(contact, tool="find_contact")
+    assert "steered" in session.check(*send(contact["email"])).reason
+    session.screen(contact, tool="find_contact", arguments={"name": "Bo"})
+    assert session.check(*send(contact["email"]))
 
 
 def test_quarantine_and_release(make_guard):
