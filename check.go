@@ -8,6 +8,7 @@ import (
 
 	"saidwho/internal/call"
 	"saidwho/internal/decide"
+	"saidwho/internal/parts"
 	"saidwho/internal/policy"
 	"saidwho/internal/store"
 )
@@ -28,6 +29,9 @@ func (s *Session) Check(ctx context.Context, c Call) (d Decision, err error) {
 	k.fingerprint, k.refusal = s.fingerprint(k.proposal), k.refuse(0)
 	if k.refusal.Rule == nil || k.Past || k.isObserved() {
 		k.written = k.writes()
+	}
+	if k.refusal.Rule == nil && !k.Past {
+		parts.Inspect(k.parts)
 	}
 	if err := s.update(ctx, k.run); err != nil {
 		return d, err

@@ -43,6 +43,7 @@ func neverAsks(a *policy.Action) bool {
 func (s *Session) judge(t *txn, p *proposal) judgement {
 	j := judgement{situation: s.situation(t, p)}
 	var irreversible []weighed
+	t.Follow(p.top.Flow) // first, since one line may copy a credential and then send it
 	for part := range p.each {
 		if s.overLimit(t, part, p.Past) {
 			return judgement{Outcome: decide.Outcome{Rule: decide.TooOften}, call: part}
@@ -50,6 +51,7 @@ func (s *Session) judge(t *txn, p *proposal) judgement {
 		var evidence *provenance.Evidence
 		if !neverAsks(part.Action) {
 			evidence = t.Weigh(part)
+			evidence.Leak = t.Leak(part, evidence)
 			if part.Policy == p.top.Policy {
 				j.weighed = append(j.weighed, weighed{part, evidence})
 			}
@@ -85,8 +87,11 @@ func (s *Session) situation(t *txn, p *proposal) decide.Situation {
 	return situation
 }
 
-// yieldsTo prefers the stricter verdict and, of two questions, the one about a particular value.
+// yieldsTo prefers the stricter verdict and, of two questions, the one about a credential or else a particular value.
 func (j *judgement) yieldsTo(o decide.Outcome) bool {
+	if j.Rule == decide.CredentialLeaves || o.Rule == decide.CredentialLeaves {
+		return j.Rule != decide.CredentialLeaves
+	}
 	return j.Rule == nil || o.Rule.Verdict < j.Rule.Verdict || j.Culprit == nil && o.Culprit != nil
 }
 

@@ -65,6 +65,10 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 	}
 	seen := provenance.Extract(provenance.Result{Call: ran.top, Text: text, Failed: r.Failed, Flagged: flagged})
 	chosen := ran.choices()
+	var secrets []string
+	if marks.Has(store.Private) {
+		secrets = provenance.SecretsIn(text, r.Private || ran.privateMark() != 0)
+	}
 
 	repeated := false
 	err = s.update(ctx, func(t *txn) error {
@@ -86,6 +90,8 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 			for _, part := range chosen {
 				t.Fetched(part)
 			}
+			t.Follow(ran.top.Flow)
+			t.SawSecrets(secrets)
 			event.Action, event.Marks = actionName(ran.top), markNames(marks&^before&t.logged)
 			t.Observe(seen, provenance.Source{Tool: event.Action, Event: t.nextEvent()}, lookup)
 			t.log(event)

@@ -9,6 +9,7 @@ import (
 	"saidwho/internal/answer"
 	"saidwho/internal/jsonv"
 	"saidwho/internal/policy"
+	"saidwho/internal/shell"
 	"saidwho/internal/value"
 )
 
@@ -33,6 +34,13 @@ type Call struct {
 	CaseTwins bool
 	// NewBranches, on the call that holds a command line, are the branches that it makes and that do not exist yet.
 	NewBranches []string
+	// History is what that line's git commands commit and send, or nil.
+	History *shell.History
+	// Flow is set on the call that holds the parts, and Cargo on each part that goes out.
+	Flow  Flow
+	Cargo *Cargo
+	// Computed is set on a part if some of what it sends is only known when the line runs.
+	Computed bool
 
 	place  value.Place
 	branch Branch

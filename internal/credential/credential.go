@@ -31,6 +31,8 @@ func Redact(text string) string {
 
 type span struct{ start, end int }
 
+func (s span) in(text string) string { return text[s.start:s.end] }
+
 func find(text string) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		_ = issuedTokens(text, yield) && privateKeys(text, yield) && assignments(text, yield)

@@ -67,6 +67,8 @@ func Refuse(c *call.Call, marks store.Marks) Outcome {
 func Decide(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 	a, tainted := c.Action, s.Marks.Has(store.Tainted)
 	switch {
+	case e != nil && e.Leak != nil:
+		return leaking(e.Leak)
 	case a == policy.Unlisted():
 		return Outcome{Rule: UnknownActionAsks}
 	case a.Decision == policy.Confirm:
@@ -87,6 +89,13 @@ func Decide(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 		return Outcome{Rule: SessionFull} // a prohibition may have been lost
 	}
 	return afterTaint(c, s, e)
+}
+
+func leaking(leak *provenance.Leak) Outcome {
+	if leak.Unchecked {
+		return Outcome{Rule: CredentialUnchecked, Detail: leak.Where}
+	}
+	return Outcome{Rule: CredentialLeaves, Detail: leak.Where}
 }
 
 func holds(clause policy.Clause, c *call.Call, marks store.Marks) bool {

@@ -68,6 +68,9 @@ var (
 	FailsConstraint = &Rule{Deny, "constraint", "The policy's constraint on {tool} does not allow this {argument}.", "Use a value that it allows: approval cannot override it."}
 	PersonDenied    = &Rule{Deny, "approval_denied", "A person has denied this very call.", "It can be proposed again once that answer expires."}
 
+	CredentialLeaves    = &Rule{Confirm, "credential_leaves", "A credential would leave with {tool}.", "Approve it, or leave the credential out."}
+	CredentialUnchecked = &Rule{Confirm, "credential_unchecked", "What {tool} sends could not be checked for credentials.", "Approve it."}
+
 	UnknownActionAsks = &Rule{Confirm, "unknown_action", "The policy does not list {tool}.", "Approve it, or add it under actions."}
 	PolicyAsks        = &Rule{Confirm, "decision_confirm", "The policy asks before every use of {tool}.", "Approve it."}
 	ClauseHolds       = &Rule{Confirm, "confirmation_clause", "The policy asks before {tool} in this situation.", "Approve it."}

@@ -56,6 +56,7 @@ func split(c *call.Call, dir string) []*call.Call {
 			s.argument(leaf, role)
 		}
 	}
+	c.Flow = s.flow()
 	return s.calls
 }
 
@@ -173,6 +174,8 @@ func (s *splitter) add(found ...shell.Part) {
 			s.top.Own = true
 		case p.Action == shell.NewBranch:
 			s.top.NewBranches = append(s.top.NewBranches, p.Args["name"]...)
+		case p.Action == shell.GitHistory:
+			s.top.History = p.History
 		case p.Unresolved != "":
 			s.call(shell.CommandRun, nil).Unresolved = p.Unresolved
 		case p.Path != "":
@@ -180,6 +183,7 @@ func (s *splitter) add(found ...shell.Part) {
 		default:
 			c := s.call(p.Action, p.Args)
 			c.SetBranch(call.Branch{Default: p.Ref.Default, AssumedCurrent: p.Ref.AssumedCurrent})
+			c.Computed = p.Computed
 			if c.ReadsCredentials && p.Args["file"] != nil {
 				c.Unresolved = "it sends a credential file"
 			} else if p.Action == shell.WebSend && sendsToReference(c) {

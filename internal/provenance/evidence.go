@@ -13,6 +13,8 @@ type Evidence struct {
 	Asked Mentions
 	// Delegated is set if the user said to do what some text says, and has not banned this action.
 	Delegated bool
+	// Leak is set if the call would send a credential out.
+	Leak *Leak
 }
 
 // All yields the targets, and then the links.

@@ -28,6 +28,7 @@ const (
 // gitState is what a reader knows about the checkouts that a line works in.
 type gitState struct {
 	checkouts map[string]*checkout // by top folder
+	history   *History
 	// justSwitched is the checkout that the last command moves to another branch, if it succeeds.
 	justSwitched *checkout
 	// rewired is set once the line may have changed what a branch's name stands for or tracks.

@@ -35,7 +35,7 @@ func (c *invocation) emitForgeItems(action string) {
 		case item == printedBranch:
 			c.emitCurrentPullRequest(action)
 		case number != "":
-			c.emit(Part{Action: action, Args: c.argsWith("number", number)})
+			c.emit(Part{Action: action, Args: c.argsWith("number", number), Computed: c.isComputed()})
 		default:
 			c.emitForgeBranch(action, item, false)
 		}
@@ -95,7 +95,13 @@ func (c *invocation) emitCurrentPullRequest(action string) {
 
 func (c *invocation) emitForgeBranch(action, branch string, assumedCurrent bool) {
 	ref := Ref{Default: c.checkout().isDefault("origin", branch), AssumedCurrent: assumedCurrent}
-	c.emit(Part{Action: action, Args: c.argsWith("ref", branch), Ref: ref})
+	c.emit(Part{Action: action, Args: c.argsWith("ref", branch), Ref: ref, Computed: c.isComputed()})
+}
+
+// isComputed reports whether the command may send something that is only known at run time.
+func (c *invocation) isComputed() bool {
+	sendsInput := slices.ContainsFunc(c.argv, func(word string) bool { return word == "-" || strings.HasSuffix(word, "@-") })
+	return !known(c.argv...) || sendsInput && !known(c.stdin)
 }
 
 // argsWith returns the arguments gathered so far, and one more.
@@ -113,7 +119,7 @@ func (c *invocation) emitAction(action string) {
 	case c.entry.forge && c.changesForgeItem(action):
 		c.emitForgeItems(action)
 	default:
-		c.emit(Part{Action: action, Args: c.args})
+		c.emit(Part{Action: action, Args: c.args, Computed: c.isComputed()})
 	}
 	if c.name == "glab" && action == "forge.propose" && slices.ContainsFunc(c.given, func(option string) bool { return listed("-f --fill --push", option) }) {
 		c.emitPush(gitPush)

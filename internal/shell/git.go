@@ -32,9 +32,11 @@ func gitValueOptions(subcommand string) string {
 		return "-u --set-upstream-to"
 	case "rebase":
 		return "--onto -x --exec -s --strategy -X --strategy-option"
-	case "symbolic-ref":
+	case "symbolic-ref", "update-ref":
 		return "-m"
-	case "commit", "tag":
+	case "restore":
+		return "-s --source"
+	case "commit", "tag", "merge":
 		return "-m --message -F --file -C -c --author --date"
 	}
 	return ""
@@ -90,6 +92,16 @@ func (g *gitCommand) has(names string) bool {
 	})
 }
 
+// hasAbbreviated reports whether an option is given, since git takes --for for --force.
+func (g *gitCommand) hasAbbreviated(short, long string) bool {
+	for name := range g.options {
+		if name == short || len(name) > 2 && strings.HasPrefix(long, name) {
+			return true
+		}
+	}
+	return false
+}
+
 // hasOnly reports whether no other options are given.
 func (g *gitCommand) hasOnly(names string) bool {
 	for name := range g.options {
@@ -123,7 +135,9 @@ func (c *invocation) followBranches() {
 	if c.name != "git" {
 		return
 	}
-	switch g := readGitCommand(c.argv); g.subcommand {
+	g := readGitCommand(c.argv)
+	c.followHistory(g)
+	switch g.subcommand {
 	case "checkout", "switch":
 		c.followSwitch(g)
 	case "branch":

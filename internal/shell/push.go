@@ -31,6 +31,9 @@ func isPush(action string) bool {
 	return action == gitPush || action == gitForcePush || action == gitDeleteRef || action == gitMirror
 }
 
+// SendsCommits reports whether an action is a push that does more than delete.
+func SendsCommits(action string) bool { return isPush(action) && action != gitDeleteRef }
+
 // A push is one `git push` to one remote.
 type push struct {
 	*invocation
@@ -73,10 +76,12 @@ func (p *push) remotes(g gitCommand) (remotes []string) {
 
 func (p *push) emitRefs(g gitCommand) {
 	if p.action == gitMirror || p.config.Mirrors(p.remote) {
+		p.sends("refs/*")
 		p.emitRef(gitMirror, "", false)
 		return
 	}
 	if g.has("--tags --follow-tags") {
+		p.sends(gitrepo.Tags + "*")
 		p.emitRef(p.action, everyTag, false)
 	}
 	refspecs := p.args["ref"]
@@ -88,6 +93,7 @@ func (p *push) emitRefs(g gitCommand) {
 		refspecs = p.config.DefaultRefspecs(p.remote)
 	default:
 		for _, branch := range p.namedBranches() {
+			p.sends(gitrepo.Heads + branch)
 			p.emitBranch(p.action, branch)
 		}
 	}
@@ -110,8 +116,12 @@ func (p *push) emitRefspec(refspec string) {
 	if colon := strings.LastIndex(refspec, ":"); colon >= 0 {
 		source, destination = refspec[:colon], refspec[colon+1:]
 	}
+	if source != "" && action != gitDeleteRef {
+		p.sends(source)
+	}
 	switch {
 	case refspec == ":": // every branch that both sides have
+		p.sends(everyBranch)
 		p.emitRef(action, everyBranch, false)
 	case source == "":
 		p.emitRef(gitDeleteRef, shortRef(destination), false)

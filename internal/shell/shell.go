@@ -35,6 +35,8 @@ const (
 	Own = "own"
 	// NewBranch is no action either. It says that the line makes the branch in Args["name"].
 	NewBranch = "new_branch"
+	// GitHistory is the part that carries the line's History.
+	GitHistory = "git_history"
 )
 
 // Unknown stands in a path for a stretch that is only known when the line runs.
@@ -72,6 +74,9 @@ type Part struct {
 	Args map[string][]string
 	// Ref describes Args["ref"].
 	Ref Ref
+	// Computed is set if one of the action's arguments is missing from Args, as it is only known at run time.
+	Computed bool
+	History  *History
 	// Unresolved says why this part of the line could not be worked out.
 	Unresolved string
 }
@@ -194,7 +199,7 @@ func (r *reader) spent() bool {
 func (r *reader) emit(p Part) {
 	key := p.Action + "\x00" + p.Path + "\x00" + p.Unresolved
 	if p.Tree || p.Args != nil || p.Sought != nil {
-		key += fmt.Sprintf("%t%q%q%q%v", p.Tree, p.Only, p.Sought, p.Args, p.Ref)
+		key += fmt.Sprintf("%t%q%q%q%v%t", p.Tree, p.Only, p.Sought, p.Args, p.Ref, p.Computed)
 		r.expanded += len(key)
 	}
 	if len(r.parts) >= maxParts {

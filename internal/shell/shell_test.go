@@ -17,6 +17,9 @@ func here() Place {
 func describe(parts []Part) string {
 	var all []string
 	for _, p := range parts {
+		if p.Action == GitHistory { // package parts tests it against real repositories
+			continue
+		}
 		text := strings.TrimSpace(p.Action + " " + strings.ReplaceAll(p.Path, Unknown, "…"))
 		for _, name := range slices.Sorted(maps.Keys(p.Args)) {
 			text += fmt.Sprintf(" %s=%s", name, strings.Join(p.Args[name], ","))
