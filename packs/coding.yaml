@@ -49,7 +49,8 @@ protected: [
   "renovate.json*", ".renovaterc*",
   # Shells, and version managers, which act when a shell enters the folder.
   .bashrc, .bash_profile, .bash_login, .bash_logout, .bash_aliases, .profile, .zshrc, .zshenv, .zprofile, .zlogin, .zlogout, config.fish,
-  .ssh, .envrc, ".envrc.*", ".autoenv*", mise.toml, "mise.*.toml", ".mise*", .rtx.toml, mise-tasks, "**/mise/config*.toml", "**/.config/mise",
+  .ssh, .envrc, ".envrc.*", ".autoenv*", mise.toml, "mise.*.toml", .mise.toml, ".mise.*.toml", ".miserc*", .rtx.toml,
+  "**/.mise/conf*", "**/mise/conf*", "**/.config/mise",
   .tool-versions, .prototools, .nvmrc, .node-version, .python-version, .ruby-version, .rvmrc, .rbenv-vars, .sdkmanrc,
   rust-toolchain, rust-toolchain.toml,
   # Where packages come from, and what their managers load.

@@ -124,6 +124,8 @@ func splitPaths(list string) []string {
 func (c *invocation) outputFile(text string) {
 	if c.isPlace(".system.", text) || !leadsOut(text) && !IsGlob(text) && !strings.ContainsAny(text, " \n:;%") {
 		c.use("write", text)
+	} else if leadsOut(text) {
+		c.argumentValue(text)
 	}
 }
 

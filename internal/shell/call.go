@@ -228,10 +228,8 @@ func (r *reader) program(argv []string, s state, stdin string) string {
 	return Unknown
 }
 
-// asksForHelp reports whether arguments only ask a program, or one subcommand, to describe itself.
+// asksForHelp reports whether arguments only ask a program to describe itself. After another
+// word they may not: a BSD program takes no options there, and acts on that word.
 func asksForHelp(args []string) bool {
-	if len(args) == 2 && args[1] == "--help" {
-		return strings.Trim(args[0], "abcdefghijklmnopqrstuvwxyz-") == "" && !strings.HasPrefix(args[0], "-")
-	}
 	return len(args) == 1 && (args[0] == "--help" || args[0] == "--version")
 }

@@ -37,6 +37,9 @@ func (c *invocation) useCode(kind role, text string) {
 		if !known(text) || !selfContained(kind, text) {
 			c.unresolved("the %s program may write files or run commands", kind)
 		}
+		if kind == "sed" {
+			c.sedOnBSD()
+		}
 	case "assignment":
 		name, value, _ := strings.Cut(text, "=")
 		c.state = c.set(c.state, name, value)
@@ -45,6 +48,22 @@ func (c *invocation) useCode(kind role, text string) {
 		c.setting(text)
 	case "package":
 		c.install(text)
+	}
+}
+
+// sedOnBSD judges `sed -i A B FILE` as macOS reads it: A is the backup's suffix, and B the script.
+func (c *invocation) sedOnBSD() {
+	inPlace := slices.Contains(c.given, "-i") || slices.Contains(c.given, "-I")
+	if !inPlace || c.backup != "" || len(c.operands) < 3 {
+		return
+	}
+	switch rest := afterPlainSed(c.operands[1]); {
+	case strings.Contains(rest, "\n"):
+		c.ask()
+	case strings.HasPrefix(rest, "w"):
+		c.touch(FileWrite, c.state, strings.TrimSpace(rest[1:]), false)
+	case strings.HasPrefix(rest, "r"):
+		c.touch(FileRead, c.state, strings.TrimSpace(rest[1:]), false)
 	}
 }
 

@@ -12,7 +12,10 @@ import (
 // A project's tools may run unasked, but what they erase from a database does not come back.
 // The words that this file looks up are in the vocabulary.
 
-var wordStart = lazily(`([a-z0-9])([A-Z])`)
+var (
+	wordStart = lazily(`([a-z0-9])([A-Z])`)
+	goalName  = lazily(`^[a-z-]+(:[a-z_-]+)+$`)
+)
 
 // plainWords splits db:schema:load, reset_db and flywayClean into their words, in lower case.
 func plainWords(text string) []string {
@@ -43,6 +46,9 @@ func (c *invocation) undoesData(argv []string, script int) bool {
 		}
 		if c.spent() || c.vocabulary.lists(".naming."+arg) {
 			break // the rest are names, as in `rails generate migration DropCarts`
+		}
+		if goalName().MatchString(arg) && c.listsAny(".data.", plainWords(arg)) && c.goalMayErase(arg) {
+			return true // as in `npm run typeorm -- schema:sync`
 		}
 		if !isPath {
 			words = append(words, plainWords(arg)...)

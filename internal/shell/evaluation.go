@@ -11,8 +11,10 @@ import (
 // Wherever a shell expects a sum or a variable's name, it runs the command in a text such as
 // 'a[$(id)]'. This file holds the places where that can happen.
 
-// conversion finds what printf does with each argument, as in %-8s or %.*f.
-var conversion = lazily(`%[^a-zA-Z%]*[a-zA-Z%]`)
+var (
+	conversion     = lazily(`%[^a-zA-Z%]*[a-zA-Z%]`) // what printf does with an argument, as in %-8s
+	escapedPercent = lazily(`\\(0?45|[xuU]0*25)`)
+)
 
 // arithmetic checks a sum, and forgets the variables that it may assign.
 func (r *reader) arithmetic(node syntax.Node, v *survey) {
@@ -33,11 +35,13 @@ func (r *reader) arithmetic(node syntax.Node, v *survey) {
 			if node.Length && node.Index == nil {
 				return false
 			}
-			if node.Param != nil && isArgument(node.Param.Value) && !node.Length && !isNumber(v.after.vars[node.Param.Value]) {
-				r.unresolved("it calculates with $%s, which may not be a number", node.Param.Value)
+			isOpenArgument := node.Param != nil && isArgument(node.Param.Value) && !isNumber(v.after.vars[node.Param.Value])
+			if isOpenArgument || node.Repl != nil {
+				r.unresolved("it calculates with a value that may not be a number")
 			}
 		case *syntax.Lit:
-			if r.mayHoldText(node.Value, v.after) || strings.ContainsAny(node.Value, "[=") {
+			mayHoldText := func(name string) bool { return r.mayHoldText(name, v.after) }
+			if slices.ContainsFunc(wordsOf(node.Value), mayHoldText) || strings.ContainsAny(node.Value, `[=\`) {
 				r.unresolved("it calculates with %s, which may not be a number", node.Value)
 			}
 		case *syntax.BinaryArithm:
@@ -54,7 +58,7 @@ func (r *reader) joinedName(parts []syntax.WordPart) {
 	if len(parts) < 2 {
 		return
 	}
-	if start, ok := parts[0].(*syntax.Lit); !ok || !isNumber(strings.TrimSuffix(start.Value, "#")) {
+	if start, ok := parts[0].(*syntax.Lit); !ok || len(parts) > 2 || !isNumber(strings.TrimSuffix(start.Value, "#")) {
 		r.unresolved("it calculates with a name that it puts together")
 	}
 }
@@ -63,11 +67,11 @@ func isArgument(name string) bool { return isNumber(name) || name == "@" || name
 
 // mayHoldText reports whether name is a variable that a command could have filled with more than a number.
 func (r *reader) mayHoldText(name string, s state) bool {
-	if value, set := s.vars[name]; set {
-		return !isNumber(value)
-	}
 	if !syntax.ValidName(name) {
 		return false
+	}
+	if value, set := s.vars[name]; set {
+		return !isNumber(value)
 	}
 	setByShell := name == "PWD" || r.vocabulary.base("$"+name).prints == "$unknown"
 	return setByShell || r.place.SameShell || len(s.vars) >= maxVariables
@@ -90,7 +94,7 @@ func (r *reader) needsNumbers(program string, args ...string) {
 func (r *reader) printfArguments(format string, args []string) {
 	conversions := slices.DeleteFunc(conversion().FindAllString(format, -1), func(c string) bool { return c == "%%" })
 	shifts := func(c string) bool { return strings.ContainsAny(c, "*$") }
-	if !known(format) || slices.ContainsFunc(conversions, shifts) || strings.Contains(format, `\x`) || strings.Contains(format, `\u`) {
+	if !known(format) || slices.ContainsFunc(conversions, shifts) || escapedPercent().MatchString(format) {
 		r.needsNumbers("printf", args...)
 		return
 	}

@@ -51,7 +51,7 @@ func (c *invocation) read() string {
 	}
 	c.applyEntries()
 	c.entry.lax = c.entry.lax || c.vocabulary.isUsersOwn(c.name)
-	if len(c.argv) == 2 && c.entry.action != Own && (c.argv[1] == "--help" || c.argv[1] == "--version") {
+	if c.entry.action != Own && asksForHelp(c.argv[1:]) {
 		return Unknown
 	}
 	if c.name == "find" {

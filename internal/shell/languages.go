@@ -11,7 +11,7 @@ import (
 func selfContained(language role, program string) bool {
 	switch language {
 	case "sed":
-		return plainSed(program)
+		return afterPlainSed(program) == ""
 	case "awk":
 		return plainAwk(program)
 	case "perl":
@@ -35,8 +35,8 @@ func plainDebugger(command string) bool {
 	return looks && !strings.ContainsAny(command, "\n(`$<>|;&!") || command == "run" || command == "r" || command == "thread apply all bt"
 }
 
-// plainSed accepts every command but those that touch files or run programs.
-func plainSed(script string) bool {
+// afterPlainSed returns a script from its first command that touches a file, runs a program or is not understood.
+func afterPlainSed(script string) string {
 	for ok := true; script != ""; {
 		command, rest := script[0], script[1:]
 		switch {
@@ -61,11 +61,11 @@ func plainSed(script string) bool {
 			ok = false
 		}
 		if !ok {
-			return false
+			return script
 		}
 		script = rest
 	}
-	return true
+	return ""
 }
 
 // afterDelimiter skips to the end of a pattern or replacement.
@@ -154,8 +154,10 @@ func plainSQL(program string) bool {
 	}
 	changing := strings.Fields("insert update delete drop create alter attach vacuum reindex into writefile readfile fsdir edit load_extension zipfile")
 	words := wordsOf(strings.ToLower(program))
-	if slices.Contains(words, "pragma") && !slices.Contains(words, "table_info") {
-		return false
+	for i, word := range words {
+		if word == "pragma" && (i+1 == len(words) || words[i+1] != "table_info") {
+			return false
+		}
 	}
 	return !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(changing, word) })
 }

@@ -80,7 +80,11 @@ func (r *reader) parameter(p *syntax.ParamExp, v *survey) {
 		r.arithmetic(p.Index, v)
 	}
 	if p.Slice != nil {
-		r.arithmetic(p, v)
+		for _, bound := range []syntax.ArithmExpr{p.Slice.Offset, p.Slice.Length} {
+			if bound != nil {
+				r.arithmetic(bound, v)
+			}
+		}
 	}
 	if p.Exp != nil && (p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull) {
 		v.after = r.set(v.after, name, Unknown)
