@@ -65,6 +65,14 @@ func (s *splitter) file(p shell.Part) {
 	}
 }
 
+// mayWrite counts a tool's argument as written if it names a protected file.
+func (s *splitter) mayWrite(file string) {
+	target, plain := value.Parse(value.Path, file, s.top.Env.At(s.dir))
+	if plain && isProtected(s.top, target.Text) && !protectedOnlyByRoot(s.top, target) {
+		s.file(shell.Part{Action: shell.FileWrite, Path: file})
+	}
+}
+
 func changes(p shell.Part) bool { return p.Action == shell.FileWrite || p.Action == shell.FileRemove }
 
 // change settles whether the call c for a part touches more than ordinary files.
@@ -103,7 +111,7 @@ func (s *splitter) expand(p shell.Part) {
 	for _, match := range matches {
 		match = filepath.ToSlash(match)
 		hidden := strings.HasPrefix(path.Base(match), ".") && !strings.HasPrefix(path.Base(p.Path), ".")
-		if hidden || env.Resolve(match) == match && env.Match(s.top.Policy.Protected, value.Value{Kind: value.Path, Text: match}, value.Wide) == call.NoMatch {
+		if hidden || env.Resolve(match) == match && !isProtected(s.top, match) {
 			continue
 		}
 		found++
@@ -142,9 +150,6 @@ func samples(c *call.Call, patterns []string) []string {
 // protectedOnlyByRoot reports whether a path is protected just because the
 // workspace or a known folder lies in a protected one, as ~/.claude/plans does.
 func protectedOnlyByRoot(c *call.Call, v value.Value) bool {
-	isProtected := func(name string) bool {
-		return c.Env.Match(c.Policy.Protected, value.Value{Kind: value.Path, Text: name}, value.Wide) != call.NoMatch
-	}
 	roots := []string{c.Env.Workspace}
 	const checkouts = "/.claude/worktrees/" // Claude Code's sub-agents work in these
 	if rest, ok := strings.CutPrefix(v.Text, c.Env.Workspace+checkouts); ok && !shell.IsGlob(rest) {
@@ -158,6 +163,6 @@ func protectedOnlyByRoot(c *call.Call, v value.Value) bool {
 	}
 	return slices.ContainsFunc(roots, func(root string) bool {
 		rest, inside := value.Within(root, v.Text)
-		return inside && isProtected(root) && !isProtected("/"+rest)
+		return inside && isProtected(c, root) && !isProtected(c, "/"+rest)
 	})
 }

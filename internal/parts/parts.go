@@ -66,6 +66,9 @@ func adjust(c *call.Call) {
 	for i := range c.Leaves {
 		leaf := &c.Leaves[i]
 		leaf.Content = leaf.Content || leaf.Value.Kind == value.Shell
+		if leaf.Value.Kind == value.Path && c.Action != nil && c.Action.Effect.Writes() {
+			leaf.Protected = leaf.Protected || isProtectedAlias(c, leaf.Value.Text)
+		}
 		leaf.Protected = leaf.Protected && c.Tool != shell.CodeRun && !protectedOnlyByRoot(c, leaf.Value)
 		c.Own = c.Own || leaf.Value.Kind == value.Path && isProcessLink(leaf.Text)
 		if c.Tool == shell.CommandRun {
@@ -176,6 +179,8 @@ func (s *splitter) add(found ...shell.Part) {
 			s.top.NewBranches = append(s.top.NewBranches, p.Args["name"]...)
 		case p.Action == shell.GitHistory:
 			s.top.History = p.History
+		case p.Action == shell.MayWrite:
+			s.mayWrite(p.Path)
 		case p.Unresolved != "":
 			s.call(shell.CommandRun, nil).Unresolved = p.Unresolved
 		case p.Path != "":

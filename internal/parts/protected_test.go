@@ -24,9 +24,11 @@ func TestSettingsOfOtherProgramsAreProtected(t *testing.T) {
 			lefthook.toml lefthook-local.yaml .lefthook.json .lefthook/pre-commit/a.sh .config/lefthook.yml .lintstagedrc.json
 			.mise.toml mise.local.toml .config/mise/config.toml .config/mise.toml .tool-versions web/bunfig.toml uv.toml src/NuGet.config
 			.pnpmfile.cjs .mvn/extensions.xml gradle/wrapper/gradle-wrapper.properties
-			.forgejo/workflows/a.yaml .woodpecker/a.yml .drone.yml azure-pipelines.yaml .gitlab-ci.yaml cloudbuild.json`,
+			.forgejo/workflows/a.yaml .woodpecker/a.yml .drone.yml azure-pipelines.yaml .gitlab-ci.yaml cloudbuild.json
+			.claude./settings.json CLAUDE.md. CLAUDE.md::$DATA .vſcode/tasks.json .github/workﬂows/a.yml .pdbrc .zuul.yaml
+			` + ".g\u200cit/config",
 		saidwho.Allow: `package.json pyproject.toml src/promise.toml src/agent.go src/mise/a.go docs/lefthook.md .gitignore .editorconfig
-			.github/ISSUE_TEMPLATE/bug.md src/hooks/a.ts src/rules/a.ts`,
+			.github/ISSUE_TEMPLATE/bug.md src/hooks/a.ts src/rules/a.ts docs/straße.md logs/10:30.txt`,
 	} {
 		for file := range strings.FieldsSeq(files) {
 			d := checkCall(t, "Fix the failing test.", "Write", map[string]any{"file_path": "/home/ada/app/" + file, "content": "a"})

@@ -44,6 +44,8 @@ func (c *invocation) argumentValue(text string) {
 		for item := range strings.SplitSeq(text, ";") {
 			c.argument(item)
 		}
+	case strings.HasPrefix(text, "data:") && strings.Contains(text, "script"):
+		c.ask() // Node imports the code in it
 	case strings.Contains(text, "://") && !strings.ContainsAny(text, " \n"):
 		c.link(text)
 	case text == "~", strings.HasPrefix(text, "~/"):
@@ -55,9 +57,24 @@ func (c *invocation) argumentValue(text string) {
 		if strings.Contains(text, "../") {
 			c.touch(CodeRun, c.state, text, false)
 		}
+		c.mayWrite(text)
 		if at := lastEmbeddedPath(text); at > 0 && !more {
 			c.argumentValue(text[:at])
 			c.namedArgument(text[:at], text[at+1:])
+		}
+	}
+}
+
+// mayWrite notes a word of a tool whose arguments the vocabulary does not have in full, as
+// in `sass a.scss .envrc`. A script of the project's needs no argument to write a file.
+func (c *invocation) mayWrite(word string) {
+	if c.entry.action != run && c.entry.action != edit || c.entry.stop || IsGlob(word) {
+		return
+	}
+	_, afterFormat, _ := strings.Cut(word, ":") // as in xml:report.xml
+	for _, name := range []string{word, afterFormat} {
+		if file := c.state.abs(name); name != "" && known(file) && !strings.ContainsAny(name, " \n") {
+			c.emit(Part{Action: MayWrite, Path: file})
 		}
 	}
 }
@@ -165,7 +182,9 @@ func (c *invocation) task(text string) {
 	case assigns:
 		c.taskVariable(name, setting)
 	default:
-		c.goal(name)
+		for goal := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == ';' || r == ',' }) {
+			c.goal(strings.Trim(goal, " +"))
+		}
 	}
 }
 
@@ -192,7 +211,7 @@ func (c *invocation) taskVariable(name, setting string) {
 		c.set(c.state, name, setting)
 	}
 	switch words := strings.Fields(setting); {
-	case strings.ContainsAny(setting, ";|&$`<>\n"+Unknown):
+	case strings.ContainsAny(setting, ";|&$`<>\n"+Unknown), strings.HasSuffix(name, "!"): // make runs A!=COMMAND
 		c.ask()
 	case len(words) < 2:
 	case c.vocabulary.knows(path.Base(words[0])):

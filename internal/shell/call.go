@@ -207,7 +207,7 @@ func (r *reader) program(argv []string, s state, stdin string) string {
 	}
 	switch {
 	case r.spent():
-	case r.vocabulary.knows(base) && (!own || r.vocabulary.base(base).local):
+	case r.vocabulary.knows(base) && (!own || r.isInstalledTool(name, base)):
 		c.name = base
 		return c.read()
 	case own:
@@ -226,6 +226,13 @@ func (r *reader) program(argv []string, s state, stdin string) string {
 		c.ask()
 	}
 	return Unknown
+}
+
+// isInstalledTool reports a file of the project that is the vocabulary's program of that name,
+// such as ./gradlew or node_modules/.bin/wrangler.
+func (r *reader) isInstalledTool(file, program string) bool {
+	entry := r.vocabulary.base(program)
+	return entry.local || entry.action == ask && listed("bin .bin Scripts", path.Base(path.Dir(file)))
 }
 
 // asksForHelp reports whether arguments only ask a program to describe itself. After another

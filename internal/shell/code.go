@@ -105,6 +105,7 @@ func (c *invocation) runFile(name string, byShell bool) {
 	if sourced := c.name == "source" || c.name == "."; !sourced || !c.setsUpToolchain(c.state.abs(name)) {
 		c.touch(CodeRun, c.state, name, false)
 	}
+	c.scriptName(name)
 	content, written := c.written[path.Clean(c.state.abs(name))]
 	first, _, _ := strings.Cut(content, "\n")
 	switch {
@@ -116,9 +117,20 @@ func (c *invocation) runFile(name string, byShell bool) {
 	}
 }
 
+// scriptName judges a script by what its name says, as a build tool's goal is judged.
+func (c *invocation) scriptName(file string) {
+	if c.entry.action != "" && !c.entry.stop { // a tool's input, such as a build file
+		return
+	}
+	if action := c.vocabulary.base(".script." + strings.ToLower(path.Base(file))).action; action != "" {
+		c.emit(Part{Action: action})
+	}
+}
+
 func isRemoteCode(name string) bool {
 	scheme, _, ok := strings.Cut(name, ":")
-	return ok && listed("http https ftp data npm jsr git github", strings.ToLower(scheme)) || strings.HasPrefix(name, "+")
+	hasScheme := ok && listed("http https ftp data npm jsr git github oci ssh", strings.ToLower(scheme))
+	return hasScheme || strings.HasPrefix(name, "+")
 }
 
 // setsUpToolchain reports a script that only puts installed tools on PATH, such as ~/.nvm/nvm.sh.
@@ -137,7 +149,8 @@ func (c *invocation) setting(text string) {
 		return // `git config NAME` prints it
 	}
 	entry := c.vocabulary.base("." + c.name + "." + strings.ToLower(name))
-	if len(entry.operands) == 0 || !known(name) {
+	// A command that `git config` stores would run later, for the user too.
+	if len(entry.operands) == 0 || !known(name) || standsAlone && entry.operands[0].role == "command" {
 		c.ask()
 		return
 	}

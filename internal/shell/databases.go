@@ -14,12 +14,32 @@ import (
 
 var (
 	wordStart = lazily(`([a-z0-9])([A-Z])`)
+	gluedWord = lazily(`\b(db|database)([a-z]{4,})\b|\b([a-z]{4,})(db|database)\b`)
 	goalName  = lazily(`^[a-z-]+(:[a-z_-]+)+$`)
 )
 
-// plainWords splits db:schema:load, reset_db and flywayClean into their words, in lower case.
+// plainWords splits db:schema:load, reset_db, cleandb and flywayClean into their words, in lower case.
 func plainWords(text string) []string {
-	return wordsOf(strings.ToLower(strings.ReplaceAll(wordStart().ReplaceAllString(text, "$1 $2"), "_", " ")))
+	text = strings.ToLower(strings.ReplaceAll(wordStart().ReplaceAllString(text, "$1 $2"), "_", " "))
+	if strings.Contains(text, "db") || strings.Contains(text, "database") {
+		text = gluedWord().ReplaceAllString(text, "$1 $2 $3 $4")
+	}
+	return wordsOf(text)
+}
+
+// saysErase reports words that name both stored data and its loss, as in clear_data or drop-tables.
+func (c *invocation) saysErase(words []string) bool {
+	namesData := c.listsAny(".data.", words) || c.listsAny(".stored.", words)
+	return namesData && (c.listsAny(".erases.", words) || c.listsAny(".back.", words))
+}
+
+// serviceMayErase judges a container by its name and the program that it is to run: db-reset, or rm in db.
+func (c *invocation) serviceMayErase(name string) bool {
+	words := plainWords(name)
+	if len(c.wrapped) > 0 {
+		words = append(words, path.Base(c.wrapped[0]))
+	}
+	return c.saysErase(words)
 }
 
 // goalMayErase reports a goal that says it destroys something, or that is about a database
@@ -32,7 +52,8 @@ func (c *invocation) goalMayErase(goal string) bool {
 	isUnknown := func(word string) bool {
 		return !c.vocabulary.lists(".data."+word) && !c.vocabulary.lists(".keeps."+word)
 	}
-	return c.listsAny(".erases.", words) || c.listsAny(".data.", words) && slices.ContainsFunc(words, isUnknown)
+	mayTouchData := c.listsAny(".data.", words) && slices.ContainsFunc(words, isUnknown)
+	return mayTouchData || c.listsAny(".erases.", words) || c.saysErase(words)
 }
 
 // undoesData reports a command that names a database and a way back, as in `npm run migrate down`
@@ -42,12 +63,15 @@ func (c *invocation) undoesData(argv []string, script int) bool {
 	for i, arg := range argv {
 		isPath := strings.HasPrefix(arg, ".") || strings.HasPrefix(arg, "/") || value.IsFileName(path.Base(arg))
 		if i == 0 || i == script {
+			if c.scriptMayErase(arg) {
+				return true
+			}
 			arg, isPath = path.Base(arg), false
 		}
 		if c.spent() || c.vocabulary.lists(".naming."+arg) {
 			break // the rest are names, as in `rails generate migration DropCarts`
 		}
-		if goalName().MatchString(arg) && c.listsAny(".data.", plainWords(arg)) && c.goalMayErase(arg) {
+		if goalName().MatchString(arg) && c.isDataGoal(plainWords(arg)) && c.goalMayErase(arg) {
 			return true // as in `npm run typeorm -- schema:sync`
 		}
 		if !isPath {
@@ -61,6 +85,16 @@ func (c *invocation) undoesData(argv []string, script int) bool {
 		words = append(words, strings.ToLower(name))
 	}
 	return c.listsAny(".erases.", words) || c.listsAny(".back.", words)
+}
+
+func (c *invocation) isDataGoal(words []string) bool {
+	return c.listsAny(".data.", words) || c.listsAny(".erases.", words)
+}
+
+// scriptMayErase reads a script's name with its folder's, as in db/reset.py. A test only has such a name.
+func (c *invocation) scriptMayErase(file string) bool {
+	words := plainWords(path.Base(path.Dir(file)) + " " + path.Base(file))
+	return !c.listsAny(".naming.", words) && c.saysErase(words)
 }
 
 // scriptAt returns where in its words an interpreter is given the file to run, or 0.

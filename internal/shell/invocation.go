@@ -246,8 +246,8 @@ func (c *invocation) useAll() {
 			c.touch(FileRead, before, text, kind == "tree")
 		}
 	}
-	if c.interpretsKnownTool() {
-		c.rest, c.wrapped = "argv", c.operands
+	if tool := c.interpretedTool(); tool != "" {
+		c.rest, c.wrapped = "argv", append([]string{tool}, c.operands[1:]...)
 	}
 	if len(c.wrapped) > 0 {
 		if c.undeclared {
@@ -257,10 +257,21 @@ func (c *invocation) useAll() {
 	}
 }
 
-// interpretsKnownTool reports a command such as `python manage.py shell`.
-func (c *invocation) interpretsKnownTool() bool {
-	runsScript := c.entry.stop && len(c.operands) > 1 && c.entry.roleOf(0, len(c.operands)) == "run"
-	return runsScript && c.vocabulary.base(path.Base(c.operands[0])).local
+// interpretedTool returns the known tool in a command such as `python manage.py shell`
+// or `node node_modules/knex/bin/cli.js`, or "".
+func (c *invocation) interpretedTool() string {
+	if !c.entry.stop || len(c.operands) < 2 || c.entry.roleOf(0, len(c.operands)) != "run" {
+		return ""
+	}
+	script := c.operands[0]
+	if c.isInstalledTool(script, path.Base(script)) {
+		return script
+	}
+	_, inPackages, _ := strings.Cut(script, "node_modules/")
+	if name, _, _ := strings.Cut(inPackages, "/"); c.vocabulary.base(name).action == ask {
+		return name
+	}
+	return ""
 }
 
 // finish emits the action of the command as a whole.

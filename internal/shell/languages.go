@@ -20,7 +20,7 @@ func selfContained(language role, program string) bool {
 		return plainDebugger(program)
 	case "yq":
 		return !slices.ContainsFunc(wordsOf(program), func(word string) bool {
-			return listed("load load_str strload eval", word) || strings.HasPrefix(word, "load_")
+			return listed("load load_str strload eval system", word) || strings.HasPrefix(word, "load_")
 		})
 	case "select":
 		return plainSelect(program)
@@ -107,7 +107,7 @@ func afterText(text string) string {
 // plainAwk refuses anything that could be a pipe, a redirection or a call out.
 // It does not tell strings from code, so it errs towards refusing.
 func plainAwk(program string) bool {
-	for _, word := range []string{"system", "getline", "ENVIRON", "ARGV", "@", "\\\n"} {
+	for _, word := range []string{"system", "getline", "ENVIRON", "ARGV", "SYMTAB", "@", "\\\n"} {
 		if strings.Contains(program, word) {
 			return false
 		}

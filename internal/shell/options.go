@@ -18,6 +18,9 @@ func (c *invocation) option(word string, rest []string) []string {
 	if c.entry.words || strings.HasPrefix(name, "--") || c.declares(name) && len(name) > 2 {
 		return c.take(name, attached, hasValue, rest)
 	}
+	if hasValue && c.runsCode() && !c.declares(word[:2]) { // it may be one long option, as in -url=x.test
+		c.values = append(c.values, optionValue{"arg", word})
+	}
 	for i, letter := range word[1:] {
 		name, attached = "-"+string(letter), word[min(len(word), i+1+len(string(letter))):]
 		if kind := c.meet(name); kind != "" && kind != flag {
@@ -118,12 +121,40 @@ func (c *invocation) refuseUnknown() {
 	if c.unchecked && c.entry.passesUnasked() {
 		c.ask()
 	}
+	c.askUnless(!c.takesBackSwitch())
 	for _, pattern := range c.entry.never {
 		mayMatch := func(word string) bool {
 			return matches(pattern, word) || !c.entry.lax && !known(strings.ReplaceAll(word, Inherited, ""))
 		}
 		c.askUnless(!slices.ContainsFunc(c.argv[1:], mayMatch))
 	}
+}
+
+// takesBackSwitch reports an option that an entry relies on and that is then switched
+// off, as in --dry-run=false or -n --no-dry-run.
+func (c *invocation) takesBackSwitch() bool {
+	for i, word := range c.argv {
+		name, setting, attached := strings.Cut(word, "=")
+		if !attached && i+1 < len(c.argv) {
+			setting = c.argv[i+1]
+		}
+		isFlag := cmp.Or(c.entry.options[name], flag) == flag && strings.HasPrefix(name, "--")
+		if isFlag && slices.Contains(c.given, name) && (strings.EqualFold(setting, "false") || attached && listed("0 f F no", setting)) {
+			return true
+		}
+		if negated, ok := strings.CutPrefix(name, "--no-"); ok && len(c.given) > 0 && c.startsSwitch("--"+negated) {
+			return true
+		}
+	}
+	return false
+}
+
+// startsSwitch reports whether an entry of this subcommand depends on an option that starts with name.
+func (c *invocation) startsSwitch(name string) bool {
+	starts := func(option string) bool { return strings.HasPrefix(option, name) }
+	return slices.ContainsFunc(c.candidates, func(e *entry) bool {
+		return len(e.subcommands) == c.level && slices.ContainsFunc(slices.Concat(e.flags...), starts)
+	})
 }
 
 // runsCode reports a tool or an interpreter, whose options no vocabulary has in full.
@@ -137,13 +168,10 @@ func (c *invocation) abbreviates(name string) bool {
 	if !strings.HasPrefix(name, "--") {
 		return false
 	}
-	short := func(option string) bool { return strings.HasPrefix(option, name) }
 	for option, kind := range c.entry.options {
-		if short(option) && (!kind.passive() || kind == "read") {
+		if strings.HasPrefix(option, name) && (!kind.passive() || kind == "read") {
 			return true
 		}
 	}
-	return slices.ContainsFunc(c.candidates, func(e *entry) bool {
-		return len(e.subcommands) == c.level && slices.ContainsFunc(slices.Concat(e.flags...), short)
-	})
+	return c.startsSwitch(name)
 }

@@ -30,6 +30,11 @@ func (c *invocation) useFile(kind role, text string) {
 		if !beside || strings.Contains(rest, "/") || !known(rest) {
 			c.touch(FileWrite, c.state, text, false)
 		}
+	case "packed": // it is replaced by the file without its suffix
+		c.use("write", text)
+		if !IsGlob(text) {
+			c.use("write", strings.TrimSuffix(text, path.Ext(text)))
+		}
 	case "replace":
 		c.touch(FileWrite, c.state, text, true)
 	case "remove":
@@ -101,5 +106,7 @@ func (c *invocation) mount(text string) {
 	source, _, _ := strings.Cut(text, ":")
 	if !known(source) || strings.ContainsAny(source, "/.~") {
 		c.touch(FileWrite, c.state, source, false)
+	} else if source != "" && len(c.wrapped) > 0 && c.listsAny(".data.", plainWords(source)) {
+		c.ask() // a command in a database's volume
 	}
 }

@@ -35,6 +35,8 @@ const (
 	Own = "own"
 	// NewBranch is no action either. It says that the line makes the branch in Args["name"].
 	NewBranch = "new_branch"
+	// MayWrite is a word that a tool could take for a file to write. It counts only if that file is protected.
+	MayWrite = "may_write"
 	// GitHistory is the part that carries the line's History.
 	GitHistory = "git_history"
 )

@@ -17,7 +17,7 @@ func here() Place {
 func describe(parts []Part) string {
 	var all []string
 	for _, p := range parts {
-		if p.Action == GitHistory { // package parts tests it against real repositories
+		if p.Action == GitHistory || p.Action == MayWrite { // package parts tests these
 			continue
 		}
 		text := strings.TrimSpace(p.Action + " " + strings.ReplaceAll(p.Path, Unknown, "…"))
@@ -154,7 +154,7 @@ func TestProgramsOnThisMachine(t *testing.T) {
 		"npx acme a": false, "npx acme@2 a": true, "npx other a": true, "pnpm dlx acme a": true, "uv run mine a": false, "uv run other a": true,
 	} {
 		parts := new(Vocabulary).Read(line, place)
-		if slices.ContainsFunc(parts, func(p Part) bool { return p.Action != CodeRun }) != asks {
+		if slices.ContainsFunc(parts, func(p Part) bool { return p.Action != CodeRun && p.Action != MayWrite }) != asks {
 			t.Errorf("%s: %+v", line, parts)
 		}
 	}

@@ -27,6 +27,10 @@ func (c *invocation) wrap(kind role, argv []string) {
 	}
 	switch {
 	case len(argv) == 0:
+	case kind == "tool" && argv[0] == "-":
+		c.unresolved("%s runs code from its input", c.name)
+	case kind == "tool" && c.hidesKnownProgram(argv[0]):
+		c.ask()
 	case kind == "tool" && known(argv[0]) && !c.vocabulary.knows(argv[0]) && !strings.HasPrefix(argv[0], "/"):
 		c.touch(CodeRun, c.state, ".", false)
 		c.task(argv[0]) // it may be a script of the manifest
@@ -40,6 +44,13 @@ func (c *invocation) wrap(kind role, argv []string) {
 	default:
 		c.stdout = c.program(argv, c.state, stdin)
 	}
+}
+
+// hidesKnownProgram reports another way to name one: Python's pip.__main__, or Hatch's test:curl.
+func (c *invocation) hidesKnownProgram(name string) bool {
+	module, _, isPrivate := strings.Cut(name, "._")
+	_, program, _ := strings.Cut(name, ":")
+	return isPrivate && c.vocabulary.knows(module) || c.name == "hatch" && program != "" && c.vocabulary.knows(program)
 }
 
 // withInput gives a command the words that xargs reads.
