@@ -45,7 +45,8 @@ const shortestToken = 20
 var issuerPrefixes = [...]string{
 	"AKIA", "ASIA", "AIza", "ya29", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk-", "sk_live_",
 	"sk_test_", "rk_live_", "whsec_", "xoxb-", "xoxp-", "xoxa-", "xapp-", "npm_", "pypi-", "hf_", "sbp_", "sb_secret_",
-	"ntn_", "lin_api_", "shpat_", "dop_v1_", "hvs", "eyJ",
+	"ntn_", "lin_api_", "shpat_", "dop_v1_", "hvs", "eyJ", "SG.", "GOCSPX-", "dckr_pat_", "gsk_", "xai-",
+	"glrt-", "tskey-", "sq0atp-", "AGE-SECRET-KEY-",
 }
 
 // isTokenByte tests a bit of the set of letters, digits, _ and -, which needs no branch.
@@ -158,7 +159,8 @@ func isQuoting(b byte) bool { return b == '"' || b == '\'' || b == '\\' || b == 
 // A bare "key" or "token" in lower case is mostly a map's key or a page's token.
 var secretNames = [...]string{
 	"password", "passwd", "secret", "api_key", "apikey", "api-key", "secret_key", "access_key", "private_key",
-	"access_token", "refresh_token", "auth_token", "api_token", "authorization",
+	"access_token", "refresh_token", "auth_token", "api_token", "authorization", "passphrase",
+	"secretkey", "accesskey", "privatekey", "accountkey", "accesstoken", "authtoken", "apitoken", "bot_token",
 }
 
 // assignedValue reads what follows the sign. Code such as `password: string` or

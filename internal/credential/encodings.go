@@ -57,7 +57,7 @@ func decoded(text string) string {
 // url.QueryUnescape it goes on past a stray percent sign.
 func unescaped(line string) string {
 	line = strings.Map(func(r rune) rune {
-		if r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) {
+		if r == 0 || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) { // UTF-16 has a zero beside each letter
 			return -1
 		}
 		return r

@@ -28,6 +28,8 @@ var errTooLarge = errors.New("they are too large")
 type Push struct {
 	// Revisions are sent with their history. One may be a glob of refs, and need not exist.
 	Revisions []string
+	// Remotes are where they go.
+	Remotes []string
 	// Commits is set if the line commits first, and Staged is what it stages for that.
 	Commits bool
 	Staged  []Staging
@@ -41,9 +43,9 @@ type Staging struct {
 	Untracked, Ignored bool
 }
 
-// An Addition is the lines that a push adds to one file, or the message of a commit.
+// An Addition is the lines that a push adds to one file, or a commit or tag itself, with its author and message.
 type Addition struct {
-	// File is relative to Root. It is empty for a message.
+	// File is relative to Root. It is empty for a commit or a tag.
 	File string
 	Text string
 }
@@ -63,7 +65,7 @@ type survey struct {
 	bytesLeft int
 }
 
-// Outgoing returns what a push would send that no remote is known to have. It reads
+// Outgoing returns what a push would send that its remote is not known to have. It reads
 // raw objects and no patches, so that attributes can neither hide a file nor run a program.
 func (r *Repo) Outgoing(push Push) ([]Addition, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), outgoingTime)
@@ -77,7 +79,15 @@ func (r *Repo) Outgoing(push Push) ([]Addition, error) {
 }
 
 func (s *survey) additions(push Push) ([]Addition, error) {
-	commits, err := s.newCommits(push.Revisions)
+	var commits string
+	for _, remote := range push.Remotes {
+		found, err := s.newCommits(push.Revisions, remote)
+		if err != nil {
+			return nil, err
+		}
+		commits += found
+	}
+	tags, err := s.annotatedTags(push.Revisions)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +100,7 @@ func (s *survey) additions(push Push) ([]Addition, error) {
 	if err != nil {
 		return nil, err
 	}
-	ids := strings.Fields(commits)
+	ids := strings.Fields(commits + tags)
 	for _, c := range changes {
 		ids = append(append(ids, c.oldIDs...), c.newID)
 	}
@@ -99,9 +109,8 @@ func (s *survey) additions(push Push) ([]Addition, error) {
 		return nil, err
 	}
 	var additions []Addition
-	for commit := range strings.FieldsSeq(commits) {
-		_, message, _ := strings.Cut(objects[commit], "\n\n")
-		additions = append(additions, Addition{Text: message})
+	for id := range strings.FieldsSeq(commits + tags) {
+		additions = append(additions, Addition{Text: objects[id]})
 	}
 	total := 0
 	for _, c := range changes {
@@ -112,15 +121,16 @@ func (s *survey) additions(push Push) ([]Addition, error) {
 		if total += len(text); total > MaxOutgoingBytes { // many files may share one object
 			return nil, errTooLarge
 		}
-		if text != "" {
+		if text != "" || !slices.ContainsFunc(c.oldIDs, isObject) { // an empty file still sends its name
 			additions = append(additions, Addition{c.file, text})
 		}
 	}
 	return additions, nil
 }
 
-// newCommits lists, one on each line, the commits that lead to the revisions and are on no remote.
-func (s *survey) newCommits(revisions []string) (string, error) {
+// newCommits lists, one on each line, the commits that lead to the revisions and are not on the remote.
+// That another remote has one is no excuse: that one may be private.
+func (s *survey) newCommits(revisions []string, remote string) (string, error) {
 	args := []string{"rev-list", "--ignore-missing"}
 	for _, revision := range revisions {
 		// A revision must not be an option, nor leave commits out as ^a and a..b do.
@@ -134,7 +144,20 @@ func (s *survey) newCommits(revisions []string) (string, error) {
 			args = append(args, revision)
 		}
 	}
-	return s.run("", append(args, "--not", "--remotes", "--")...)
+	return s.run("", append(args, "--not", "--remotes="+remote+"/*", "--")...)
+}
+
+// annotatedTags lists, one on each line, the tags among the revisions that have a message of their own.
+func (s *survey) annotatedTags(revisions []string) (string, error) {
+	args := []string{"for-each-ref", "--format=%(if:equals=tag)%(objecttype)%(then)%(objectname)%(end)"}
+	for _, revision := range revisions {
+		name := strings.TrimPrefix(strings.TrimPrefix(revision, "refs/"), "tags/")
+		args = append(args, strings.TrimSuffix(Tags+name, "*"))
+	}
+	if len(revisions) == 0 {
+		return "", nil
+	}
+	return s.run("", args...)
 }
 
 // uncommitted lists what a commit would hold after the paths are staged.

@@ -117,6 +117,8 @@ func load(c *call.Call, file, text string, setting credential.Setting) {
 	case cargo.Found != "":
 	case isCredential(c, file):
 		cargo.Found = name + " is a credential file"
+	case credential.HoldsSecret(file, credential.Fixture):
+		cargo.Found = "it is in a file's name"
 	case credential.HoldsSecret(text, setting):
 		cargo.Found = "it is in " + name
 	}
@@ -143,7 +145,7 @@ func inspectPush(c, top *call.Call) {
 			if added.File != "" {
 				load(c, path.Join(repo.Root, added.File), added.Text, credential.SettingOf(added.File))
 			} else if c.Cargo.Texts = append(c.Cargo.Texts, added.Text); credential.HoldsSecret(added.Text, credential.Source) {
-				c.Cargo.Found = cmp.Or(c.Cargo.Found, "it is in a commit's message")
+				c.Cargo.Found = cmp.Or(c.Cargo.Found, "it is in a commit's or a tag's message")
 			}
 		}
 	}

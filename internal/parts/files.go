@@ -60,6 +60,9 @@ func (s *splitter) file(p shell.Part) {
 	if shell.IsGlob(p.Path) && reachesAny(target.Text, samples(c, c.Policy.Credentials), p.Tree) {
 		c.ReadsCredentials = true
 	}
+	if p.Action == shell.FileRead && p.Tree && p.Sought == nil && p.Only == nil {
+		s.copiedTrees = append(s.copiedTrees, target.Text)
+	}
 	if changes(p) && len(c.Leaves) > 0 {
 		s.change(p, c, target)
 	}

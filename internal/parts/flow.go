@@ -39,6 +39,7 @@ func (s *splitter) flow() (f call.Flow) {
 	if len(f.To) == 0 && s.top.History == nil {
 		return f
 	}
+	f.FromCredential = f.FromCredential || s.copiesCredential()
 	unseen := env.Workspace != "" && s.repository(env.Workspace) == nil
 	f.ToUnseen = unseen && slices.ContainsFunc(f.To, func(file string) bool { return !isScratch(env, file) })
 	if len(f.To) > 0 && (unseen || s.top.History != nil) {
@@ -50,6 +51,23 @@ func (s *splitter) flow() (f call.Flow) {
 			unseen && slices.ContainsFunc(h.Staged, s.stagesCredential)
 	}
 	return f
+}
+
+// copiesCredential reports reading a folder whole that has a credential file in it, as `tar czf a.tgz .` does.
+// Only the top of the workspace is looked at.
+func (s *splitter) copiesCredential() bool {
+	env := s.top.Env
+	takesWorkspace := func(tree string) bool {
+		_, inside := value.Within(tree, env.Workspace)
+		return inside
+	}
+	if env.Resolve == nil || !slices.ContainsFunc(s.copiedTrees, takesWorkspace) {
+		return false
+	}
+	entries, err := os.ReadDir(env.Workspace)
+	return err != nil || slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return isCredential(s.top, path.Join(env.Workspace, entry.Name()))
+	})
 }
 
 // stagesCredential goes by names, for a project that cannot be looked at. There `git add .`

@@ -117,6 +117,8 @@ type splitter struct {
 	calls []*call.Call
 	// entries counts the names that were searched for links.
 	entries int
+	// copiedTrees are the folders that the call reads whole, other than to search them.
+	copiedTrees []string
 	// repositories holds the one that was found for each folder, or nil.
 	repositories map[string]*gitrepo.Repo
 }
@@ -189,6 +191,9 @@ func (s *splitter) add(found ...shell.Part) {
 			c := s.call(p.Action, p.Args)
 			c.SetBranch(call.Branch{Default: p.Ref.Default, AssumedCurrent: p.Ref.AssumedCurrent})
 			c.Computed = p.Computed
+			for _, word := range p.Words { // so that they are searched for credentials
+				c.Leaves = append(c.Leaves, call.Leaf{Argument: "command", Text: word, Content: true})
+			}
 			if c.ReadsCredentials && p.Args["file"] != nil {
 				c.Unresolved = "it sends a credential file"
 			} else if p.Action == shell.WebSend && sendsToReference(c) {

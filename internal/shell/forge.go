@@ -35,7 +35,7 @@ func (c *invocation) emitForgeItems(action string) {
 		case item == printedBranch:
 			c.emitCurrentPullRequest(action)
 		case number != "":
-			c.emit(Part{Action: action, Args: c.argsWith("number", number), Computed: c.isComputed()})
+			c.emit(c.sending(action, c.argsWith("number", number)))
 		default:
 			c.emitForgeBranch(action, item, false)
 		}
@@ -94,8 +94,18 @@ func (c *invocation) emitCurrentPullRequest(action string) {
 }
 
 func (c *invocation) emitForgeBranch(action, branch string, assumedCurrent bool) {
-	ref := Ref{Default: c.checkout().isDefault("origin", branch), AssumedCurrent: assumedCurrent}
-	c.emit(Part{Action: action, Args: c.argsWith("ref", branch), Ref: ref, Computed: c.isComputed()})
+	part := c.sending(action, c.argsWith("ref", branch))
+	part.Ref = Ref{Default: c.checkout().isDefault("origin", branch), AssumedCurrent: assumedCurrent}
+	c.emit(part)
+}
+
+// sending returns the part for an action. A forge or a cloud may be sent any word: a search, a label, a filter.
+func (c *invocation) sending(action string, args map[string][]string) Part {
+	part := Part{Action: action, Args: args, Computed: c.isComputed()}
+	if c.entry.forge || action == cloudQuery {
+		part.Words = c.argv[1:]
+	}
+	return part
 }
 
 // isComputed reports whether the command may send something that is only known at run time.
@@ -119,7 +129,7 @@ func (c *invocation) emitAction(action string) {
 	case c.entry.forge && c.changesForgeItem(action):
 		c.emitForgeItems(action)
 	default:
-		c.emit(Part{Action: action, Args: c.args, Computed: c.isComputed()})
+		c.emit(c.sending(action, c.args))
 	}
 	if c.name == "glab" && action == "forge.propose" && slices.ContainsFunc(c.given, func(option string) bool { return listed("-f --fill --push", option) }) {
 		c.emitPush(gitPush)

@@ -113,6 +113,9 @@ func (p *push) sends(source string) {
 	if !slices.Contains(h.Pushed, p.from.repo) {
 		h.Pushed = append(h.Pushed, p.from.repo)
 	}
+	if !slices.Contains(h.Remotes, p.remote) {
+		h.Remotes = append(h.Remotes, p.remote)
+	}
 	p.bringIn(source)
 	// A branch that is not there yet starts at HEAD, unless the line names another start.
 	if p.from.repo != nil && !p.from.repo.HasBranch(shortRef(source)) || slices.Contains(p.from.created, shortRef(source)) {

@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"saidwho/internal/credential"
 )
 
 // useOutward handles the roles of arguments that leave the machine.
@@ -86,6 +88,8 @@ func (c *invocation) lookup(name string) {
 		c.ask()
 	case !known(name), strings.Contains(name, ":"), nested && strings.Index(host, ".") > 0 && action != harmless:
 		c.gather("url", name)
+	case credential.HoldsSecret(name, credential.Message):
+		c.emit(Part{Action: cloudQuery, Words: []string{name}})
 	}
 }
 

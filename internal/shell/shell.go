@@ -74,6 +74,8 @@ type Part struct {
 	Sought []string
 	// Args are the action's other arguments.
 	Args map[string][]string
+	// Words are the command's other words, which may go out with the action although they choose nothing.
+	Words []string
 	// Ref describes Args["ref"].
 	Ref Ref
 	// Computed is set if one of the action's arguments is missing from Args, as it is only known at run time.
@@ -200,8 +202,8 @@ func (r *reader) spent() bool {
 
 func (r *reader) emit(p Part) {
 	key := p.Action + "\x00" + p.Path + "\x00" + p.Unresolved
-	if p.Tree || p.Args != nil || p.Sought != nil {
-		key += fmt.Sprintf("%t%q%q%q%v%t", p.Tree, p.Only, p.Sought, p.Args, p.Ref, p.Computed)
+	if p.Tree || p.Args != nil || p.Sought != nil || p.Words != nil {
+		key += fmt.Sprintf("%t%q%q%q%q%v%t", p.Tree, p.Only, p.Sought, p.Words, p.Args, p.Ref, p.Computed)
 		r.expanded += len(key)
 	}
 	if len(r.parts) >= maxParts {
