@@ -68,7 +68,8 @@ func (c *invocation) argumentValue(text string) {
 // mayWrite notes a word of a tool whose arguments the vocabulary does not have in full, as
 // in `sass a.scss .envrc`. A script of the project's needs no argument to write a file.
 func (c *invocation) mayWrite(word string) {
-	if c.entry.action != run && c.entry.action != edit || c.entry.stop || IsGlob(word) {
+	isTool := (c.entry.action == run || c.entry.action == edit) && !c.entry.stop
+	if !isTool || c.entry.tidies || IsGlob(word) || c.isOnlyExcluded(word) {
 		return
 	}
 	_, afterFormat, _ := strings.Cut(word, ":") // as in xml:report.xml
@@ -78,6 +79,26 @@ func (c *invocation) mayWrite(word string) {
 		}
 	}
 }
+
+// isOnlyExcluded reports a word that stands nowhere but as the value of an option such as --ignore.
+func (c *invocation) isOnlyExcluded(word string) bool {
+	c.steps += len(c.argv) / 100
+	for i := 1; i < len(c.argv); i++ {
+		if !strings.Contains(c.argv[i], word) {
+			continue
+		}
+		option, _, attached := strings.Cut(c.argv[i], "=")
+		if !attached {
+			option = c.argv[i-1]
+		}
+		if !excludingOption().MatchString(option) {
+			return false
+		}
+	}
+	return true
+}
+
+var excludingOption = lazily(`(?i)^--[a-z-]*(ignore|exclude)(-?patterns?|-dir)?$`)
 
 // lastEmbeddedPath finds the sign before a path that follows a format or a list, as in xml:/a.
 func lastEmbeddedPath(text string) int {

@@ -29,8 +29,11 @@ func plainWords(text string) []string {
 
 // saysErase reports words that name both stored data and its loss, as in clear_data or drop-tables.
 func (c *invocation) saysErase(words []string) bool {
-	namesData := c.listsAny(".data.", words) || c.listsAny(".stored.", words)
-	return namesData && (c.listsAny(".erases.", words) || c.listsAny(".back.", words))
+	namesLoss := c.listsAny(".erases.", words) || c.listsAny(".back.", words)
+	if c.listsAny(".data.", words) { // to clean a database empties it; to clean data does not
+		return namesLoss || slices.Contains(words, "clean")
+	}
+	return namesLoss && c.listsAny(".stored.", words)
 }
 
 // serviceMayErase judges a container by its name and the program that it is to run: db-reset, or rm in db.

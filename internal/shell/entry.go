@@ -43,6 +43,7 @@ type entry struct {
 	slashes bool // /name:value is an option
 	plus    bool // +word is an option
 	labels  bool // //name is a build target, not a path
+	tidies  bool // it only checks or formats the files that it is given
 	forge   bool // it addresses the project's remote unless told otherwise
 }
 
@@ -134,6 +135,8 @@ func (e *entry) switchNamed(word string) *bool {
 		return &e.bundled
 	case "slashes":
 		return &e.slashes
+	case "tidies":
+		return &e.tidies
 	case "labels":
 		return &e.labels
 	}
@@ -173,6 +176,7 @@ func (e *entry) overlay(later *entry) {
 	e.leading = e.leading || later.leading
 	e.slashes = e.slashes || later.slashes
 	e.labels = e.labels || later.labels
+	e.tidies = e.tidies || later.tidies
 	e.plus = e.plus || later.plus
 	e.bundled = e.bundled || later.bundled
 }
