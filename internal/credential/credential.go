@@ -35,7 +35,7 @@ func (s span) in(text string) string { return text[s.start:s.end] }
 
 func find(text string) iter.Seq[span] {
 	return func(yield func(span) bool) {
-		_ = issuedTokens(text, yield) && privateKeys(text, yield) && assignments(text, yield)
+		_ = issuedTokens(text, yield) && privateKeys(text, yield) && assignments(text, endsInSecretName, yield)
 	}
 }
 
@@ -121,7 +121,7 @@ func keyEnd(text string, at int) int {
 }
 
 // assignments looks behind each = and : since those are far fewer than the places a name could start.
-func assignments(text string, yield func(span) bool) bool {
+func assignments(text string, endsInName func(string) bool, yield func(span) bool) bool {
 	for _, sign := range [...]string{"=", ":"} {
 		for at := range after(text, sign) {
 			var s span
@@ -129,7 +129,7 @@ func assignments(text string, yield func(span) bool) bool {
 				s = linkPassword(text, *at+2)
 			} else if strings.HasPrefix(text[*at:], `\/\/`) { // as some JSON writers have it
 				s = linkPassword(text, *at+4)
-			} else if endsInSecretName(text[:*at-1]) {
+			} else if endsInName(text[:*at-1]) {
 				s = assignedValue(text, *at)
 			}
 			*at = max(*at, s.end)

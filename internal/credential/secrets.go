@@ -111,7 +111,7 @@ func (s Setting) keys(text string, yield func(string) bool) bool {
 }
 
 func (s Setting) passwords(text string, yield func(string) bool) bool {
-	return s == Fixture || assignments(text, func(found span) bool {
+	return s == Fixture || assignments(text, s.endsInName, func(found span) bool {
 		secret := strings.TrimRight(found.in(text), ".`*")
 		name := ""
 		for word := range runs(text[max(0, found.start-64):found.start], 1, isTokenByte) {
@@ -119,6 +119,13 @@ func (s Setting) passwords(text string, yield func(string) bool) bool {
 		}
 		return !s.isPassword(secret, name, text[found.end:min(len(text), found.end+longestToken)]) || yield(secret)
 	})
+}
+
+// endsInName also takes a bare "token" in a project's file, where only a random value counts.
+func (s Setting) endsInName(text string) bool {
+	before, isToken := strings.CutSuffix(strings.TrimRight(text[max(0, len(text)-16):], `"' `), "token")
+	isBare := isToken && (before == "" || !isTokenByte(before[len(before)-1]))
+	return s == Source && isBare || endsInSecretName(text)
 }
 
 // isPassword judges a value that follows a name such as API_KEY, or that stands in a link.
