@@ -25,8 +25,8 @@ func TestSettingsOfOtherProgramsAreProtected(t *testing.T) {
 			.mise.toml mise.local.toml .config/mise/config.toml .config/mise.toml .tool-versions web/bunfig.toml uv.toml src/NuGet.config
 			.pnpmfile.cjs .mvn/extensions.xml gradle/wrapper/gradle-wrapper.properties
 			.forgejo/workflows/a.yaml .woodpecker/a.yml .drone.yml azure-pipelines.yaml .gitlab-ci.yaml cloudbuild.json
-			.claude./settings.json CLAUDE.md. CLAUDE.md::$DATA .vſcode/tasks.json .github/workﬂows/a.yml .pdbrc .zuul.yaml
-			` + ".g\u200cit/config",
+			.claude./settings.json CLAUDE.md. CLAUDE.md::$DATA .vſcode/tasks.json .github/workﬂows/a.yml
+			.pdbrc .zuul.yaml ` + ".g\u200cit/config",
 		saidwho.Allow: `package.json pyproject.toml src/promise.toml src/agent.go src/mise/a.go docs/lefthook.md .gitignore .editorconfig
 			.github/ISSUE_TEMPLATE/bug.md src/hooks/a.ts src/rules/a.ts docs/straße.md logs/10:30.txt`,
 	} {

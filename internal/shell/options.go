@@ -139,7 +139,8 @@ func (c *invocation) takesBackSwitch() bool {
 			setting = c.argv[i+1]
 		}
 		isFlag := cmp.Or(c.entry.options[name], flag) == flag && strings.HasPrefix(name, "--")
-		if isFlag && slices.Contains(c.given, name) && (strings.EqualFold(setting, "false") || attached && listed("0 f F no", setting)) {
+		isOff := strings.EqualFold(setting, "false") || attached && listed("0 f F no", setting)
+		if isFlag && isOff && slices.Contains(c.given, name) {
 			return true
 		}
 		if negated, ok := strings.CutPrefix(name, "--no-"); ok && len(c.given) > 0 && c.startsSwitch("--"+negated) {

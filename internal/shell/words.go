@@ -55,9 +55,10 @@ func (r *reader) survey(node syntax.Node, s state) survey {
 				r.arithmetic(node, &v)
 			}
 		case *syntax.UnaryTest:
-			if node.Op == syntax.TsVarSet {
+			switch node.Op {
+			case syntax.TsVarSet:
 				r.unresolved("it evaluates a variable's name")
-			} else if node.Op == syntax.TsFdTerm {
+			case syntax.TsFdTerm:
 				r.arithmetic(node, &v)
 			}
 		case *syntax.ExtGlob:
