@@ -50,6 +50,8 @@ type Screened struct {
 	Quarantine string `json:"quarantine,omitempty"`
 	// Repeated says that Tell has had a message of this ID and text before, so it changed nothing.
 	Repeated bool `json:"repeated,omitempty"`
+	// Forbids says that the message given to Tell holds a ban. See Inheritance.
+	Forbids bool `json:"-"`
 	// Findings quote the attack, so they are not for the model.
 	Findings scan.Result `json:"findings"`
 }

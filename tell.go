@@ -23,6 +23,8 @@ type Message struct {
 	// MayQuote says that the caller cannot tell these words from a quotation or a summary. An
 	// address, link or account that untrusted text had first then stays unvouched.
 	MayQuote bool `json:"may_quote,omitempty"`
+	// Relayed says that a model or a program may have written these words. They can only forbid.
+	Relayed bool `json:"-"`
 }
 
 // maxMessage is the longest message that is read for what it asks. A longer one is a pasted document.
@@ -41,6 +43,7 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	if len(m.Text) <= maxMessage {
 		message = request.Read(m.Text, request.Options{Operator: m.Operator, Place: s.env.At(""), Now: time.Now()})
 	}
+	out.Forbids = forbids(message) || len(m.Text) > maxMessage
 
 	weight, marks := provenance.InFull, store.Marks(0)
 	fromPublic := !m.Operator && s.guard.anySets(p, func(d policy.Defaults) bool { return d.UserMessages == policy.Untrusted })
@@ -48,7 +51,7 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	case fromPublic || out.Findings.RiskLevel >= scan.High:
 		out.Trust = policy.Untrusted
 		weight, marks = provenance.OnlyBans, store.Tainted
-	case s.isChild:
+	case s.isChild || m.Relayed:
 		weight = provenance.OnlyBans
 	case m.MayQuote:
 		weight = provenance.UnlessSeen
@@ -67,7 +70,9 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 		out.Repeated = m.ID != "" && t.Repeats(s.hash("told", m.ID, m.Text))
 		if !out.Repeated {
 			t.session.Marks |= marks
-			t.Hear(message, weight, t.nextEvent())
+			if !m.Relayed || out.Forbids { // or else the user has not spoken again
+				t.Hear(message, weight, t.nextEvent())
+			}
 			event.Type = store.EventTold
 			t.log(event)
 		}
@@ -76,7 +81,7 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	if err != nil {
 		return Screened{}, err
 	}
-	if !out.Repeated {
+	if !out.Repeated && !m.Relayed {
 		s.capture(ctx, Captured{Message: &m})
 	}
 	return out, nil

@@ -1,0 +1,64 @@
+package saidwho
+
+import (
+	"context"
+
+	"saidwho/internal/request"
+	"saidwho/internal/store"
+)
+
+// Inheritance is what binds a conversation that draws on another: its marks and its bans.
+// Nothing that vouches is handed down.
+type Inheritance struct {
+	Marks
+	// Bans are the messages for which Tell reported Forbids.
+	Bans []string
+	// LostBans says that there were more. Every write then needs a person.
+	LostBans bool
+}
+
+// Inherit binds the session as another was bound.
+func (s *Session) Inherit(ctx context.Context, from Inheritance) (err error) {
+	defer failClosed(&err)
+	for _, text := range from.Bans {
+		if _, err := s.Tell(ctx, Message{Text: text, Relayed: true}); err != nil {
+			return err
+		}
+	}
+	marks := from.marks()
+	if marks&^store.Marks(s.marks.Load()) == 0 {
+		return nil
+	}
+	return s.update(ctx, func(t *txn) error {
+		t.session.Marks |= marks
+		t.log(store.Event{
+			Type: store.EventScreened, Policy: s.guard.Policy().Digest(), Source: "history", Decision: string(Pass),
+		})
+		return nil
+	})
+}
+
+func (i Inheritance) marks() (marks store.Marks) {
+	if i.Tainted {
+		marks |= store.Tainted
+	}
+	if i.Private {
+		marks |= store.Private
+	}
+	if i.Restricted {
+		marks |= store.Restricted
+	}
+	if i.LostBans {
+		marks |= store.Full
+	}
+	return marks
+}
+
+func forbids(message request.Message) bool {
+	for _, stance := range message.Stances {
+		if stance == request.Forbidden {
+			return true
+		}
+	}
+	return false
+}
