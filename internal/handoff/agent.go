@@ -16,20 +16,32 @@ type process struct {
 // launchers only pass a command line on, so they stand between an agent and its hook or servers.
 const launchers = " sh bash dash ash zsh ksh fish env nice timeout cmd powershell pwsh npm npx uv uvx disclaimer saidwho "
 
-// agent names the program that this process works for: its nearest ancestor that is no launcher.
-// Every gateway and hook that one client starts gets the same name.
-func agent() string {
-	host, _ := os.Hostname() // machines can share a database
-	id := os.Getppid()
+// agentProcess finds the program that this process works for: its nearest ancestor that is no launcher.
+func agentProcess() (id int, p process) {
+	id = os.Getppid()
 	for range 32 {
 		p, err := inspect(id)
 		name, _, _ := strings.Cut(strings.TrimSuffix(strings.ToLower(p.name), ".exe"), " ")
 		if err != nil || p.parent <= 1 || !strings.Contains(launchers, " "+name+" ") {
-			return fmt.Sprintf("%s/%d/%s", host, id, p.started)
+			return id, p
 		}
 		id = p.parent
 	}
-	return host
+	return 0, process{}
+}
+
+// agent names that program. Every gateway and hook that one client starts gets the same name.
+func agent() string {
+	host, _ := os.Hostname() // machines can share a database
+	id, p := agentProcess()
+	return fmt.Sprintf("%s/%d/%s", host, id, p.started)
+}
+
+// AgentArguments returns the arguments that the agent was started with, or none if the system does not tell.
+func AgentArguments() []string {
+	id, _ := agentProcess()
+	words := commandLine(id)
+	return words[min(1, len(words)):]
 }
 
 // alive reports whether the process that started then is still running.

@@ -140,8 +140,19 @@ func (d *Desk) Register(ctx context.Context, server string, tools []string) erro
 	})
 }
 
-// Guarded tells the hook whether a running gateway will judge calls of the tool and screen their results.
-func (d *Desk) Guarded(ctx context.Context, tool string) (bool, error) {
+// Tools lists those whose calls a running gateway will judge, and whose results it will screen.
+func (d *Desk) Tools(ctx context.Context) (tools []string, err error) {
 	note, err := read[[]gateway](ctx, d, "gateways")
-	return slices.ContainsFunc(note, func(g gateway) bool { return slices.Contains(g.Tools, tool) && alive(g.Process, g.Started) }), err
+	for _, g := range note {
+		if alive(g.Process, g.Started) {
+			tools = append(tools, g.Tools...)
+		}
+	}
+	return tools, err
+}
+
+// Guarded reports whether the tool is one of Tools.
+func (d *Desk) Guarded(ctx context.Context, tool string) (bool, error) {
+	tools, err := d.Tools(ctx)
+	return slices.Contains(tools, tool), err
 }

@@ -23,3 +23,8 @@ func inspect(id int) (process, error) {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // the start time counts from boot
 	return process{parent, stat[opens+1 : closes], string(boot[:min(len(boot), 8)]) + "-" + fields[19]}, err
 }
+
+func commandLine(id int) []string {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", id)) // an ended process has none
+	return strings.Split(strings.TrimRight(string(data), "\x00"), "\x00")
+}

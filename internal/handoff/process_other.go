@@ -5,3 +5,5 @@ package handoff
 import "errors"
 
 func inspect(int) (process, error) { return process{}, errors.ErrUnsupported }
+
+func commandLine(int) []string { return nil }

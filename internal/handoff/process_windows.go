@@ -26,3 +26,22 @@ func inspect(id int) (process, error) {
 	name := filepath.Base(windows.UTF16ToString(image[:]))
 	return process{int(basic.InheritedFromUniqueProcessId), name, strconv.FormatInt(created.Nanoseconds(), 10)}, err
 }
+
+func commandLine(id int) []string {
+	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(id))
+	if err != nil {
+		return nil
+	}
+	defer windows.CloseHandle(handle)
+	answer := new(struct {
+		line windows.NTUnicodeString
+		text [1 << 15]uint16 // the longest command line
+	})
+	size := uint32(unsafe.Sizeof(*answer))
+	const class = windows.ProcessCommandLineInformation
+	if windows.NtQueryInformationProcess(handle, class, unsafe.Pointer(answer), size, nil) != nil {
+		return nil
+	}
+	words, _ := windows.DecomposeCommandLine(answer.line.String()) // it fails only on NUL
+	return words
+}
