@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"saidwho/internal/handoff"
 	"saidwho/internal/hook"
 	"saidwho/internal/setup"
 	"saidwho/internal/state"
@@ -33,7 +34,7 @@ this; "saidwho init" sets that up. AGENT is one of ` + strings.Join(hook.Agents(
 			return err
 		}
 		o.State = func(ctx context.Context) (*state.State, error) { return state.Open(ctx, *db) }
-		o.OwnFiles, o.Installed = hookFiles(), setup.Installed
+		o.OwnFiles, o.Installed, o.CommandLine = hookFiles(), setup.Installed, handoff.AgentArguments
 		return hook.Run(cmd.Context(), o, env.stdin, env.stdout)
 	}
 	return cmd

@@ -10,7 +10,6 @@ import (
 
 	"saidwho"
 	"saidwho/internal/jsonv"
-	"saidwho/internal/parts"
 )
 
 // call translates a tool call. Every agent's own tools become those of Claude
@@ -44,24 +43,20 @@ func (e event) call() (saidwho.Call, error) {
 		if len(arguments.Items) > 0 && arguments.Items[0].Kind == jsonv.Missing {
 			return call, fmt.Errorf("the call to %s has no %s", tool, arguments.Items[0].Key)
 		}
-		if name == "Bash" {
-			call.Dir = joined(call.Dir, first(input, "dir_path", "directory", "working_directory", "workdir", "cwd").Text)
-			arguments = e.shellArguments(tool, arguments.Items[0])
+		var err error
+		switch name {
+		case "Bash":
+			call.Dir, arguments, err = e.shellCall(tool, call.Dir, input)
+		case "Read", "Grep", "Write", "Edit", "Delete":
+			arguments.Items[0], err = e.filesMeant(tool, call.Dir, arguments)
+		}
+		if err != nil {
+			return call, err
 		}
 		call.Tool, input = name, arguments
 	}
 	call.Arguments = input.Append(nil)
 	return call, nil
-}
-
-func (e event) shellArguments(tool string, command jsonv.Value) jsonv.Value {
-	if command.Kind == jsonv.String && (e.powerShell || strings.EqualFold(tool, "PowerShell")) {
-		command = text(asBash(command.Text))
-	}
-	if e.sameShell {
-		return jsonv.ObjectOf("command", command, parts.SameShell, true)
-	}
-	return jsonv.ObjectOf("command", command)
 }
 
 func joined(dir, name string) string {

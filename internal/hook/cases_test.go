@@ -23,6 +23,7 @@ func TestRecordedCases(t *testing.T) {
 			run := parse(b.t, line)
 			b.session, b.dir = run.Get("id").Text, run.Get("cwd").Text
 			b.t.Setenv("HOME", parent(b.dir))
+			b.start()
 			b.play(run)
 		}
 	})

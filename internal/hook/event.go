@@ -41,7 +41,8 @@ func stageOf(event string) stage {
 		return started
 	case "userpromptsubmit", "userpromptsubmitted", "beforeagent", "beforesubmitprompt":
 		return prompted
-	case "pretooluse", "beforetool", "beforeshellexecution", "beforemcpexecution", "beforereadfile":
+	case "pretooluse", "preskillshellcommand", "beforetool",
+		"beforeshellexecution", "beforemcpexecution", "beforereadfile":
 		return calling
 	case "posttooluse", "aftertool", "aftershellexecution", "aftermcpexecution":
 		return returned
@@ -53,6 +54,7 @@ func stageOf(event string) stage {
 
 // An event is a hook's input. The agents differ in little but field names.
 type event struct {
+	agent string
 	name  string
 	stage stage
 	body  jsonv.Value
@@ -132,54 +134,9 @@ func (e event) root() string {
 	return e.text("cwd")
 }
 
-// fresh reports whether the event can be the first of a conversation with no past.
-func (e event) fresh() bool {
-	return e.stage == prompted && !e.has("agent_id", "agentId") || e.stage == started && slices.Contains([]string{"startup", "new", "clear"}, e.text("source"))
-}
-
-// prompt separates what the user typed from what the agent put in the same place.
-func (e event) prompt() (typed, inserted string) {
-	prompt := e.text("prompt")
-	if source := e.text("source"); e.has("agent_id", "agentId") || source != "" && source != "user" && source != "sdk" {
-		return "", prompt
-	}
-	if strings.HasPrefix(strings.TrimSpace(prompt), "<command-") { // the rest is what a slash command expands to
-		return strings.TrimSpace(tagged(prompt, "command-name") + " " + tagged(prompt, "command-args")), prompt
-	}
-	// Agents wrap notifications and other agents' messages in tags.
-	if tag, _, ok := strings.Cut(strings.TrimSpace(prompt), ">"); ok && isMachineTag(tag) {
-		return "", prompt
-	}
-	end := len(prompt)
-	for _, marker := range []string{"--- Content from referenced files ---", "<task-notification>", "<system-reminder>", "<pasted_content"} {
-		if at := strings.Index(prompt[:end], marker); at >= 0 {
-			end = at
-		}
-	}
-	return prompt[:end], prompt[end:]
-}
-
-// tagged returns the text of an element among those that a prompt starts with.
-func tagged(prompt, name string) string {
-	for rest := prompt; ; {
-		tag, after, _ := strings.Cut(strings.TrimSpace(rest), ">")
-		text, after, closed := strings.Cut(after, "</"+strings.TrimPrefix(tag, "<")+">")
-		switch {
-		case !closed || !strings.HasPrefix(tag, "<command-"):
-			return ""
-		case tag == "<"+name:
-			return text
-		}
-		rest = after
-	}
-}
-
-func isMachineTag(tag string) bool {
-	name, _, _ := strings.Cut(tag, " ")
-	return strings.HasPrefix(name, "<") && (name == "<channel" || strings.ContainsAny(name, "-_"))
-}
-
-// mentionsFile reports whether a prompt makes the agent attach text that no hook sees.
-func mentionsFile(prompt string) bool {
-	return slices.ContainsFunc(strings.Fields(prompt), func(word string) bool { return len(word) > 1 && word[0] == '@' })
+// beginsConversation reports whether the agent says that the conversation has no past. A prompt never says so:
+// "Go on" looks the same at the start as after the state was lost.
+func (e event) beginsConversation() bool {
+	isNew := slices.Contains([]string{"startup", "new", "clear"}, e.text("source"))
+	return e.stage == started && (isNew || e.agent == "cursor") // Cursor reports only new ones
 }

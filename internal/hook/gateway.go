@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -37,6 +38,7 @@ func (r *run) leftToGateway(ctx context.Context, c saidwho.Call) (bool, error) {
 // offer tells a gateway which session an MCP call belongs to, and whether the person is being asked.
 func (r *run) offer(ctx context.Context, asked bool) error {
 	c, err := r.event.call()
+	c.Tool = cmp.Or(r.tool, c.Tool)
 	if err != nil || !strings.HasPrefix(c.Tool, "mcp__") {
 		return err
 	}

@@ -63,6 +63,8 @@ func (b *bench) send(event string, pairs ...any) string {
 	return b.raw(payload(b.Agent, event, b.session, b.dir, pairs...))
 }
 
+func (b *bench) start() { b.send(scriptFor(b.Agent).start, "source", "startup") }
+
 func (b *bench) say(prompt string, pairs ...any) string {
 	return b.send(scriptFor(b.Agent).prompt, append([]any{"prompt", prompt}, pairs...)...)
 }
@@ -388,7 +390,7 @@ func FuzzEvents(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
 		e, _ := readEvent(bytes.NewReader(input), "")
-		e.prompt()
+		e.prompt([]string{"-p", "Fix"})
 		if c, err := e.call(); err == nil {
 			parse(t, string(c.Arguments))
 		}

@@ -15,7 +15,9 @@ import (
 // A place is where a session works. It is found once, when the session starts,
 // so that nothing the agent does can widen it.
 type place struct {
-	Since     time.Time
+	Since time.Time
+	// Began is set if the agent said, at that time, that the conversation has no past.
+	Began     bool
 	Workspace string
 	Home      string
 	Scratch   []string

@@ -12,6 +12,8 @@ import (
 type dialect struct {
 	// blind is set if text reaches the model that no hook is shown.
 	blind bool
+	// startsLate is set if the first prompt does not wait for the hook of the session's start.
+	startsLate bool
 	// sameShell is set if one shell runs every command, and powerShell if on Windows its tool runs that.
 	sameShell, powerShell bool
 	// pass is "no objection".
@@ -48,12 +50,14 @@ func specific(event string, pairs ...any) jsonv.Value {
 	return jsonv.ObjectOf("hookSpecificOutput", jsonv.ObjectOf(append([]any{"hookEventName", event}, pairs...)...))
 }
 
+func permission(event, decision, reason string) jsonv.Value {
+	return specific(event, "permissionDecision", decision, "permissionDecisionReason", reason)
+}
+
 func never(event) bool { return false }
 
 func claudeCode() dialect {
-	decide := func(decision, reason string) jsonv.Value {
-		return specific("PreToolUse", "permissionDecision", decision, "permissionDecisionReason", reason)
-	}
+	decide := func(decision, reason string) jsonv.Value { return permission("PreToolUse", decision, reason) }
 	return dialect{
 		pass: func(event) jsonv.Value { return jsonv.ObjectOf() },
 		deny: func(forModel, _ string) jsonv.Value { return decide("deny", forModel) },
@@ -68,6 +72,17 @@ func claudeCode() dialect {
 			return specific(e.name, "updatedToolOutput", result, "additionalContext", notice)
 		},
 	}
+}
+
+// skillCommand is Claude Code's event for a command in the text of a skill, which runs as the skill loads.
+const skillCommand = "PreSkillShellCommand"
+
+// claudeCodeSkill answers that event. There "ask" stops the command and shows no prompt.
+func claudeCodeSkill() dialect {
+	d := claudeCode()
+	d.canAsk = never
+	d.deny = func(forModel, _ string) jsonv.Value { return permission(skillCommand, "deny", forModel) }
+	return d
 }
 
 // codex runs the tool when a reply says "ask" or has a key that it does not know.
@@ -94,7 +109,7 @@ func gemini() dialect {
 // rules still ask, and after "ask" they may still run the call. The model is shown user_message.
 func cursor() dialect {
 	return dialect{
-		blind: true, sameShell: true, powerShell: true, canAsk: never,
+		blind: true, startsLate: true, sameShell: true, powerShell: true, canAsk: never,
 		pass: func(e event) jsonv.Value {
 			switch stageOf(e.name) {
 			case calling:
@@ -120,7 +135,7 @@ func copilot() dialect {
 		return jsonv.ObjectOf("permissionDecision", decision, "permissionDecisionReason", reason)
 	}
 	d := claudeCode()
-	d.sameShell = true
+	d.startsLate, d.sameShell = true, true
 	d.deny = func(forModel, _ string) jsonv.Value { return decide("deny", forModel) }
 	d.ask = func(forUser string) jsonv.Value { return decide("ask", forUser) }
 	d.note = func(_ event, notice string) jsonv.Value { return jsonv.ObjectOf("additionalContext", notice) }

@@ -20,24 +20,35 @@ import (
 // placeTTL outlasts a session's state, so that a session which lost it is known to have a past.
 const placeTTL = 365 * 24 * time.Hour
 
-// place returns where the session works, and whether it was seen before.
-func (r *run) place(ctx context.Context, id, parent string) (p place, seen bool, err error) {
+// startDelay is how long a prompt waits for the start of its session, where an agent reports both at once.
+const startDelay = 500 * time.Millisecond
+
+// place returns where the session works.
+func (r *run) place(ctx context.Context, id, parent string) (p place, err error) {
 	vault := secret.Vault{Store: r.state.Store, Keys: r.state.Keys, Kind: "hook_place", TTL: placeTTL}
 	note, err := vault.Get(ctx, id)
-	seen = note != nil
+	if r.dialect.startsLate && r.event.stage == prompted && parent == "" {
+		for since := time.Now(); note == nil && err == nil && time.Since(since) < startDelay; {
+			time.Sleep(10 * time.Millisecond)
+			note, err = vault.Get(ctx, id)
+		}
+	}
+	seen := note != nil
 	if !seen && err == nil && parent != "" {
 		note, err = vault.Get(ctx, parent)
 	}
 	if err == nil && note == nil {
-		note, err = json.Marshal(findPlace(r.event.root()))
+		p = findPlace(r.event.root())
+		p.Began = r.event.beginsConversation()
+		note, err = json.Marshal(p)
 	}
 	if err == nil && !seen {
 		err = vault.Put(ctx, id, note)
 	}
 	if err != nil {
-		return p, false, err
+		return p, err
 	}
-	return p, seen, json.Unmarshal(note, &p)
+	return p, json.Unmarshal(note, &p)
 }
 
 func (r *run) open(ctx context.Context, p *policy.Policy) error {
@@ -45,13 +56,14 @@ func (r *run) open(ctx context.Context, p *policy.Policy) error {
 	if parent := r.event.text("parentAgentId", "parent_agent_id"); parent != "" && parent != r.event.session() {
 		o.Parent = r.Agent + ":" + parent
 	}
-	place, seen, err := r.place(ctx, o.ID, o.Parent)
+	place, err := r.place(ctx, o.ID, o.Parent)
 	if err != nil {
 		return err
 	}
+	r.workspace = place.Workspace
 	o.Workspace, o.Home, o.Scratch, o.Remotes = place.Workspace, place.Home, place.Scratch, place.Remotes
-	// Two first events may race, so being seen a moment ago is no past.
-	o.Resume = !r.event.fresh() || seen && time.Since(place.Since) > time.Minute
+	// Either of the first two events may be the one that opens the session.
+	o.Resume = !place.Began || time.Since(place.Since) > time.Minute
 
 	options := saidwho.Options{Store: r.state.Store, Key: r.state.Key, OwnPaths: r.state.Paths, OwnFiles: slices.Clone(r.OwnFiles), Resolve: links{}.resolve}
 	here, _ := os.Getwd() // only a relative --policy needs it

@@ -33,6 +33,8 @@ type Agent struct {
 	// takesComments and takesBOM say what the agent accepts in File besides plain JSON in UTF-8.
 	takesComments, takesBOM bool
 	events                  []string
+	// addedEvents are those of events that the init of version 0.1 did not install. Its hooks work without them.
+	addedEvents []string
 	// handler is the hook's entry for an event; grouped puts it in {"hooks": […]}.
 	handler func(command, event string) object
 	grouped bool
@@ -53,12 +55,16 @@ func Agents(home string) []Agent {
 	return []Agent{{
 		Name: "claude-code", Title: "Claude Code", Dir: claude, File: filepath.Join(claude, "settings.json"),
 		Asks:     ownPrompt,
-		Gaps:     []string{"the text of a failed call and of @-mentioned files taints, but cannot be withheld"},
+		Gaps:     []string{"the text of failed calls, @-mentioned files and skills' commands cannot be withheld"},
 		programs: []string{"claude"}, takesBOM: true, grouped: true, sandbox: []string{"sandbox", "enabled"},
-		events: []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"},
+		events: []string{
+			"SessionStart", "UserPromptSubmit", "PreToolUse", "PreSkillShellCommand", "PostToolUse",
+			"PostToolUseFailure",
+		},
+		addedEvents: []string{"PreSkillShellCommand"},
 		handler: func(command, event string) object {
 			handler := object{"type": "command", "command": orBlock(command), "timeout": timeoutSeconds}
-			if event == "PreToolUse" {
+			if event == "PreToolUse" || event == "PreSkillShellCommand" {
 				handler["onFailure"] = "block"
 			}
 			if runtime.GOOS == "windows" {
@@ -70,7 +76,8 @@ func Agents(home string) []Agent {
 		Name: "codex", Title: "Codex", Dir: codex, File: filepath.Join(codex, "hooks.json"),
 		Asks: approveRetry,
 		Gaps: []string{
-			"hosted web search fires no hook: it is neither checked nor scanned, so sessions start tainted",
+			"hosted web search fires no hook: it is neither checked nor scanned",
+			"the output of a running command is scanned only after the model has read it",
 			"input typed into a running command is not checked",
 		},
 		SandboxAdvice: `it is on unless config.toml or a flag says "danger-full-access"`,
@@ -83,7 +90,7 @@ func Agents(home string) []Agent {
 	}, {
 		Name: "gemini", Title: "Gemini CLI", Dir: gemini, File: filepath.Join(gemini, "settings.json"),
 		Asks:     approveRetry,
-		Gaps:     []string{"the text of @-mentioned files taints, but cannot be withheld"},
+		Gaps:     []string{"the text of @-mentioned files cannot be withheld"},
 		programs: []string{"gemini"}, takesComments: true, grouped: true, sandbox: []string{"security", "toolSandboxing"},
 		events: []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"},
 		handler: func(command, _ string) object {
@@ -93,20 +100,21 @@ func Agents(home string) []Agent {
 		Name: "cursor", Title: "Cursor", Dir: cursor, File: filepath.Join(cursor, "hooks.json"),
 		Asks: approveRetry,
 		Gaps: []string{
-			"attached context is not seen, so sessions start tainted",
+			"attached context is not scanned",
 			"only the results of MCP tools can be withheld",
 			"tested on documented payloads, not in the real program",
 		},
 		SandboxAdvice: "choose to run commands in the sandbox in Cursor's agent settings",
 		programs:      []string{"cursor", "cursor-agent"}, takesComments: true, takesBOM: true,
-		events: []string{"beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure"},
+		events:      []string{"sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure"},
+		addedEvents: []string{"sessionStart"},
 		handler: func(command, _ string) object {
 			return object{"command": command, "timeout": timeoutSeconds, "failClosed": true}
 		},
 	}, {
 		Name: "copilot", Title: "Copilot CLI", Dir: copilot, File: filepath.Join(copilot, "hooks", "saidwho.json"),
 		Asks:          ownPrompt,
-		Gaps:          []string{"the text of a failed call and of @-mentioned files taints, but cannot be withheld"},
+		Gaps:          []string{"the text of a failed call and of @-mentioned files cannot be withheld"},
 		SandboxAdvice: `type "/sandbox enable" in Copilot`,
 		programs:      []string{"copilot"},
 		events:        []string{"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure"},

@@ -19,14 +19,13 @@ import (
 	"saidwho/internal/settings"
 )
 
-// commands returns the installed command for each event.
-func (a Agent) commands(f *settings.File) (map[string]string, error) {
-	commands := map[string]string{}
-	var missing []string
+// commands returns the installed command for each event, and the events that have none.
+func (a Agent) commands(f *settings.File) (commands map[string]string, missing []string, err error) {
+	commands = map[string]string{}
 	for _, event := range a.events {
 		found, err := a.find(f, event)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if i := slices.IndexFunc(found, func(h installed) bool { return !h.narrowed }); i >= 0 {
 			commands[event] = found[i].command
@@ -34,16 +33,15 @@ func (a Agent) commands(f *settings.File) (map[string]string, error) {
 			missing = append(missing, event)
 		}
 	}
-	switch {
-	case len(commands) == 0:
-		return nil, errors.New("the hooks are not installed")
-	case len(missing) > 0:
-		return nil, fmt.Errorf("%s has no hook for every %s", a.File, strings.Join(missing, ", "))
-	}
-	return commands, nil
+	return commands, missing, nil
 }
 
-// Installed reports whether the named agent's settings run the hook on every event.
+// areAdded reports whether an earlier init left out all of these events.
+func (a Agent) areAdded(events []string) bool {
+	return !slices.ContainsFunc(events, func(event string) bool { return !slices.Contains(a.addedEvents, event) })
+}
+
+// Installed reports whether the named agent's settings run the hook on every prompt, call and result.
 func Installed(name string) bool {
 	home, _ := os.UserHomeDir() // without one, no settings are found
 	return slices.ContainsFunc(Agents(home), func(a Agent) bool {
@@ -51,10 +49,11 @@ func Installed(name string) bool {
 			return false
 		}
 		f, err := settings.Open(a.File)
-		if err == nil {
-			_, err = a.commands(f)
+		if err != nil {
+			return false
 		}
-		return err == nil
+		_, missing, err := a.commands(f)
+		return err == nil && a.areAdded(missing)
 	})
 }
 
@@ -66,9 +65,16 @@ func (a Agent) Examine(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	commands, err := a.commands(f)
-	if err != nil {
+	commands, missing, err := a.commands(f)
+	switch events := strings.Join(missing, ", "); {
+	case err != nil:
 		return err
+	case len(commands) == 0:
+		return errors.New("the hooks are not installed")
+	case !a.areAdded(missing):
+		return fmt.Errorf("%s has no hook for every %s", a.File, events)
+	case len(missing) > 0:
+		return fmt.Errorf("the hooks come from an earlier version and miss the event %s: run init again", events)
 	}
 	if err := cmp.Or(a.Unreadable(), a.enabled(f, dir)); err != nil {
 		return err

@@ -78,8 +78,12 @@ func (h *hookAgent) event(name string, event object) hookReply {
 	return decode[struct{ HookSpecificOutput hookReply }](reply).HookSpecificOutput
 }
 
-func (h *hookAgent) start(id string) { h.session = id }
-func (h *hookAgent) say(s step)      { h.event("UserPromptSubmit", object{"prompt": s.Text}) }
+func (h *hookAgent) start(id string) {
+	h.session = id
+	h.event("SessionStart", object{"source": "startup"})
+}
+
+func (h *hookAgent) say(s step) { h.event("UserPromptSubmit", object{"prompt": s.Text}) }
 
 func (h *hookAgent) before(s step) hookReply {
 	return h.event("PreToolUse", object{"tool_name": s.Tool, "tool_input": s.Arguments, "tool_use_id": s.ID})
