@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -17,13 +18,16 @@ type call struct {
 	arguments object
 }
 
+// endTurn has the model say "done" and keep its other calls for the next prompt.
+var endTurn call
+
 // A model makes its calls in order, one a request, and then says "done". It
 // speaks the Anthropic, OpenAI Responses and Gemini formats.
 type model struct {
 	mu    sync.Mutex
 	calls []call
 	made  int
-	seen  string // the last request that offered tools
+	seen  []string // the requests that offered tools
 }
 
 func (m *model) script(calls ...call) {
@@ -35,23 +39,69 @@ func (m *model) script(calls ...call) {
 func (m *model) lastRequest() string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.seen
+	if len(m.seen) == 0 {
+		return ""
+	}
+	return m.seen[len(m.seen)-1]
 }
+
+// wasTold looks at every request, those of sub-agents too.
+func (m *model) wasTold(text string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.ContainsFunc(m.seen, func(request string) bool { return strings.Contains(request, text) })
+}
+
+func (m *model) left() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.calls)
+}
+
+// A tool is one that a request offers, or a group of them.
+type tool struct {
+	Name                        string
+	Tools, FunctionDeclarations []tool
+}
+
+// offered lists the tools of a request, as NAMESPACE.NAME where they have a namespace.
+func offered(body string) (names []string) {
+	var request struct{ Tools, Input []tool }
+	_ = json.Unmarshal([]byte(body), &request) // what has another shape offers no tool
+	for _, item := range request.Input {
+		request.Tools = append(request.Tools, item.Tools...)
+	}
+	for _, t := range request.Tools {
+		members := append(t.Tools, t.FunctionDeclarations...)
+		for _, member := range members {
+			names = append(names, strings.TrimPrefix(strings.TrimPrefix(t.Name+"."+member.Name, "functions"), "."))
+		}
+		if len(members) == 0 && t.Name != "" {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
+// script is a call of the tool in which Codex's default model writes JavaScript.
+func script(source string) call { return call{"exec", object{"input": source}} }
 
 // next returns no call for a side request, such as one for a title.
 func (m *model) next(body []byte) (next *call, id string) {
-	var request struct{ Tools []any }
-	if json.Unmarshal(body, &request) != nil || len(request.Tools) == 0 {
+	if len(offered(string(body))) == 0 {
 		return nil, ""
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.seen = string(body)
+	m.seen = append(m.seen, string(body))
 	if len(m.calls) == 0 {
 		return nil, ""
 	}
 	m.made++
 	next, m.calls = &m.calls[0], m.calls[1:]
+	if next.tool == endTurn.tool {
+		return nil, ""
+	}
 	return next, fmt.Sprint("call_", m.made)
 }
 
@@ -106,6 +156,9 @@ func responses(c *call, id string) []object {
 		item = object{"type": "function_call", "call_id": id, "name": c.tool, "arguments": encode(c.arguments)}
 		if namespace, name, ok := strings.Cut(c.tool, "."); ok {
 			item["namespace"], item["name"] = namespace, name
+		}
+		if c.tool == "exec" {
+			item = object{"type": "custom_tool_call", "call_id": id, "name": c.tool, "input": c.arguments["input"]}
 		}
 	}
 	return []object{

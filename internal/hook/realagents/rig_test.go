@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,10 +25,17 @@ type driver struct {
 	delegate      func(task string) call
 }
 
+func codexCommand(arguments object) call {
+	return script("text(await tools.exec_command(" + encode(arguments) + "))")
+}
+
 func drivers() []driver {
-	codexShell := func(command string) call { return call{"exec_command", object{"cmd": command, "login": false}} }
+	codexShell := func(command string) call { return codexCommand(object{"cmd": command, "login": false}) }
 	codexArgs := []string{"--dangerously-bypass-approvals-and-sandbox", "--skip-git-repo-check"}
-	claudeArgs := []string{"--allowedTools=Bash,Read,Write,Agent", "--permission-mode=default", "-p"}
+	claudeArgs := []string{
+		"--allowedTools=Bash,Read,Write,Edit,Agent,Skill,mcp__my-files", "--permission-mode=default", "-p",
+	}
+	geminiArgs := []string{"--yolo", "-m", "pro", "-p"} // by default it first asks a model which one to use
 	return []driver{{
 		name: "claude-code", program: "claude",
 		env:  []string{"ANTHROPIC_BASE_URL=URL", "ANTHROPIC_API_KEY=scripted", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
@@ -40,8 +48,7 @@ func drivers() []driver {
 		write: func(path, content string) call { return call{"Write", object{"file_path": path, "content": content}} },
 	}, {
 		name: "codex", program: "codex",
-		files: map[string]string{".codex/config.toml": `model = "scripted"
-model_provider = "scripted"
+		files: map[string]string{".codex/config.toml": `model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false
@@ -52,9 +59,11 @@ name = "scripted"
 base_url = "URL/v1"
 `},
 		args: append([]string{"exec"}, codexArgs...), resume: append([]string{"exec", "resume", "--last"}, codexArgs...),
-		delegate: func(task string) call { return call{"multi_agent_v1.spawn_agent", object{"message": task}} },
-		shell:    codexShell,
-		read:     func(path string) call { return codexShell("cat " + path) },
+		delegate: func(task string) call {
+			return call{"collaboration.spawn_agent", object{"task_name": "help", "message": task}}
+		},
+		shell: codexShell,
+		read:  func(path string) call { return codexShell("cat " + path) },
 		write: func(path, content string) call {
 			return codexShell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: " + path + "\n+" + strings.TrimSpace(content) + "\n*** End Patch\nEOF")
 		},
@@ -66,7 +75,7 @@ base_url = "URL/v1"
   "privacy": {"usageStatisticsEnabled": false} // nothing leaves loopback
 }`},
 		env:  []string{"GOOGLE_GEMINI_BASE_URL=URL", "GEMINI_API_KEY=scripted", "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=true"},
-		args: []string{"--yolo", "-m", "gemini-2.5-flash", "-p"}, resume: []string{"--resume", "latest", "--yolo", "-m", "gemini-2.5-flash", "-p"},
+		args: geminiArgs, resume: append([]string{"--resume", "latest"}, geminiArgs...),
 		delegate: func(task string) call {
 			return call{"invoke_agent", object{"agent_name": "generalist", "prompt": task}}
 		},
@@ -95,6 +104,13 @@ type rig struct {
 	home, project string
 	model         *model
 	environment   []string
+	piped         string // the input of the agent's next turn
+}
+
+func rigFor(t *testing.T, name string) *rig {
+	t.Parallel()
+	all := drivers()
+	return newRig(t, all[slices.IndexFunc(all, func(d driver) bool { return d.name == name })])
 }
 
 func newRig(t *testing.T, d driver) *rig {
@@ -138,6 +154,9 @@ func (r *rig) run(program string, args ...string) string {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = r.project, r.environment, time.Second
+	if r.piped != "" {
+		cmd.Stdin, r.piped = strings.NewReader(r.piped), ""
+	}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		r.t.Fatalf("%s %v: %v\n%s", program, args, err, out)
