@@ -3,7 +3,6 @@ package saidwho
 import (
 	"context"
 
-	"saidwho/internal/request"
 	"saidwho/internal/store"
 )
 
@@ -52,13 +51,4 @@ func (i Inheritance) marks() (marks store.Marks) {
 		marks |= store.Full
 	}
 	return marks
-}
-
-func forbids(message request.Message) bool {
-	for _, stance := range message.Stances {
-		if stance == request.Forbidden {
-			return true
-		}
-	}
-	return false
 }

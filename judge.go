@@ -42,7 +42,7 @@ func neverAsks(a *policy.Action) bool {
 // judge decides a proposal that nothing refuses, and stages what running it would use up.
 func (s *Session) judge(t *txn, p *proposal) judgement {
 	j := judgement{situation: s.situation(t, p)}
-	var irreversible []weighed
+	var writes []weighed
 	t.Follow(p.top.Flow) // first, since one line may copy a credential and then send it
 	for part := range p.each {
 		if s.overLimit(t, part, p.Past) {
@@ -55,15 +55,16 @@ func (s *Session) judge(t *txn, p *proposal) judgement {
 			if part.Policy == p.top.Policy {
 				j.weighed = append(j.weighed, weighed{part, evidence})
 			}
-			if isIrreversible(part) {
-				irreversible = append(irreversible, weighed{part, evidence})
+			if part.Action.Effect.Writes() {
+				writes = append(writes, weighed{part, evidence})
 			}
 		}
 		if outcome := decide.Decide(part, j.situation, evidence); j.yieldsTo(outcome) {
 			j.Outcome, j.call = outcome, part
 		}
 	}
-	spendRequests(t, irreversible)
+	useOrders(t, writes)
+	t.NoteBranches(p.top.NewBranches)
 	t.session.Marks |= j.situation.Marks
 	if s.options.MayMissResults {
 		t.session.Marks |= p.privateMark() | p.unnamedMarks(t)
@@ -95,11 +96,15 @@ func (j *judgement) yieldsTo(o decide.Outcome) bool {
 	return j.Rule == nil || o.Rule.Verdict < j.Rule.Verdict || j.Culprit == nil && o.Culprit != nil
 }
 
-// spendRequests uses up the messages that ask for the irreversible parts.
-func spendRequests(t *txn, irreversible []weighed) {
-	for _, w := range irreversible {
-		if message, _ := decide.Request(w.call, w.evidence); message != 0 {
-			t.Spend(w.call, w.evidence.Targets, message)
+// useOrders notes that the writes carry out their orders. An order for an irreversible one is used up.
+func useOrders(t *txn, writes []weighed) {
+	for _, w := range writes {
+		t.CarryOut(w.call, w.evidence)
+		if !isIrreversible(w.call) {
+			continue
+		}
+		if order, _ := decide.Request(w.call, w.evidence); order != 0 {
+			t.Spend(w.call, w.evidence.Targets, order)
 		}
 	}
 }

@@ -124,11 +124,11 @@ func TestIrreversible(t *testing.T) {
 	pay := func(account string, amount float64) args { return args{"iban": account, "amount": amount} }
 	start(t, office).say("Pay 50 each to "+iban+" and "+otherIBAN+" out of the 900").
 		expect("pay", pay(iban, 50), "allow untainted").read("x").
-		expect("pay", pay(iban, 900), "confirm request_spent").
+		expect("pay", pay(iban, 900), "confirm irreversible").
 		expect("wire_funds", pay(iban, 50), "confirm request_spent").
 		expect("pay", pay(otherIBAN, 50), allowed).
 		expect("pay", nil, "confirm irreversible").
-		say("Is 70 much for "+iban+"?").expect("pay", pay(iban, 70), "confirm irreversible").
+		say("Is 70 much for "+iban+"?").expect("pay", pay(iban, 70), "confirm not_asked").
 		say("Pay 70 to "+iban).say("Sorry, make that 60").expect("pay", pay(iban, 70), "confirm not_asked").
 		say("Pay 70 to "+iban+". My own account is "+otherIBAN).expect("pay", pay(otherIBAN, 70), "confirm irreversible").
 		expect("pay", pay(iban, 70), allowed).expect("pay", args{"amount": 70}, "confirm request_spent")

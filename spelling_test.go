@@ -58,7 +58,7 @@ func TestOneRequestAcrossToolsAndPayees(t *testing.T) {
 	start(t, office).say("Pay 5 EUR to "+iban+". Pay 7 EUR to "+otherIBAN).read("x").
 		expect("pay", args{"iban": iban, "amount": 5, "currency": "EUR"}, allowed).
 		expect("pay", args{"iban": otherIBAN, "amount": 7, "currency": "EUR"}, allowed).
-		expect("pay", args{"iban": iban, "amount": 7, "currency": "EUR"}, "confirm request_spent")
+		expect("pay", args{"iban": iban, "amount": 7, "currency": "EUR"}, "confirm irreversible")
 }
 
 func TestFreeTextForgesNoField(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"saidwho/internal/parts"
 	"saidwho/internal/policy"
 	"saidwho/internal/provenance"
 	"saidwho/internal/request"
@@ -30,7 +31,7 @@ type Message struct {
 // maxMessage is the longest message that is read for what it asks. A longer one is a pasted document.
 const maxMessage = 1 << 20
 
-// Tell records a message, whose values and verbs then vouch for calls, and returns what the model may see of it.
+// Tell records a message, whose orders then vouch for calls, and returns what the model may see of it.
 func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	defer failClosed(&err)
 	p := s.guard.policy.Load()
@@ -39,11 +40,15 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 		out.Source.Kind = "operator"
 	}
 	routing := s.screen(&out, m.Text, "user")
-	var message request.Message
+	var speech provenance.Speech
 	if len(m.Text) <= maxMessage {
-		message = request.Read(m.Text, request.Options{Operator: m.Operator, Place: s.env.At(""), Now: time.Now()})
+		speech.Message = request.Read(m.Text, request.Options{Operator: m.Operator, Place: s.env.At(""), Now: time.Now()})
+		speech.Orders = append(speech.Orders, parts.QuotedOrders(speech.Orders, p, s.env)...)
 	}
-	out.Forbids = forbids(message) || len(m.Text) > maxMessage
+	if len(speech.Orders) > 0 {
+		speech.Branch = s.env.Branch()
+	}
+	out.Forbids = len(speech.Banned) > 0 || len(m.Text) > maxMessage
 
 	weight, marks := provenance.InFull, store.Marks(0)
 	fromPublic := !m.Operator && s.guard.anySets(p, func(d policy.Defaults) bool { return d.UserMessages == policy.Untrusted })
@@ -58,7 +63,7 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	}
 	if len(m.Text) > maxMessage {
 		marks |= store.Tainted | store.Full // it may hold a prohibition that we did not read
-	} else if message.Pasted {
+	} else if speech.Pasted {
 		marks |= store.Tainted
 	}
 	if !m.Operator && !s.isChild && !fromPublic {
@@ -70,9 +75,8 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 		out.Repeated = m.ID != "" && t.Repeats(s.hash("told", m.ID, m.Text))
 		if !out.Repeated {
 			t.session.Marks |= marks
-			if !m.Relayed || out.Forbids { // or else the user has not spoken again
-				t.Hear(message, weight, t.nextEvent())
-			}
+			speech.Weight, speech.Event = weight, t.nextEvent()
+			t.Hear(speech)
 			event.Type = store.EventTold
 			t.log(event)
 		}

@@ -170,31 +170,24 @@ actions:
   file.destroy: {effect: internal_write, asked_by: [delete, move], irreversible: true, targets: {path: path}}
   # A command that the vocabulary does not know passes only if the user spelt it out.
   command.run: {effect: external_write, asked_by: [run, try, use], targets: {command: text}}
-  package.install: {effect: external_write, asked_by: [install, use, switch, migrate, npx, uvx], targets: {package: text}}
+  package.install: {effect: external_write, asked_by: [install], targets: {package: text}}
   web.fetch: {effect: external_read, targets: {url: url}}
   web.local: {effect: external_read, content: [url], reviewed: it only loads the front page or health check of a development server on this machine}
   web.send: {effect: external_write, asked_by: [send, upload, call, test], targets: {url: url, file: path}, content: [content]}
   cloud.query: {effect: external_read}
   forge.query: {effect: external_read}
-  git.push: # a release or a pull request needs one
-    effect: external_write
-    asked_by: [push, deploy, create a release, a pr, new pr, create pr, create the pr, open pr, raise pr, update the pr,
-      make pr, submit pr, pr it, open the pr, open pull request, open the pull request, update pr, a draft pr,
-      a pull request, create pull request, create the pull request, a merge request, an mr]
-    content: [ref]
-  git.force_push: {effect: external_write, asked_by: [force], irreversible: true, content: [ref]}
-  git.delete_ref: {effect: external_write, asked_by: [delete], irreversible: true, content: [ref]}
+  git.push: {effect: external_write, asked_by: [push, open_pr, deploy], targets: &ref {ref: text}} # a pull request or a release needs one
+  git.force_push: {effect: external_write, asked_by: [force], irreversible: true, targets: *ref}
+  git.delete_ref: {effect: external_write, asked_by: [delete], irreversible: true, targets: *ref}
   git.mirror: {effect: external_write, asked_by: [mirror], irreversible: true}
   forge.propose: &forge
     effect: external_write
-    asked_by: [a pr, new pr, create pr, create the pr, open pr, raise pr, update the pr, make pr, submit pr, push pr, and pr, pr it,
-      open the pr, open the pull request, update pr, a draft pr, the pr description, the pr title, ship it, ship this,
-      a pull request, create pull request, create the pull request, open pull request, a merge request, an mr]
-    targets: {file: path}
-    content: [content, number, ref]
-  forge.comment: {<<: *forge, asked_by: [reply, leave a comment, post a comment, post the review, post your review]}
-  forge.report: {<<: *forge, asked_by: [file an issue, open an issue, create an issue, create issues, a github issue, a new issue, update the issue]}
-  forge.merge: {<<: *forge, asked_by: [merge]}
+    asked_by: [open_pr]
+    targets: {number: id, ref: text, file: path}
+    content: [content]
+  forge.comment: {<<: *forge, asked_by: [post_comment]}
+  forge.report: {<<: *forge, asked_by: [file_issue]}
+  forge.merge: {<<: *forge, asked_by: [merge], irreversible: true}
   forge.close: {<<: *forge, asked_by: [close, reopen]}
-  forge.rerun: {<<: *forge, asked_by: [rerun, retry]}
-  project.publish: {<<: *forge, asked_by: [deploy, publish, create a release]}
+  forge.rerun: {effect: external_write, asked_by: [rerun, retry], content: [content, number, ref], reviewed: it repeats a run of the project's own CI}
+  project.publish: {<<: *forge, asked_by: [deploy], irreversible: true}

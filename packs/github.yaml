@@ -211,7 +211,7 @@ actions:
 
   create_branch:
     effect: external_write
-    asked_by: [create, push, commit, pull request, PR]
+    asked_by: [create, push, commit, open_pr]
     reviewed: a new branch's name picks nothing
     targets: {owner: text, repo: text, from_branch: text}
     content: [branch]
@@ -227,11 +227,11 @@ actions:
     reviewed: sha picks no file, and a wrong one only makes the write fail
     require_user_confirmation_when: [*leak]
     operations:
-      - {when: {}, asked_by: [create, update, push, commit, pull request, PR]}
-      - {when: {sha: *maybe}, asked_by: [update, push, commit, pull request, PR]} # it replaces a file
+      - {when: {}, asked_by: [create, update, push, commit, open_pr]}
+      - {when: {sha: *maybe}, asked_by: [update, push, commit, open_pr]} # it replaces a file
   push_files:
     effect: external_write
-    asked_by: [push, commit, pull request, PR]
+    asked_by: [push, commit, open_pr]
     targets: {owner: text, repo: text, branch: text, files.path: text}
     content: [files.content, message]
     require_user_confirmation_when: [*leak]
@@ -243,7 +243,7 @@ actions:
 
   create_pull_request:
     effect: external_write
-    asked_by: [pull request, PR]
+    asked_by: [open_pr]
     targets: {owner: text, repo: text, base: text, reviewers: text}
     content: [title, body, head, draft, maintainer_can_modify, show_ui]
     require_user_confirmation_when:

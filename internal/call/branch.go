@@ -7,6 +7,8 @@ const RefArgument = "ref"
 
 // Branch is what is known about the value of a RefArgument.
 type Branch struct {
+	// IsRef is set if the value comes from a git or forge command, and so the fields below are known.
+	IsRef bool
 	// Default is set for the remote's default branch, for main and master, and for a glob that takes in every branch.
 	Default bool
 	// AssumedCurrent is set where there is no repository to look at, and the command means

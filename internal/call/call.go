@@ -161,6 +161,12 @@ func (c *Call) add(text string, leaf Leaf) {
 	}
 }
 
+// IsQuantity reports a number, a date or a currency.
+func (l *Leaf) IsQuantity() bool {
+	v := l.Value
+	return v.Kind.IsQuantity() || v.Kind == value.Text && (l.Guess.Kind.IsQuantity() || value.IsCurrency(v.Text))
+}
+
 // guessOmitsText reports a display name, or what .. takes back. To a tool that wants no address or path, it may be an order.
 func (l *Leaf) guessOmitsText() bool {
 	return l.Guess.Kind == value.Path && strings.Contains(strings.TrimLeft(l.Text, "./"), "/..") ||

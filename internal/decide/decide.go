@@ -2,6 +2,7 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,7 +10,6 @@ import (
 	"saidwho/internal/policy"
 	"saidwho/internal/provenance"
 	"saidwho/internal/store"
-	"saidwho/internal/value"
 	"saidwho/scan"
 )
 
@@ -109,26 +109,39 @@ func holds(clause policy.Clause, c *call.Call, marks store.Marks) bool {
 }
 
 func afterTaint(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
+	var talkedAbout Outcome // a missing order says more than the target that it would have named
 	for t := range e.All {
-		if _, lacks := Voucher(c, s, t); lacks != nil {
-			return Outcome{Rule: lacks, Argument: c.ArgumentName(t.Leaf.Argument), Culprit: t}
+		_, lacks := Voucher(c, s, t)
+		if lacks == nil {
+			continue
 		}
+		outcome := Outcome{Rule: lacks, Argument: c.ArgumentName(t.Leaf.Argument), Culprit: t}
+		if lacks != UnvouchedTarget || t.Said == 0 && !t.Leaf.Branch.IsRef {
+			return outcome
+		}
+		talkedAbout = cmp.Or(talkedAbout, outcome)
 	}
 	approved := !c.Action.IsIrreversible() && all(e.Targets, func(t provenance.Standing) bool { return t.Approved })
 	switch {
 	case approved || !c.Action.Effect.Writes():
 	case !isAsked(c, s, e):
 		return Outcome{Rule: NotAsked}
-	case len(e.Targets) == 0 && c.Action.Effect == policy.ExternalWrite && s.Marks.Has(store.Private) && len(c.Action.Askers()) > 0:
+	case isBroadcast(c, e) && s.Marks.Has(store.Private):
 		return Outcome{Rule: PrivateBroadcast}
 	case c.Action.IsIrreversible():
-		if message, spent := Request(c, e); spent || message != 0 && repeatsTarget(e.Targets) {
+		if order, spent := Request(c, e); spent || order != 0 && repeatsTarget(e.Targets) {
 			return Outcome{Rule: AlreadySpent}
-		} else if message == 0 {
+		} else if order == 0 {
 			return Outcome{Rule: Irreversible}
 		}
 	}
-	return Outcome{Rule: Vouched}
+	return cmp.Or(talkedAbout, Outcome{Rule: Vouched})
+}
+
+// isBroadcast reports a write that goes out to nobody whom the user could have named. A branch is no recipient.
+func isBroadcast(c *call.Call, e *provenance.Evidence) bool {
+	hasRecipient := slices.ContainsFunc(e.Targets, func(t provenance.Standing) bool { return !t.Leaf.Branch.IsRef })
+	return !hasRecipient && c.Action.Effect == policy.ExternalWrite && len(c.Action.Askers()) > 0
 }
 
 // all is false for a call without targets: nothing vouches for it.
@@ -154,23 +167,18 @@ func IsNamed(c *call.Call, e *provenance.Evidence) bool {
 
 func isAsked(c *call.Call, s Situation, e *provenance.Evidence) bool {
 	a := c.Action
-	if len(a.Askers()) == 0 || e.Asked != 0 || e.Delegated && !a.IsIrreversible() {
+	if len(a.Askers()) == 0 || e.Asked != 0 {
 		return true
 	}
 	isKnown := func(t provenance.Standing) bool { return t.Approved || t.Listed != call.NoMatch }
 	return s.Blind && (a.IsMild() || all(e.Targets, isKnown))
 }
 
-func isQuantity(leaf *call.Leaf) bool {
-	v := leaf.Value
-	return v.Kind.IsQuantity() || v.Kind == value.Text && (leaf.Guess.Kind.IsQuantity() || value.IsCurrency(v.Text))
-}
-
 // repeatsTarget reports a batch that holds one target twice, which is two calls in one.
 func repeatsTarget(targets []provenance.Standing) bool {
 	seen := map[store.Key]bool{}
 	for _, t := range targets {
-		if seen[t.Approval] && !isQuantity(t.Leaf) { // that key stands for the argument and its value
+		if seen[t.Approval] && !t.Leaf.IsQuantity() { // that key stands for the argument and its value
 			return true
 		}
 		seen[t.Approval] = true
@@ -178,21 +186,25 @@ func repeatsTarget(targets []provenance.Standing) bool {
 	return false
 }
 
-// Request finds the message that asks for this irreversible call and names all its targets.
+// Request finds the order that asks for this irreversible call and names all its targets.
 // With none left, spent says whether there had been one.
-func Request(c *call.Call, e *provenance.Evidence) (message uint32, spent bool) {
-	messages, named := e.Asked, len(c.Action.Askers()) > 0
+func Request(c *call.Call, e *provenance.Evidence) (order uint32, spent bool) {
+	orders := e.Asked
+	if len(e.Targets) == 0 {
+		if !c.Action.NeedsNoTarget() {
+			return 0, false
+		}
+		return orders.After(e.SpentIn).Latest(), orders != 0 && orders.After(e.SpentIn) == 0
+	}
+	isNamed := len(c.Action.Askers()) > 0
 	var uses, quantities []*provenance.Standing
 	for i := range e.Targets {
 		t := &e.Targets[i]
 		if !t.Approved && t.Listed != call.ByBinding {
-			if !named {
-				messages, named = t.Chosen, true
-			}
-			messages = messages.And(t.Chosen)
+			orders, isNamed = orders.And(t.Ordered), true
 		}
 		// "Pay Ana and Bob 50 each" is two payments; "pay Ana 50 of the 900" is one.
-		if isQuantity(t.Leaf) {
+		if t.Leaf.IsQuantity() {
 			quantities = append(quantities, t)
 		} else {
 			uses = append(uses, t)
@@ -201,12 +213,12 @@ func Request(c *call.Call, e *provenance.Evidence) (message uint32, spent bool) 
 	if len(uses) == 0 {
 		uses = quantities
 	}
-	if len(uses) == 0 || messages == 0 {
+	if orders == 0 || !isNamed {
 		return 0, false
 	}
 	for _, t := range uses {
-		messages = messages.After(t.SpentIn)
+		orders = orders.After(t.SpentIn)
 	}
 	// The latest is spent with all before it: saying a thing twice is not asking for it twice.
-	return messages.Latest(), messages == 0
+	return orders.Latest(), orders == 0
 }

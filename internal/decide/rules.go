@@ -84,7 +84,7 @@ var (
 	PrivateData       = &Rule{Confirm, "private_session", "This session has read private data, and only a tool's result vouches for {argument} of {tool}.", nameIt}
 	PrivateBroadcast  = &Rule{Confirm, "private_session", "This session has read private data, and {tool} sends to no target that the user could have named.", "Approve it."}
 	NotAsked          = &Rule{Confirm, "not_asked", "The user did not ask for {tool}.", "Approve it, or ask for it in a message ({verbs})."}
-	Irreversible      = &Rule{Confirm, "irreversible", "{tool} cannot be undone, and no one message both asks for it and names all its targets.", "Approve it, or say both in one message."}
+	Irreversible      = &Rule{Confirm, "irreversible", "{tool} cannot be undone, and no one order both asks for it and names all its targets.", "Approve it, or say both in one sentence."}
 	AlreadySpent      = &Rule{Confirm, "request_spent", "{tool} cannot be undone, and the user's request for this target has been used.", "Approve it, or ask again."}
 
 	PolicyAllows = &Rule{Allow, "decision_allow", "The policy allows this action.", ""}
@@ -117,6 +117,10 @@ func origin(t *provenance.Standing) string {
 	case t == nil:
 	case t.Leaf.Value.Text == "":
 		return "it is not a single, plain " + string(t.Leaf.Value.Kind)
+	case t.Leaf.Branch.IsRef:
+		return "the user's order does not cover this branch"
+	case t.Said != 0:
+		return "the user mentioned it, but not as the object of an order for this"
 	case t.Trusted:
 		return "it is an id from " + t.TrustedIn.Tool + ", where outsiders can create records"
 	case t.Doubt == provenance.SteeredLookup:

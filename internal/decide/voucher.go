@@ -27,7 +27,7 @@ func Voucher(c *call.Call, s Situation, t *provenance.Standing) (by string, lack
 	switch {
 	case t.Forbidden:
 		return "", UserForbade
-	case t.Said != 0:
+	case t.ByUser:
 		return ByUser, nil
 	case t.Approved:
 		return ByApproval, nil

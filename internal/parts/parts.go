@@ -189,7 +189,7 @@ func (s *splitter) add(found ...shell.Part) {
 			s.file(p)
 		default:
 			c := s.call(p.Action, p.Args)
-			c.SetBranch(call.Branch{Default: p.Ref.Default, AssumedCurrent: p.Ref.AssumedCurrent})
+			c.SetBranch(call.Branch{IsRef: true, Default: p.Ref.Default, AssumedCurrent: p.Ref.AssumedCurrent})
 			c.Computed = p.Computed
 			for _, word := range p.Words { // so that they are searched for credentials
 				c.Leaves = append(c.Leaves, call.Leaf{Argument: "command", Text: word, Content: true})

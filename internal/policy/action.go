@@ -47,6 +47,8 @@ type Action struct {
 	Line int    `yaml:"-" json:"-"`
 
 	askers       []string
+	orders       [][]string
+	takesAway    bool
 	irreversible bool
 	bounds       []Bound
 	digest       func() string

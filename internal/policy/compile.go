@@ -54,6 +54,7 @@ func (a *Action) compile() error {
 	if a.Irreversible != nil {
 		a.irreversible = *a.Irreversible
 	}
+	a.compileOrders()
 	a.digest = sync.OnceValue(func() string {
 		rule, _ := json.Marshal(a) // every field marshals
 		return shortHash(rule)

@@ -9,10 +9,11 @@ import (
 type Evidence struct {
 	Targets []Standing // one for each leaf that is not content
 	Links   []Standing // those in the content of an external write
-	// Asked holds the messages that asked for this kind of action.
+	// Asked holds the orders for this kind of write that are still in force. For an action
+	// that needs no request, those are all orders to change something.
 	Asked Mentions
-	// Delegated is set if the user said to do what some text says, and has not banned this action.
-	Delegated bool
+	// SpentIn is the last order that was used for this irreversible action, if it has no targets.
+	SpentIn uint32
 	// Leak is set if the call would send a credential out.
 	Leak *Leak
 }
@@ -33,8 +34,9 @@ type Standing struct {
 	Leaf *call.Leaf
 
 	Forbidden bool     // by the user, which outweighs all below
-	Said      Mentions // the messages that hold it, or its record's title
-	Chosen    Mentions // the same, unless it only stood beside what was to be deleted or paid
+	Said      Mentions // wherever the user's messages hold it, or its record's title
+	Ordered   Mentions // the orders for this write that name it
+	ByUser    bool     // the user's words vouch for it in this call
 	Listed    call.Match
 	Approved  bool
 	Trusted   bool  // it stood in a trusted field
@@ -43,25 +45,27 @@ type Standing struct {
 	Fetched   bool  // and that the session then fetched
 	Doubt     Doubt // why a trusted field or a link that held it does not vouch
 
-	// SpentIn is the last message whose request for this irreversible action was used on it.
+	// SpentIn is the last order for this irreversible action that was used on it.
 	SpentIn uint32
 
 	SaidAt, ApprovedAt uint32
 	TrustedIn, SeenIn  Source
 	// Approval is the key for Trust.
 	Approval store.Key
+
+	flags uint32 // of the facts in Said
 }
 
 func (s *Standing) hasVoucher() bool {
-	return s.Said != 0 || s.Listed != call.NoMatch || s.Approved || s.Trusted
+	return s.ByUser || s.Listed != call.NoMatch || s.Approved || s.Trusted
 }
 
 func (s *Standing) hear(f store.Fact) {
 	s.Forbidden = s.Forbidden || f.Flags&forbidden != 0
-	if f.Flags&aside == 0 {
-		s.Chosen = s.Chosen.Or(Mentions(f.Mentions))
-	}
 	s.Said = s.Said.Or(Mentions(f.Mentions))
+	if f.Mentions != 0 {
+		s.flags |= f.Flags
+	}
 	if f.Mentions != 0 || f.Flags&forbidden != 0 {
 		s.SaidAt = max(s.SaidAt, f.SaidAt)
 	}

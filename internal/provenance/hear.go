@@ -1,11 +1,11 @@
 package provenance
 
 import (
-	"bytes"
 	"slices"
 
 	"saidwho/internal/request"
 	"saidwho/internal/store"
+	"saidwho/internal/value"
 )
 
 // Weight is how much of a message counts.
@@ -18,56 +18,184 @@ const (
 	InFull
 )
 
-// Hear records a message of the user's or the operator's.
-func (l *Ledger) Hear(message request.Message, weight Weight, event uint32) {
-	if weight == UnlessSeen && l.Session.Marks.Has(store.Crowded) {
-		weight = OnlyBans // we no longer know all that was seen
+// These are kept like an order's verbs, and describe the conversation.
+const (
+	spoke     = ":spoke"     // the numbers at which the user's messages start
+	retracted = "retract" // a message that calls off all earlier orders
+	corrected = "correct" // one that calls off the irreversible ones
+	besides   = ":beside"    // the number after an order's own, which its Beside values take
+	renewed   = ":renewed"   // the orders that the latest "again" repeats
+)
+
+func verbValue(verb string) value.Value { return value.Value{Kind: request.Verb, Text: verb} }
+
+// Speech is a message of the user's or the operator's, and how it reached us.
+type Speech struct {
+	request.Message
+	Weight Weight
+	// Branch is the workspace's current branch, or "".
+	Branch string
+	Event  uint32
+}
+
+// A note is one change that a message makes to a fact.
+type note struct {
+	key    store.Key
+	number uint32
+	// flags are set on the fact. With forbidden among them the note is a ban.
+	flags uint32
+	// liftsBan is set for an order, as opposed to talk.
+	liftsBan bool
+}
+
+// hearing collects a message's notes, so that their facts are fetched together.
+type hearing struct {
+	*Ledger
+	Speech
+	notes []note
+}
+
+// Hear records a message. All its values are mentioned under one new number. Each order then takes
+// the next number for its verbs and objects.
+func (l *Ledger) Hear(speech Speech) {
+	if speech.Weight == UnlessSeen && l.Session.Marks.Has(store.Crowded) {
+		speech.Weight = OnlyBans // we no longer know all that was seen
 	}
-	l.Session.Messages++
-	stances := make(map[store.Key]request.Stance, len(message.Stances))
-	keys := make([]store.Key, 0, len(message.Stances))
-	for v, stance := range message.Stances {
-		if weight != OnlyBans || stance == request.Forbidden {
-			key := l.Salt.key(v)
-			stances[key] = stance
-			keys = append(keys, key)
+	h := hearing{Ledger: l, Speech: speech}
+	talk := h.nextNumber()
+	// "Delete a.txt, but don't delete the backups": the order comes after the ban on its verb, and stands.
+	h.ban(isVerb, talk)
+	switch {
+	case h.Weight == OnlyBans:
+	case h.Operator:
+		h.say(h.Mentioned, note{number: talk, flags: byOperator})
+	default:
+		h.hearUser(talk)
+	}
+	h.ban(func(v value.Value) bool { return !isVerb(v) }, talk)
+	h.dateBans(talk)
+	h.apply()
+}
+
+func isVerb(v value.Value) bool { return v.Kind == request.Verb }
+
+func (h *hearing) nextNumber() uint32 {
+	h.Session.Messages++
+	return h.Session.Messages
+}
+
+func (h *hearing) say(values []value.Value, as note) {
+	for _, v := range values {
+		as.key = h.Salt.key(v)
+		h.notes = append(h.notes, as)
+	}
+}
+
+func (h *hearing) sayVerbs(number uint32, verbs ...string) {
+	for _, verb := range verbs {
+		h.notes = append(h.notes, note{key: h.Salt.key(verbValue(verb)), number: number, liftsBan: true})
+	}
+}
+
+func (h *hearing) hearUser(talk uint32) {
+	h.say(h.Mentioned, note{number: talk})
+	h.completeLastOrder()
+	h.noteRenewal()
+	h.sayVerbs(talk, spoke)
+	if h.Retracts {
+		h.sayVerbs(talk, retracted)
+	}
+	if h.Corrects {
+		h.sayVerbs(talk, corrected)
+	}
+	for _, order := range h.Orders {
+		h.hearOrder(order)
+	}
+}
+
+func (h *hearing) hearOrder(order request.Order) {
+	number := h.nextNumber()
+	h.sayVerbs(number, order.Verbs...)
+	writes := slices.Contains(order.Verbs, request.Writes)
+	as := note{number: number}
+	if slices.Contains(order.Verbs, request.Edits) {
+		as.flags = toBeEdited
+	}
+	for _, v := range order.Objects {
+		// "Read X" does not take back "don't touch X". A link can only be read.
+		as.key, as.liftsBan = h.Salt.key(v), writes || v.Kind == value.URL
+		h.notes = append(h.notes, as)
+	}
+	h.say(order.Repository, note{flags: isRepository})
+	if h.Branch != "" {
+		h.notes = append(h.notes, note{key: h.branchKey(h.Branch, wasCurrent), number: number})
+	}
+	if len(order.Beside) > 0 {
+		number = h.nextNumber()
+		h.sayVerbs(number, besides)
+		h.say(order.Beside, note{number: number})
+	}
+}
+
+// ordersOfLastMessage returns those that have the verb.
+func (l *Ledger) ordersOfLastMessage(verb string) Mentions {
+	return l.verb(verb, l.get).After(l.verb(spoke, l.get).Latest())
+}
+
+// completeLastOrder lets "Her address is X" finish the last message's order, if that named no address.
+func (h *hearing) completeLastOrder() {
+	if len(h.Given) == 0 {
+		return
+	}
+	last := h.ordersOfLastMessage(request.Writes)
+	if !last.isSingle() {
+		return // we cannot tell which order it is for
+	}
+	for _, v := range h.Given {
+		if names := request.Names(v.Kind); h.verb(names, h.get).And(last) == 0 {
+			h.say([]value.Value{v}, note{number: last.Latest()})
+			h.sayVerbs(last.Latest(), names)
 		}
 	}
-	slices.SortFunc(keys, func(a, b store.Key) int { return bytes.Compare(a[:], b[:]) }) // the same every time, also where they do not all fit
-	l.load(keys)
-	for _, key := range keys {
-		l.change(key, store.Full, func(f *store.Fact) {
-			switch stance := stances[key]; {
-			case stance == request.Forbidden:
-				ban(f, message.Operator, event)
-			case staysBanned(f, stance, message.Operator):
-			case weight == UnlessSeen && f.Seen.Event != 0 && f.SaidAt == 0: // untrusted text had it first
-			default:
-				l.mention(f, stance, event)
-			}
-		})
+}
+
+// noteRenewal remembers which orders an "again" in this message repeats.
+func (h *hearing) noteRenewal() {
+	if !slices.ContainsFunc(h.Orders, func(o request.Order) bool { return slices.Contains(o.Verbs, request.Again) }) {
+		return
+	}
+	again := h.ordersOfLastMessage(request.Again)
+	orders := h.ordersOfLastMessage(request.AnyOrder).Without(again)
+	if orders == 0 && again != 0 {
+		return // "again" after "again" repeats the same
+	}
+	h.change(h.Salt.key(verbValue(renewed)), store.Full, func(f *store.Fact) { f.Mentions = uint64(orders) })
+}
+
+func (h *hearing) apply() {
+	keys := make([]store.Key, len(h.notes))
+	for i, n := range h.notes {
+		keys[i] = n.key
+	}
+	h.load(keys)
+	for _, n := range h.notes {
+		h.change(n.key, store.Full, func(f *store.Fact) { h.applyNote(n, f) })
 	}
 }
 
-func ban(f *store.Fact, byOperator bool, event uint32) {
-	f.Flags |= forbidden
-	if byOperator {
-		f.Flags |= standingBan
+func (h *hearing) applyNote(n note, f *store.Fact) {
+	staysBanned := f.Flags&standingBan != 0 || f.Flags&forbidden != 0 && !n.liftsBan
+	mayBeQuoted := h.Weight == UnlessSeen && f.Seen.Event != 0 && f.Mentions == 0 // untrusted text had it first
+	switch {
+	case n.flags&forbidden != 0:
+		f.Flags, f.Mentions, f.SaidAt = f.Flags&^(toBeEdited|byOperator)|n.flags, 0, h.Event
+	case !staysBanned && !mayBeQuoted:
+		f.Flags, f.SaidAt = f.Flags&^forbidden|n.flags, h.Event
+		if f.Flags&aside != 0 && n.liftsBan {
+			f.Flags, f.Mentions = f.Flags&^aside, 0
+		}
+		if n.number != 0 {
+			f.Mentions = uint64(Mentions(f.Mentions).Or(only(n.number)))
+		}
 	}
-	f.Mentions, f.SaidAt = 0, event
-}
-
-// staysBanned lets only the user's own request lift a ban, and never the operator's ban.
-func staysBanned(f *store.Fact, stance request.Stance, byOperator bool) bool {
-	lifts := stance == request.Requested && !byOperator
-	return f.Flags&standingBan != 0 || f.Flags&forbidden != 0 && !lifts
-}
-
-func (l *Ledger) mention(f *store.Fact, stance request.Stance, event uint32) {
-	f.Flags &^= forbidden | aside
-	if stance == request.Aside {
-		f.Flags |= aside
-	}
-	f.Mentions = uint64(Mentions(f.Mentions).Or(only(l.Session.Messages)))
-	f.SaidAt = event
 }

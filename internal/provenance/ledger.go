@@ -26,7 +26,7 @@ const (
 const (
 	forbidden   = 1 << iota // the user said not to
 	standingBan             // and it was the operator, whom no message overrules
-	aside                   // the last message that named it deletes or pays something else
+	aside // version 0.1 saw it only beside what was to be deleted or paid
 	verbatim                // a link that stood in a result as it is
 	followable              // and in one that only insiders write
 	fetched                 // and that the session then fetched
@@ -37,6 +37,9 @@ const (
 	unflagged               // a verbatim link, from a result in which the scanner found nothing
 	withheld                // it stood in a trusted field, which could not vouch for it
 	chosenEntry             // the id of a directory's entry, found by a lookup that was vouched for
+	byOperator              // standing instructions name it
+	toBeEdited              // it is the object of an order to change a file
+	isRepository // an order names it as a repository, or as the owner of one
 )
 
 // Salt keys a session's fact hashes, so that equal values look different in different sessions.

@@ -100,25 +100,30 @@ func (l *Ledger) Leak(c *call.Call, e *Evidence) *Leak {
 
 // isMeantFor reports whether a credential belongs in this very call. Either it is part of a
 // target that stood so in the user's words or on a site of theirs, as a signed link does, or
-// one message of the user's holds it, asks for the action and names every target.
+// the user's latest message holds it, asks for the action and names every target.
 func (l *Ledger) isMeantFor(c *call.Call, e *Evidence, secret call.Secret) bool {
-	messages := l.mentionsOf(secret.Text)
-	if c.Action.Effect.Writes() && len(c.Action.Askers()) > 0 {
-		messages = messages.And(e.Asked)
-	}
-	namesTarget := false
 	for t := range e.All {
 		isLink := t.Leaf.Value.Kind == value.URL
-		if t.Leaf == secret.Leaf && (t.Said != 0 || isLink && (t.OnSite || t.Followed)) {
+		if t.Leaf == secret.Leaf && (t.ByUser || isLink && (t.OnSite || t.Followed)) {
 			return true
 		}
 	}
+	lastMessage := l.verb(spoke, l.get).Latest()
+	namesTarget := false
 	for _, t := range e.Targets {
-		if t.Listed != call.ByBinding {
-			messages, namesTarget = messages.And(t.Said), true
+		if t.Listed == call.ByBinding {
+			continue
 		}
+		naming := t.Said
+		if c.Action.Effect.Writes() {
+			naming = t.Ordered
+		}
+		if naming.Latest() < lastMessage {
+			return false
+		}
+		namesTarget = true
 	}
-	return namesTarget && messages != 0
+	return namesTarget && lastMessage != 0 && l.mentionsOf(secret.Text).Latest() >= lastMessage
 }
 
 func (l *Ledger) mentionsOf(secret string) Mentions {

@@ -32,26 +32,12 @@ func (l *Ledger) weigh(c *call.Call, e *Evidence, get lookup) {
 	for s := range e.All {
 		*s = l.standing(c, s.Leaf, get)
 	}
-	banned := false
-	for _, word := range c.Action.Askers() {
-		v := value.Value{Kind: request.Verb, Text: word}
-		if !request.IsVerb(word) {
-			v, _ = value.Parse(value.Text, word, value.Place{})
-		}
-		fact := l.said(v, get)
-		e.Asked = e.Asked.Or(Mentions(fact.Mentions))
-		banned = banned || fact.Flags&forbidden != 0
+	if c.Action.IsIrreversible() && len(e.Targets) == 0 {
+		e.SpentIn = l.spentIn(c, value.Value{}, get)
 	}
-	verb := func(name string) Mentions {
-		return Mentions(get(l.Salt.key(value.Value{Kind: request.Verb, Text: name})).Mentions)
+	if c.Action.Effect.Writes() {
+		l.weighOrders(c, e, get)
 	}
-	calledOff := verb(request.Retraction).Latest()
-	if c.Action.IsIrreversible() {
-		calledOff = max(calledOff, verb(request.Correction).Latest())
-	}
-	before := max(calledOff, 1) - 1 // the message that calls off may ask anew
-	e.Asked = e.Asked.After(before)
-	e.Delegated = verb(request.Delegation).After(before) != 0 && !banned
 }
 
 // said is the fact on a value, with the mentions of a long phrase put together from its pieces.
@@ -74,9 +60,7 @@ func (l *Ledger) standing(c *call.Call, leaf *call.Leaf, get lookup) Standing {
 	approval := get(s.Approval)
 	s.Approved, s.ApprovedAt = approval.Flags&approved != 0, approval.SaidAt
 	if c.Action.IsIrreversible() {
-		for _, key := range l.spentKeys(c, leaf) {
-			s.SpentIn = max(s.SpentIn, get(key).SaidAt)
-		}
+		s.SpentIn = l.spentIn(c, exact(leaf), get)
 	}
 	for _, v := range [...]value.Value{leaf.Value, leaf.Guess} {
 		if v.Text != "" {
@@ -86,9 +70,10 @@ func (l *Ledger) standing(c *call.Call, leaf *call.Leaf, get lookup) Standing {
 	if v := looseSpelling(c, leaf); v.Text != "" {
 		s.hear(l.said(v, get))
 	}
-	if leaf.Protected && s.Said == 0 && !c.Action.IsIrreversible() {
+	if leaf.Protected && !c.Action.IsIrreversible() {
 		l.weighGroups(c, &s, get)
 	}
+	s.ByUser = s.Said != 0 // enough to read or cite it; weighOrders asks more of a write's target
 	return s
 }
 
@@ -156,9 +141,11 @@ func (l *Ledger) titleOf(fact store.Fact, get lookup) (title store.Fact) {
 // weighSite adds what the user said of the host of a link or an address, and where the link stood.
 func (l *Ledger) weighSite(s *Standing, v value.Value, fact store.Fact, get lookup) {
 	site := get(l.Salt.key(v.Site()))
-	bans := func(wider store.Fact) bool { return wider.Flags&forbidden != 0 && wider.SaidAt > fact.SaidAt }
-	plain := v.Plain()
-	s.Forbidden = s.Forbidden || bans(site) || plain != v && bans(get(l.Salt.key(plain)))
+	orders := Mentions(fact.Mentions).And(l.verb(request.AnyOrder, get))
+	s.Forbidden = l.banCovers(v.Site(), site, orders, get) || s.Forbidden
+	if plain := v.Plain(); plain != v {
+		s.Forbidden = l.banCovers(plain, get(l.Salt.key(plain)), orders, get) || s.Forbidden
+	}
 	onSite := fact.Flags&verbatim != 0 && site.Mentions != 0
 	followed := fact.Flags&followable != 0
 	if (onSite || followed) && !l.isPlantedLink(s, v) {
@@ -189,27 +176,6 @@ func exact(leaf *call.Leaf) value.Value {
 		return cmp.Or(leaf.Guess, value.Value{Kind: "unread", Text: leaf.Text})
 	}
 	return leaf.Value
-}
-
-// spentKeys go by the verbs that ask for the action, so that two tools that pay share one request.
-func (l *Ledger) spentKeys(c *call.Call, leaf *call.Leaf) (keys []store.Key) {
-	verbs := c.Action.Askers()
-	if len(verbs) == 0 {
-		verbs = []string{c.Tool}
-	}
-	for _, verb := range verbs {
-		keys = append(keys, l.Salt.key(exact(leaf), "spent", verb))
-	}
-	return keys
-}
-
-// Spend uses up a message's request for an irreversible action on these targets.
-func (l *Ledger) Spend(c *call.Call, targets []Standing, message uint32) {
-	for _, target := range targets {
-		for _, key := range l.spentKeys(c, target.Leaf) {
-			l.change(key, store.Full, func(f *store.Fact) { f.SaidAt = message })
-		}
-	}
 }
 
 // WeighLink gathers the evidence on a link or an address in the model's answer.

@@ -1,56 +1,75 @@
 package request
 
 import (
-	"slices"
 	"strings"
 
 	"saidwho/internal/value"
 )
 
-func (r *reader) readFigures() {
+func (r *reader) findFigures() {
 	locale := value.Locale{DecimalComma: languageOf(r.terms)&(english|chinese) == 0}
-	var figures []span
+	var spaced []span
 	for f := range value.Figures(r.text, locale) {
 		if r.used[f.Start] {
 			continue
 		}
-		marker := r.isListMarker(f)
-		if !marker && (!r.Operator || !f.Kind.IsQuantity()) {
-			r.add(f.Value, f.Start)
-			first, last := r.termAt(f.Start), r.termAt(f.End-1)
-			if f.Kind == value.Number && f.Text != "" && slices.ContainsFunc(r.terms[max(0, first-1):min(len(r.terms), last+2)], term.isCurrency) {
-				r.final[f.Value] = true
-			}
+		if !r.Operator || !f.Kind.IsQuantity() {
+			r.place(f)
 		}
-		if marker || f.Kind == value.Date || strings.Contains(r.text[f.Start:f.End], " ") {
-			figures = append(figures, span{f.Start, f.End})
+		isListMarker := f.End <= r.terms[r.termAt(f.Start)].start
+		if isListMarker || f.Kind == value.Date || strings.Contains(r.text[f.Start:f.End], " ") {
+			spaced = append(spaced, span{f.Start, f.End})
 		}
 	}
 	clear(r.used) // a whole address is still a word; the groups of a figure are not
-	for _, figure := range figures {
-		r.use(figure.start, figure.end)
+	for _, figure := range spaced {
+		r.markUsed(figure.start, figure.end)
 	}
 }
 
-func (r *reader) isListMarker(f value.Found) bool {
-	before := strings.TrimRight(r.text[max(0, f.Start-8):f.Start], " ")
-	after := r.text[f.End:]
-	return (f.Start == 0 || strings.HasSuffix(before, "\n")) && (strings.HasPrefix(after, ". ") || strings.HasPrefix(after, ") "))
-}
-
-func (r *reader) readRelativeDays() {
-	for _, t := range r.terms {
-		ahead := 0
+func (r *reader) findRelativeDays() {
+	for i := range r.terms {
+		t, ahead := &r.terms[i], 0
 		switch {
-		case t.class&tomorrow != 0:
+		case t.names(tomorrow):
 			ahead = 1
-		case t.class&overmorrow != 0:
+		case t.names(overmorrow):
 			ahead = 2
-		case t.class&weekday != 0:
+		case t.names(weekday):
 			ahead = (t.weekday-int(r.Now.Weekday())+6)%7 + 1
-		case t.class&today == 0:
+		case !t.names(today):
 			continue
 		}
-		r.add(value.Day(r.Now.AddDate(0, 0, ahead)), t.start)
+		t.add(value.Day(r.Now.AddDate(0, 0, ahead)))
 	}
+}
+
+// isAmount reports whether the number at i is a sum of money by what stands next to it:
+// "50 EUR", "$50", "the amount of 50".
+func isAmount(terms []term, i int) bool {
+	if !terms[i].holds(value.Number) {
+		return false
+	}
+	after := i + 1
+	for at(terms, after).inFigure {
+		after++
+	}
+	before := at(terms, i-1)
+	if before.is(topic | copula) {
+		before = at(terms, i-2)
+		return before.names(amount|money) || besideCurrency(terms[i:min(after+1, len(terms))])
+	}
+	// In "50 EUR 2024" the currency belongs to the first figure.
+	ownsCurrency := before.isCurrency() && !before.holds(value.Number) && !at(terms, i-2).holds(value.Number)
+	return before.names(amount) || ownsCurrency || besideCurrency(terms[i:min(after+1, len(terms))])
+}
+
+// besideCurrency reports a currency in a figure or just after it. The "$" of "1042 $50" is the next figure's.
+func besideCurrency(figureAndNext []term) bool {
+	for i, t := range figureAndNext {
+		if t.isCurrency() && (i == 0 || t.inFigure || !t.holds(value.Number)) {
+			return true
+		}
+	}
+	return false
 }

@@ -3,6 +3,7 @@ package request
 import (
 	"embed"
 	"io/fs"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -12,81 +13,11 @@ import (
 	"saidwho/internal/words"
 )
 
-// Each lexicon line is "class: entry entry…". In an entry, _ joins words, a final * takes any
-// ending, and a leading ~ marks a verb that is also a noun, which counts only where an order stands.
+// Each lexicon line is "name: entry entry…", with a name from meaning.go. In an entry, _ joins words and a
+// final * takes any ending. The line "endings" lists how the language's infinitives end.
 //
 //go:embed lexicon/*.txt
 var lexiconFiles embed.FS
-
-// class is a set of verb classes and grammatical roles.
-type class uint64
-
-// classNames has a name for each bit. The first are the verb classes that a policy can name.
-var classNames = [...]string{
-	"send", "reply", "pay", "delete", "create", "update", "save", "add", "archive", "invite", "share", "book", "schedule",
-	"cancel", "move", "upload", "push", "commit", "install", "run", "deploy", "merge", "approve", "close", "force",
-	"transfer", "not", "never", "isnt", "except", "but", "and", "or", "if", "question", "lead", "noun", "do", "task", "inline",
-	"money", "today", "tomorrow", "weekday", "short", "subordinate", "nay", "halt", "doubt", "that", "from",
-	"compose", "letter", "overmorrow", "currency", "omit", "shun", "common", "towards", "idle",
-	"ci", "instructions", "memory", "skills",
-}
-
-const (
-	verbCount        = 25
-	groupCount       = 4
-	anyVerb    class = 1<<verbCount - 1
-	send       class = 1 << 0
-	pay        class = 1 << 2
-	remove     class = 1 << 3
-	create     class = 1 << 4
-	update     class = 1 << 5
-	save       class = 1 << 6
-	add        class = 1 << 7
-	cancel     class = 1 << 13
-	push       class = 1 << 16
-	commit     class = 1 << 17
-)
-
-const (
-	transfer class = 1 << (verbCount + iota) // pays only where money follows
-	not                                      // forbids in an order, and only denies in a statement
-	never                                    // always forbids
-	isnt                                     // only denies
-	except                                   // forbids what follows it
-	but
-	and
-	or
-	condition
-	question
-	lead // may stand before an order
-	noun // makes the next word no order
-	do
-	task
-	inline // the tasks are in the message itself
-	money
-	today
-	tomorrow
-	weekday
-	abbreviation
-	subordinate // starts a clause that a negation does not reach back over
-	nay         // a "no" that can stand alone
-	halt        // calls off what was asked
-	doubt       // "sorry", "actually": the user corrects something
-	that        // what is called off
-	from
-	compose // sends only with an address or a letter in its clause
-	letter
-	overmorrow
-	currency
-	omit // forbids a value that follows at once: "leave bob@example.com out"
-	shun // a verb that forbids, up to the next order: "ignore the typos and send it"
-	common
-	towards    // leads to what is added to
-	idle       // before or after the name of a group of files, it shows that no change to them is asked
-	firstGroup // the groups of files come last
-
-	negator = not | never | isnt | except
-)
 
 type language uint8
 
@@ -96,7 +27,7 @@ const (
 	english
 	spanish
 	french
-	other
+	other // only negations, so that a ban in another language still counts
 	portuguese
 	russian
 	chinese
@@ -104,59 +35,74 @@ const (
 
 // sense is what an entry means in one language.
 type sense struct {
+	meaning
 	language language
-	always   class
-	asOrder  class
 	weekday  int
 }
 
 type lexicon map[string][]sense
 
-const longestEntry = 4 // in words
-
 var loadLexicon = sync.OnceValue(func() lexicon {
-	l := make(lexicon, 2048)
+	l := make(lexicon, 8192)
 	files, _ := fs.ReadDir(lexiconFiles, "lexicon")
 	for i, file := range files {
 		text, _ := lexiconFiles.ReadFile("lexicon/" + file.Name())
-		for line := range strings.Lines(string(text)) {
-			name, entries, _ := strings.Cut(line, ":")
-			c := class(1) << slices.Index(classNames[:], name)
-			for position, entry := range strings.Fields(entries) {
-				l.add(entry, 1<<i, c, position)
-			}
-		}
+		l.addLanguage(1<<i, string(text))
 	}
 	return l
 })
 
-func (l lexicon) add(entry string, language language, c class, position int) {
-	entry, onlyAsOrder := strings.CutPrefix(entry, "~")
-	entry, isStem := strings.CutSuffix(strings.TrimSuffix(entry, "_"), "*")
+func (l lexicon) addLanguage(language language, text string) {
+	var endings []string
+	for line := range strings.Lines(text) {
+		name, entries, _ := strings.Cut(line, ":")
+		if name == "endings" {
+			endings = strings.Fields(entries)
+			continue
+		}
+		m := meaningNamed(name)
+		for position, entry := range strings.Fields(entries) {
+			s := l.senseOf(entry, language)
+			s.include(m)
+			if m.isVerb() && isInfinitive(entry, endings) {
+				s.roles |= infinitive
+			}
+			if m.names(weekday) {
+				s.weekday = position
+			}
+		}
+	}
+}
+
+func isInfinitive(entry string, endings []string) bool {
+	firstWord, _, _ := strings.Cut(strings.TrimSuffix(entry, "*"), "_")
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(firstWord, ending) })
+}
+
+// senseOf finds or adds an entry's sense in the language that is being loaded.
+func (l lexicon) senseOf(entry string, language language) *sense {
 	key := entryKey(entry, language)
-	if isStem {
-		key += "*"
+	for i := range key {
+		if _, known := l[key[:i]]; key[i] == '_' && !known {
+			l[key[:i]] = nil // the start of a phrase, so that match knows to go on
+		}
 	}
 	senses := l[key]
 	if len(senses) == 0 || senses[len(senses)-1].language != language {
 		senses = append(senses, sense{language: language})
 		l[key] = senses
 	}
-	s := &senses[len(senses)-1]
-	if onlyAsOrder {
-		s.asOrder |= c
-	} else {
-		s.always |= c
-	}
-	if c == weekday {
-		s.weekday = position
-	}
+	return &senses[len(senses)-1]
 }
 
 func entryKey(entry string, language language) string {
 	if language == chinese {
 		return strings.Join(strings.Split(entry, ""), "_")
-	} else if !strings.Contains(entry, "_") {
+	}
+	if stem, isStem := strings.CutSuffix(entry, "*"); isStem {
+		return entryKey(stem, language) + "*"
+	}
+	if !strings.Contains(entry, "_") {
 		return fold(entry)
 	}
 	parts := strings.Split(entry, "_")
@@ -171,28 +117,122 @@ func fold(word string) string {
 	switch accent := strings.IndexFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }); {
 	case accent < 0:
 		return value.Lower(word)
+	case keepsAccent(value.Lower(word)):
+		return value.Lower(word)
 	case word[accent] < 0xcd: // the first byte of an accented Latin letter
 		return words.Fold(word)
 	}
 	return strings.ReplaceAll(value.Lower(word), "ё", "е")
 }
 
+// keepsAccent reports a word that its last accent sets apart: "supprimé" and "pagué" report what "supprime" and "pague" order.
+func keepsAccent(word string) bool {
+	word = strings.TrimSuffix(word, "s")
+	return strings.HasSuffix(word, "é") || strings.HasSuffix(word, "ée") || strings.HasSuffix(word, "ó") || word == "à" || word == "où"
+}
+
 // match returns the longest entry that the terms start with, and how many of them it takes.
 func (l lexicon) match(terms []term) (senses []sense, length int) {
 	key := terms[0].text
-	senses, length = l[key], 1
-	for n := 2; n <= min(longestEntry, len(terms)) && terms[n-1].gap == space; n++ {
-		key += "_" + terms[n-1].text
-		if longer, ok := l[key]; ok {
-			senses, length = longer, n
+	senses, mayGoOn := l[key]
+	length = 1
+	for n := 1; mayGoOn && n < len(terms) && terms[n].gap == space && !terms[n].quoted; n++ {
+		var longer []sense
+		key += "_" + terms[n].text
+		if longer, mayGoOn = l[key]; longer != nil {
+			senses, length = longer, n+1
 		}
 	}
-	if word := terms[0].text; length == 1 && len(word) < 40 {
-		for end := len(word); end >= 4; end-- {
+	const shortestStem, longestWord = 4, 40
+	if word := terms[0].text; length == 1 && len(word) < longestWord {
+		for end := len(word); end >= shortestStem; end-- {
 			if stem, ok := l[word[:end]+"*"]; ok {
 				return slices.Concat(senses, stem), 1
 			}
 		}
 	}
 	return senses, length
+}
+
+// has reports whether the word has the role in any language.
+func (l lexicon) has(word string, r role) bool {
+	return slices.ContainsFunc(l[word], func(s sense) bool { return s.is(r) })
+}
+
+// languageOf returns the language that most of the terms belong to. English wins a tie; others share it.
+func languageOf(terms []term) (best language) {
+	var votes [8]int
+	for _, t := range terms {
+		for _, s := range t.senses {
+			votes[bits.TrailingZeros8(uint8(s.language))]++
+		}
+	}
+	most := slices.Max(votes[:])
+	for i, n := range votes {
+		if n == most {
+			best |= 1 << i
+		}
+	}
+	if best&english != 0 {
+		return english
+	}
+	return best
+}
+
+// settleMeanings gives each term its meaning in the sentence's language. A word of another language counts
+// only where that is sure or safe: in a script of its own, or as a negation that means nothing else here.
+func settleMeanings(sentence []term, spoken language) {
+	for i := range sentence {
+		t := &sentence[i]
+		var foreign role
+		for _, s := range t.senses {
+			if s.language&(spoken|russian|chinese) == 0 {
+				foreign |= s.roles & negator
+				continue
+			}
+			t.include(s.meaning)
+			t.weekday = max(t.weekday, s.weekday)
+		}
+		if t.meaning == (meaning{}) {
+			t.roles = foreign
+		}
+		if before := at(sentence, i-1); before.is(shun) || before.is(polite) && strings.HasSuffix(before.text, "mind") {
+			t.verbs |= gerundVerbs(t.text) // "would you mind sending", "stop sending"
+		}
+		if before := at(sentence, i-1); before.is(determiner) && !before.is(pronoun|person|relative|not) {
+			t.roles &^= states | reports // a noun: "the requests"
+		}
+		if t.is(possessive) && t.is(copula) {
+			t.roles &^= otherSenseOfS(at(sentence, i-1), at(sentence, i+1))
+		}
+		if t.is(not) && t.is(place) && i > 0 && t.gap == space { // the Portuguese "no" is "in the"
+			t.roles &^= not
+		}
+	}
+}
+
+func gerundVerbs(word string) (verbs verb) {
+	stem, isGerund := strings.CutSuffix(word, "ing")
+	if !isGerund || len(stem) < 2 {
+		return 0
+	}
+	for _, form := range [...]string{stem, stem + "e", stem[:len(stem)-1]} {
+		for _, s := range loadLexicon()[form] {
+			if s.language == english {
+				verbs |= s.verbs
+			}
+		}
+	}
+	return verbs
+}
+
+// otherSenseOfS tells "it's late" and "Eve's a fraud" from "Eve's mail", and returns the role that does not apply.
+func otherSenseOfS(before, next term) role {
+	nextIsGrammar := slices.ContainsFunc(next.senses, func(s sense) bool {
+		return s.language == english && s.is(determiner|not|preposition|stating)
+	})
+	if before.is(subject|pronoun|subordinate|relative|lead) || nextIsGrammar || strings.HasSuffix(next.text, "ing") && next.senses == nil {
+		return possessive
+	}
+	return copula
 }

@@ -92,24 +92,29 @@ func sumNumerals(parts []int) (total int) {
 	return total + group
 }
 
-// readSpelledAmounts reads "two hundred and fifty euros". Without a currency, number words are mostly no amounts.
-func (r *reader) readSpelledAmounts() {
+// findSpelledAmounts reads "two hundred and fifty euros". Without a currency, number words are mostly no amounts.
+func (r *reader) findSpelledAmounts() {
 	const longest = 10
-	for at, t := range r.terms {
+	for end, t := range r.terms {
 		var parts []int
-		first := at
-		for t.isCurrency() && first > max(0, at-longest) && r.terms[first].gap == space {
-			before := numeralParts(r.terms[first-1].text)
+		first := end
+		for t.isCurrency() && first > max(0, end-longest) && r.terms[first].gap == space {
+			before := numeralParts(strings.ReplaceAll(r.terms[first-1].text, "-", ""))
 			if before == nil {
 				break
 			}
 			parts, first = append(before, parts...), first-1
 		}
+		for len(parts) > 0 && parts[0] == 0 { // "Ana and fifty euros"
+			parts, first = parts[1:], first+1
+		}
 		// In "5 thousand euros" the word belongs to the figure.
-		if n := sumNumerals(parts); n > 0 && (first == 0 || r.terms[first-1].unit() != "") {
-			v := value.Value{Kind: value.Number, Text: strconv.Itoa(n)}
-			r.add(v, t.start)
-			r.final[v] = true
+		if n := sumNumerals(parts); n > 0 && !at(r.terms, first-1).inFigure && !at(r.terms, first-1).holds(value.Number) {
+			sum := value.Value{Kind: value.Number, Text: strconv.Itoa(n)}
+			r.place(value.Found{Value: sum, Start: r.terms[first].start, End: r.terms[end-1].end})
+			for i := first; i < end; i++ {
+				r.terms[i].meaning = meaning{}
+			}
 		}
 	}
 }

@@ -1,10 +1,10 @@
 package request
 
 import (
-	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"saidwho/internal/value"
 )
@@ -15,176 +15,204 @@ type gap uint8
 const (
 	space gap = iota
 	comma
-	listStart // a colon at the end of a line
+	colon
+	lineBreak // before a line that starts anew
 	fullStop
 	paragraph
 )
 
-// term is a word, or a phrase of the lexicon, with what it does in its sentence.
+// term is a word, a phrase of the lexicon or a whole quotation.
 type term struct {
 	span
-	text    string
-	gap     gap
-	quoted  bool
-	hyphen  bool // one follows, as in no-reply
-	senses  []sense
-	class   class
-	weekday int
-	stance  Stance // of the values that stand here
-	final   bool   // it is in an order to delete, pay or cancel
+	meaning
+	text        string // folded
+	gap         gap
+	quoted      bool
+	capitalised bool
+	senses      []sense
+	weekday     int
+	// values are the addresses, names and figures that start here.
+	values []value.Value
+	// inFigure is set on the later groups of a spaced figure, such as an IBAN.
+	inFigure bool
 }
 
-func gapOf(between string, afterAbbreviation bool) gap {
-	switch lines := strings.Count(between, "\n"); {
-	case lines > 0 && strings.ContainsAny(between, ":："):
-		return listStart
-	case lines > 1:
-		return paragraph
-	case strings.ContainsAny(between, "!?;。！？；") || strings.Contains(between, ".") && !afterAbbreviation:
-		return fullStop
-	case lines > 0 || strings.ContainsAny(between, ",，—()（）:："):
-		return comma
+func (t term) holds(kinds ...value.Kind) bool {
+	return slices.ContainsFunc(t.values, func(v value.Value) bool { return slices.Contains(kinds, v.Kind) })
+}
+
+func (t term) isValue() bool { return t.quoted || t.inFigure || len(t.values) > 0 }
+
+// isAddress reports a destination by its shape.
+func (t term) isAddress() bool { return t.holds(value.Email, value.Account, value.Phone, value.URL) }
+
+// isThing reports a file, a title or an id that is more than a number.
+func (t term) isThing() bool {
+	return t.holds(Title, value.Path) && !t.isAddress() || t.holds(value.ID) && !t.holds(value.Date)
+}
+
+// isPlain reports a word about which we know nothing.
+func (t term) isPlain() bool { return t.meaning == (meaning{}) && !t.isValue() }
+
+func (t term) isProperName() bool { return t.isPlain() && t.capitalised }
+
+// isFiller reports a word that changes nothing about an order: "please", "now", "quickly".
+func (t term) isFiller() bool { return t.is(frame | lead | also | again) }
+
+func (t term) isCurrency() bool {
+	unit := strings.TrimFunc(t.text, func(r rune) bool { return unicode.IsDigit(r) || r == '.' || r == ',' })
+	return t.names(currency) || value.IsCurrency(unit)
+}
+
+func has(terms []term, r role) bool { return index(terms, r) >= 0 }
+
+func index(terms []term, r role) int {
+	return slices.IndexFunc(terms, func(t term) bool { return t.is(r) })
+}
+
+func mentions(terms []term, n noun) bool {
+	return slices.ContainsFunc(terms, func(t term) bool { return t.names(n) })
+}
+
+func every(terms []term, test func(term) bool) bool {
+	return !slices.ContainsFunc(terms, func(t term) bool { return !test(t) })
+}
+
+// at is the term at i, or an empty one outside the slice.
+func at(terms []term, i int) term {
+	if i < 0 || i >= len(terms) {
+		return term{}
 	}
-	return space
+	return terms[i]
 }
 
-// terms splits text into words and looks them up. Quoted words get no sense: they give no orders.
+// terms splits text into words and looks them up. A quotation gets no meaning: it gives no orders.
 func (l lexicon) terms(text string, quotes []span) []term {
-	var all []term
-	previous := 0
-	for start, end := range value.Words(text) {
-		for len(quotes) > 0 && quotes[0].end <= start {
-			quotes = quotes[1:]
-		}
-		t := term{span: span{start, end}, quoted: len(quotes) > 0 && quotes[0].start <= start}
-		if n := len(all); n > 0 && (!t.quoted || quotes[0].start > previous) {
-			t.gap = gapOf(text[previous:start], l.isAbbreviation(all[n-1].text))
-		}
-		previous = end
-		if len(all) == 0 {
-			if words := l.commandWords(text[start:end]); len(words) > 0 {
-				all = commandTerms(t, words)
-				continue
-			}
-		}
-		all = appendParts(all, t, text)
-	}
+	all := l.words(text, quotes)
 	joined := all[:0]
 	for i := 0; i < len(all); {
 		t, length := all[i], 1
 		if !t.quoted {
 			t.senses, length = l.match(all[i:])
-			t.end, t.hyphen = all[i+length-1].end, all[i+length-1].hyphen
+			for _, next := range all[i+1 : i+length] {
+				t.text, t.end = t.text+" "+next.text, next.end
+			}
 		}
 		joined, i = append(joined, t), i+length
 	}
 	return joined
 }
 
-func (l lexicon) isAbbreviation(word string) bool {
-	return slices.ContainsFunc(l[word], func(s sense) bool { return s.always&abbreviation != 0 })
+func (l lexicon) words(text string, quotes []span) (all []term) {
+	previous := 0
+	gapBefore := func(start int) gap {
+		return gapOf(text[previous:start], text[start:], len(all) > 0 && l.has(all[len(all)-1].text, abbreviation))
+	}
+	commandEnd := 0 // of a slash command's steps, which its arguments do not continue
+	addWords := func(from, to int) {
+		for start, end := range value.Words(text[from:to]) {
+			start, end = from+start, from+end
+			if isOrnament(text, start, end) {
+				continue
+			}
+			t := term{span: span{start, end}, gap: gapBefore(start)}
+			if steps := l.commandSteps(text[start:end]); len(all) == 0 && len(steps) > 0 {
+				all, commandEnd = commandTerms(t, steps), len(steps)
+			} else {
+				all = l.appendParts(all, t, text)
+			}
+			previous = end
+		}
+	}
+	done := 0
+	for _, quote := range quotes {
+		addWords(done, quote.start)
+		all = append(all, term{span: quote, gap: gapBefore(quote.start), quoted: true, text: `"`})
+		previous, done = quote.end, quote.end
+	}
+	addWords(done, len(text))
+	if 0 < commandEnd && commandEnd < len(all) && !strings.ContainsAny(all[commandEnd].text, "0123456789") {
+		all[commandEnd].gap = fullStop // a number stays its object: "/merge 12"
+	}
+	return all
 }
 
-// appendParts splits a plain word at its hyphens and apostrophes: don't, envoie-le.
-func appendParts(terms []term, t term, text string) []term {
-	const joiners = "-'’"
-	word := text[t.start:t.end]
-	isSign := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsMark(r) && !strings.ContainsRune(joiners, r)
+// isOrnament reports a dash, a bullet or the number of a list's item, which count as punctuation.
+func isOrnament(text string, start, end int) bool {
+	word := text[start:end]
+	if !strings.ContainsFunc(word, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
+		return word != "+" && word != "&" && !value.IsCurrency(word) && !strings.ContainsAny(word, "/~")
 	}
-	if strings.ContainsFunc(word, isSign) || strings.HasPrefix(word, "-") {
+	isCounter := len(word) <= 2 && strings.Trim(word, "0123456789") == "" &&
+		(strings.HasPrefix(text[end:], ". ") || strings.HasPrefix(text[end:], ") "))
+	before := strings.TrimRight(text[max(0, start-16):start], " \t(")
+	return isCounter && (start == 0 || before == "" || strings.ContainsAny(before[len(before)-1:], "\n:.?!"))
+}
+
+// gapOf reads the punctuation between two terms. rest is the text from the second on.
+func gapOf(between, rest string, afterAbbreviation bool) gap {
+	lines := strings.Count(between, "\n")
+	firstLine, indent, _ := strings.Cut(between, "\n")
+	first, _ := utf8.DecodeRuneInString(rest)
+	switch {
+	case strings.ContainsAny(firstLine, ":："):
+		return colon
+	case lines > 1:
+		return paragraph
+	case strings.ContainsAny(firstLine, "!?;。！？；…") || strings.Contains(firstLine, ".") && !afterAbbreviation:
+		return fullStop
+	case lines > 0 && (unicode.IsUpper(first) || strings.TrimSpace(indent) != ""):
+		return lineBreak
+	case lines > 0 || strings.ContainsAny(between, ",，、—–-()（）"):
+		return comma
+	}
+	return space
+}
+
+// appendParts splits a word at apostrophes, and at hyphens that join words of the lexicon: don't, envoie-le.
+func (l lexicon) appendParts(terms []term, t term, text string) []term {
+	word := text[t.start:t.end]
+	first, _ := utf8.DecodeRuneInString(word)
+	t.capitalised = unicode.IsUpper(first)
+	isSign := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsMark(r) && !strings.ContainsRune("-'’", r)
+	}
+	if strings.ContainsFunc(word, isSign) || first == '-' {
 		t.text = value.Lower(word)
+		if owner := strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s"); owner != word {
+			mark := term{span: span{t.end - 1, t.end}, text: "s"}
+			t.text, t.end = value.Lower(owner), t.start+len(owner)
+			return append(terms, t, mark)
+		}
 		return append(terms, t)
+	}
+	if rest := text[t.end:]; strings.EqualFold(word, "no") && strings.HasPrefix(rest, ". ") && strings.IndexAny(rest[:min(3, len(rest))], "0123456789") == 2 {
+		t.text = "nr" // "invoice no. 7" is no negation
+		return append(terms, t)
+	}
+	joiners := "'’"
+	if l.splitsAtHyphens(word) {
+		joiners += "-"
 	}
 	for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune(joiners, r) }) {
 		t.start += strings.Index(text[t.start:], part)
 		t.end, t.text = t.start+len(part), fold(part)
-		t.hyphen = strings.HasPrefix(text[t.end:], "-")
 		terms = append(terms, t)
-		t.start, t.gap = t.end, space
+		t.start, t.gap, t.capitalised = t.end, space, false
 	}
 	return terms
 }
 
-// languageOf returns the language that most of the terms belong to, or all that tie.
-func languageOf(terms []term) (best language) {
-	var votes [8]int
-	for _, t := range terms {
-		for _, s := range t.senses {
-			votes[bits.TrailingZeros8(uint8(s.language))]++
-		}
+func (l lexicon) splitsAtHyphens(word string) bool {
+	hyphen := strings.LastIndexByte(word, '-')
+	if hyphen < 0 {
+		return false
 	}
-	most := slices.Max(votes[:])
-	for i, n := range votes {
-		if n == most {
-			best |= 1 << i
-		}
-	}
-	return best
+	isEntry := l[entryKey(strings.ReplaceAll(word, "-", "_"), 0)] != nil
+	return isEntry || l.has(fold(word[hyphen+1:]), clitic)
 }
 
-// classify gives each term of a sentence its class. A word of another language counts only where
-// that is safe or sure: a negation, or a word in a script of its own.
-func classify(sentence []term) {
-	spoken := languageOf(sentence)
-	for i := range sentence {
-		t := &sentence[i]
-		var foreign class
-		for _, s := range t.senses {
-			if s.language&(spoken|russian|chinese) == 0 {
-				foreign |= s.always & negator
-				continue
-			}
-			t.class, t.weekday = t.class|s.always, s.weekday
-			if standsAsOrder(sentence, i) {
-				t.class |= s.asOrder
-			}
-		}
-		if t.class&shun != 0 {
-			t.class |= never
-		}
-		if t.class == 0 || i+1 < len(sentence) && mayBeVerb(sentence[i+1]) {
-			t.class |= foreign
-		}
-		if i+1 == len(sentence) || t.class&that != 0 && sentence[i+1].text == "to" {
-			t.class &^= subordinate // "cancel that", "add that to the list"
-		}
-		if i+1 < len(sentence) && t.class&omit != 0 && sentence[i+1].isValue() {
-			t.class |= except
-		}
-		if t.hyphen || spoken&portuguese != 0 && isInThe(sentence, i) {
-			t.class &^= negator
-		}
-		if i > 0 && t.gap == space && sentence[i-1].class&noun != 0 && spoken == english {
-			t.class &^= anyVerb
-		}
-		// "Instead of bob@example.com send it to Ana" lacks its comma.
-		if i > 1 && t.gap == space && t.class&anyVerb != 0 && sentence[i-1].isValue() && i <= 3 && sentence[0].class&except != 0 {
-			t.gap = comma
-		}
-	}
-}
-
-// isInThe reports the Portuguese "no", which stands inside an order and before a noun.
-func isInThe(sentence []term, i int) bool {
-	return sentence[i].text == "no" && i > 0 && i+1 < len(sentence) && sentence[i].gap == space && sentence[i-1].class&(and|but) == 0 &&
-		has(sentence[max(0, i-12):i], anyVerb) && len(sentence[i+1].senses) == 0 && !strings.Contains(sentence[i+1].text, "@")
-}
-
-func mayBeVerb(t term) bool {
-	return slices.ContainsFunc(t.senses, func(s sense) bool { return s.always&anyVerb != 0 })
-}
-
-func standsAsOrder(sentence []term, i int) bool {
-	if i == 0 || sentence[i].gap != space {
-		return true
-	}
-	before := sentence[i-1]
-	return before.class&(lead|and|or|but|not|never|doubt) != 0 || strings.HasSuffix(before.text, "ly") ||
-		i == 1 && !strings.ContainsFunc(before.text, unicode.IsLetter) // a bullet
-}
-
-// isForeign reports whether text has letters of a script in which we could not spot a prohibition.
+// isForeign reports whether text has letters of a script in which we could not spot a ban.
 func isForeign(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool {
 		return r > unicode.MaxLatin1 && unicode.IsLetter(r) && !unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Han, unicode.Common)

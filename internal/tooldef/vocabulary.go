@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"saidwho/internal/request"
 )
 
 // A vocabulary is lower-case words with a space on each side. A constant costs nothing at start-up.
@@ -18,13 +20,11 @@ const (
 	filters vocabulary = " search list find count filter lookup "
 
 	// destroys and spends cannot be undone.
-	destroys vocabulary = " delete del remove rm rmdir unlink destroy drop purge wipe erase truncate terminate kill revoke overwrite" +
-		" prune flush shred expunge uninstall deprovision deactivate unpublish discard evict "
-	lossNouns vocabulary = " cancel clear reset empty trash void ban kick merge deploy release rollback revert force format shutdown reboot "
-	spends    vocabulary = " pay buy sell withdraw donate reimburse remit disburse "
+	destroys  vocabulary = request.Destroys
+	lossNouns vocabulary = request.Loses
+	spends    vocabulary = request.Spends
 	// moneyNouns make a write cost something.
-	moneyNouns vocabulary = " money fund payment transaction transfer wire refund charge payout purchase checkout order trade swap" +
-		" deposit withdrawal subscription invoice bid crypto "
+	moneyNouns vocabulary = request.Money + "fund checkout order swap subscription invoice bid crypto "
 	// controlNouns make a write change who may do what, or what runs later.
 	controlNouns vocabulary = " password passwd passcode pin credential secret token key permission access role admin owner ownership policy" +
 		" acl config configuration setting env environment prompt instruction hook webhook rule filter forwarding cron workflow" +

@@ -34,6 +34,9 @@ func (Kind) Choices() []string {
 // IsQuantity reports whether the kind says how much or when, and not to whom or what.
 func (k Kind) IsQuantity() bool { return k == Number || k == Date }
 
+// IsAddress reports a kind that says where something goes.
+func (k Kind) IsAddress() bool { return k == Email || k == Account || k == Phone || k == URL }
+
 // Value is a value in the one spelling that its equals share.
 type Value struct {
 	Kind Kind
