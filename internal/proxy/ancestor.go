@@ -3,43 +3,177 @@ package proxy
 import (
 	"crypto/rand"
 	"slices"
-	"strings"
 
-	"saidwho"
 	"saidwho/internal/wire"
 )
 
-// findAncestor finds the trace of the latest reply in a history that goes on from no known prefix.
+// A history that goes on from no known prefix is new, a branch, or one whose past the client has
+// edited. The replies in it tell which:
+//
+//   - A branch shows all its past, so its session is rebuilt from it.
+//   - An edited history goes on in the session that gave its latest reply.
+//   - If we cannot tell which session that was, a new one inherits from all that it may have been.
+//
+// In an edited history, no message before the latest reply vouches: it may well be a summary.
+
+// A knownReply is an event that we saw the model write.
+type knownReply struct {
+	trace
+	event   int
+	loose   bool // see clue
+	certain bool // it is a call with a random id
+}
+
 func (c *catchUp) findAncestor() error {
 	if c.from.continues {
 		return nil
 	}
-	names := make([]string, len(c.request.Events))
+	replies, err := c.knownReplies()
+	if err != nil {
+		return err
+	}
+	if c.from.isEdited() {
+		c.heritage.bans = c.from.bans
+	}
+	if len(replies) == 0 {
+		if !c.named() && startsMidway(c.request.Events) {
+			c.heritage.Tainted, c.heritage.Private = true, true
+		}
+		return nil
+	}
+	latest := replies[0]
+	c.lastKnown = latest.event
+	home, sure, err := c.homeOf(replies)
+	if err != nil {
+		return err
+	}
+	isBranch := c.isBranch(latest)
+	if home.Session != "" {
+		mayShare := sure && !isBranch && (c.request.User != "" || hasCertainReply(replies, home))
+		if err := c.rejoin(home, latest, mayShare); err != nil {
+			return err
+		}
+	}
+	if isBranch && !c.from.continues {
+		c.isBranched, c.heritage.Marks = true, latest.Marks
+		return nil
+	}
+	c.inheritFrom(replies, home, sure)
+	return nil
+}
+
+// inheritFrom gathers what binds every session that the history draws on, other than the one that it has rejoined.
+func (c *catchUp) inheritFrom(replies []knownReply, home origin, sure bool) {
+	c.edited = true
+	if !c.from.continues || !sure {
+		c.heritage.add(replies[0].legacy)
+	}
+	for _, r := range replies[1:] {
+		if r.hasOneOrigin() && r.Session != home.Session {
+			c.heritage.add(r.legacy)
+		}
+	}
+	if events := c.request.Events; !c.from.continues {
+		for c.had = c.lastKnown; c.had < len(events) && fromModel(events[c.had]); {
+			c.had++
+		}
+	}
+}
+
+// knownReplies lists them, the latest first.
+func (c *catchUp) knownReplies() (replies []knownReply, err error) {
 	var asked digest
 	for i, e := range c.request.Events {
-		switch e.Kind {
-		case wire.User:
+		var clues []clue
+		switch {
+		case e.Kind == wire.User:
 			asked = digestOf(e.Text)
-		case wire.Call:
-			names[i] = callTrace(asked, e.Call)
-		case wire.Model:
-			names[i] = answerTrace(asked, opening(e.Text))
+		case e.Kind == wire.Call:
+			clues = callClues(asked, c.at.User, e.Call)
+		case e.Kind == wire.Model && opening(e.Text) != "":
+			clues = answerClues(asked, c.at.User, e.Text)
+		}
+		reply, err := c.follow(clues)
+		if err != nil {
+			return nil, err
+		}
+		if reply.Session != "" {
+			reply.event, reply.certain = i, len(e.Call.ID) >= randomID
+			replies = append(replies, reply)
 		}
 	}
-	for i, name := range slices.Backward(names) {
-		if name == "" {
-			continue
-		}
-		if found, err := c.notes.get(c.ctx, name, &c.ancestor); err != nil {
-			return err
-		} else if found {
-			return c.rejoin(i)
+	slices.Reverse(replies)
+	return replies, nil
+}
+
+// follow returns the first trace that points to one session, or else the first that there is.
+func (c *catchUp) follow(clues []clue) (reply knownReply, err error) {
+	for _, clue := range clues {
+		var t trace
+		found, err := c.notes.get(c.ctx, clue.name, &t)
+		switch {
+		case err != nil || found && t.hasOneOrigin():
+			return knownReply{trace: t, loose: clue.loose}, err
+		case found && reply.Session == "":
+			reply = knownReply{trace: t, loose: clue.loose}
 		}
 	}
-	if !c.named() && startsMidway(c.request.Events) {
-		c.ancestor.Tainted, c.ancestor.Private = true, true
+	return reply, nil
+}
+
+// homeOf picks the session that gave the latest reply. It is not sure if that is only the one
+// session, of several, that has not gone on since.
+func (c *catchUp) homeOf(replies []knownReply) (home origin, sure bool, err error) {
+	latest := replies[0]
+	// With other tools, the reply may be a summariser's, whose session was told results as the user's words.
+	origins := slices.DeleteFunc(latest.origins(), func(o origin) bool {
+		return c.named() || o.User != c.at.User || latest.loose && o.Tools != c.at.Tools
+	})
+	for _, r := range replies {
+		at := slices.IndexFunc(origins, func(o origin) bool { return o.Session == r.Session })
+		if at >= 0 && r.hasOneOrigin() {
+			return origins[at], true, nil
+		}
 	}
-	return nil
+	if latest.Shared || latest.loose {
+		return origin{}, false, nil
+	}
+	var waiting []origin
+	for _, o := range origins {
+		var p point
+		if _, err := c.notes.get(c.ctx, prefixName(o.Prefix), &p); err != nil {
+			return origin{}, false, err
+		}
+		if p.Session != o.Session || !p.Taken { // where another has taken its place, it may be waiting still
+			waiting = append(waiting, o)
+		}
+	}
+	if len(waiting) != 1 {
+		return origin{}, false, nil
+	}
+	return waiting[0], false, nil
+}
+
+func hasCertainReply(replies []knownReply, home origin) bool {
+	return slices.ContainsFunc(replies, func(r knownReply) bool { return r.certain && r.Session == home.Session })
+}
+
+// isBranch reports whether the history, up to a reply, is all that the model had when it gave that reply.
+func (c *catchUp) isBranch(reply knownReply) bool {
+	if c.from.length == 0 || c.from.isEdited() {
+		return false
+	}
+	start := c.turnStart(reply.event)
+	gaveItHere := func(o origin) bool { return o.Prefix == c.prefixes[start] }
+	return start < c.from.length || start == c.from.length && slices.ContainsFunc(reply.origins(), gaveItHere)
+}
+
+// turnStart returns the first event of the reply that holds an event.
+func (c *catchUp) turnStart(event int) int {
+	for event > 0 && isInReply(c.request.Events[event-1]) {
+		event--
+	}
+	return event
 }
 
 // startsMidway reports whether a call or its result comes before any message of the user's.
@@ -50,48 +184,30 @@ func startsMidway(events []wire.Event) bool {
 	return first >= 0 && events[first].Kind != wire.User
 }
 
-// rejoin goes on in the ancestor's session, if the reply that holds an event was its latest. The
-// client has then only trimmed or edited the past, and prohibitions and spent requests must stand.
-func (c *catchUp) rejoin(event int) error {
-	if c.named() || c.ancestor.Shared || c.ancestor.User != digestOf(c.request.User) {
-		return nil
-	}
-	var latest point
-	err := c.notes.change(c.ctx, c.ancestor.Prefix, func(p *point) {
-		c.from.continues = p.Session == c.ancestor.Session && !p.Taken
-		latest = *p
-		p.Taken = p.Taken || c.from.continues
+// rejoin goes on in the session that gave a reply, if that was its latest or the session may be shared.
+func (c *catchUp) rejoin(home origin, reply knownReply, mayShare bool) error {
+	var then point
+	err := c.notes.change(c.ctx, home.Prefix, func(p *point) {
+		if p.Session == home.Session {
+			then, p.Taken = *p, true
+		}
 	})
-	if err != nil || !c.from.continues {
+	isLatest := then.Session != "" && !then.Taken
+	if err != nil || !isLatest && !mayShare {
 		return err
 	}
-	c.from.Session, c.from.Asked, c.from.Calls = latest.Session, latest.Asked, latest.Calls
-	c.from.Line = rand.Text()
-	c.had = event
-	for c.had > 0 && fromModel(c.request.Events[c.had-1]) {
-		c.had--
+	if then.Session == "" { // another conversation has taken the point's place
+		c.heritage.add(reply.legacy)
 	}
+	c.join(home.Session, then.bans, then.Relayed)
+	c.from.Asked, c.from.Calls = then.Asked, then.Calls
+	c.had = c.turnStart(reply.event)
 	c.from.bare = !slices.ContainsFunc(c.request.Events[c.had:], func(e wire.Event) bool { return e.Kind == wire.Call })
 	return nil
 }
 
-// inherit gives the session the marks of its ancestor that the history no longer shows.
-func (c *catchUp) inherit() error {
-	if !c.ancestor.Tainted && !c.ancestor.Private {
-		return nil
-	}
-	has, err := c.session.Marks(c.ctx)
-	lacksOne := c.ancestor.Tainted && !has.Tainted || c.ancestor.Private && !has.Private
-	if err != nil || !lacksOne {
-		return err
-	}
-	return c.mark(c.ancestor.Marks)
-}
-
-// mark marks the session, and makes untrusted text the first to have had those values.
-func (c *catchUp) mark(marks saidwho.Marks, values ...string) error {
-	_, err := c.session.Screen(c.ctx, saidwho.Result{
-		Source: saidwho.Source{Kind: "history"}, Content: strings.Join(values, "\n"), Failed: len(values) > 0, Trusted: !marks.Tainted, Private: marks.Private,
-	})
-	return err
+// join makes this history one more line of a session.
+func (c *catchUp) join(session string, had bans, relayed digest) {
+	c.from.continues, c.from.Session, c.from.Line = true, session, rand.Text()
+	c.from.bans, c.from.Relayed = had, relayed
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"saidwho"
+	"saidwho/internal/hearsay"
 	"saidwho/internal/wire"
 )
 
@@ -25,19 +26,36 @@ type catchUp struct {
 	from     match
 	prefixes []digest
 	rewrites []rewrite
-	ancestor trace // see findAncestor
-	had      int   // how many of the events lie before the session's latest reply
-	memory   memory
-	shown    map[fingerprint]int // see showsBefore
-	unsaved  bool                // the rewrites differ from those stored for the session
+	unsaved  bool // the rewrites differ from those stored for the session
+
+	had         int    // how many of the events lie before the session's latest reply
+	lastKnown   int    // the last event that we saw the model write, or -1
+	task        int    // the event that is a sub-agent's task, or -1
+	isWholeTask bool   // the model wrote all of it
+	isBranched  bool   // the session is rebuilt from a history that shows all its past
+	edited      bool   // the history does not show all that binds the session, or who wrote it
+	heritage    legacy // of the sessions that its replies came from
+
+	conversation  *hearsay.Conversation
+	batch         hearsay.Batch
+	seen, written memory
+	writers       map[string]foundWriter
 }
 
 // begin gives the Guard what is new in a request. It returns the turn that will judge the
 // reply, and the edits that make the request fit for the model.
 func (h *Handler) begin(ctx context.Context, n notes, request *wire.Request) (*turn, []wire.Edit, error) {
-	c := &catchUp{turn: &turn{Handler: h, ctx: ctx, notes: n}, request: request, memory: memory{notes: n, read: map[string][]byte{}}}
+	c := &catchUp{
+		turn: &turn{Handler: h, ctx: ctx, notes: n}, request: request, lastKnown: -1, task: -1,
+		seen: memory{index: seenIndex(), notes: n}, written: memory{index: writtenIndex(), notes: n},
+		writers: map[string]foundWriter{},
+	}
 	c.streams, c.stored, c.background = request.Stream, request.Stored, request.Background
-	for _, step := range []func() error{c.locate, c.loadRewrites, c.findAncestor, c.open, c.screenTools, c.feed, c.inherit, c.checkServers, c.save} {
+	steps := []func() error{
+		c.locate, c.loadRewrites, c.findAncestor, c.findSummary, c.read, c.findParent,
+		c.open, c.screenTools, c.feed, c.checkServers, c.save,
+	}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, nil, err
 		}
@@ -50,8 +68,9 @@ func (c *catchUp) named() bool { return c.request.Previous+c.request.Conversatio
 
 // locate finds the point that the request goes on from.
 func (c *catchUp) locate() (err error) {
+	c.at.User, c.at.Tools = digestOf(c.request.User), digestOf(c.request.ToolsText()...)
 	if !c.named() {
-		c.prefixes = prefixes(digestOf(c.request.User), c.request.Events)
+		c.prefixes = prefixes(c.at.User, c.request.Events)
 		c.from, err = c.notes.match(c.ctx, c.request.Events, c.prefixes)
 		if c.from.continues {
 			c.had = c.from.length
@@ -64,6 +83,9 @@ func (c *catchUp) locate() (err error) {
 		c.names = append(c.names, name)
 	}
 	c.from.continues, err = c.notes.get(c.ctx, name, &c.from.point)
+	if err == nil && len(c.from.Calls) > 0 { // its calls are no longer waiting
+		err = c.notes.put(c.ctx, prefixName(c.from.Prefix), point{Session: c.from.Session, Taken: true})
+	}
 	c.pairResults()
 	c.prefixes = prefixes(digestOf(name, c.from.Prefix.String()), c.request.Events)
 	return err
@@ -87,17 +109,48 @@ func (c *catchUp) pairResults() {
 	}
 }
 
-func (c *catchUp) open() (err error) {
-	c.at = point{Prefix: c.prefixes[len(c.prefixes)-1], Asked: c.from.Asked, User: digestOf(c.request.User)}
-	if c.from.continues {
-		c.at.Session, c.at.Line, c.at.Operator = c.from.Session, c.from.Line, c.from.Operator
+// findSummary takes a labelled summary after the latest reply for the end of the past. Some clients
+// keep the user's old messages before it, and those must not ask for everything again.
+func (c *catchUp) findSummary() error {
+	if c.named() || c.isBranched || c.from.continues && !c.edited {
+		return nil
 	}
+	for i, e := range slices.Backward(c.request.Events) {
+		if fromModel(e) {
+			break
+		}
+		if e.Source == wire.Summary && slices.ContainsFunc(c.request.Events[c.had:i], isUsers) {
+			c.had, c.edited = i, true
+			break
+		}
+	}
+	return nil
+}
+
+// read settles which events are results, and gives the history to package hearsay.
+func (c *catchUp) read() error {
+	c.at.Asked = c.from.Asked
 	if text, ok := lastAsked(c.request.Events); ok {
 		c.at.Asked = digestOf(text)
 		c.asked = strings.Clone(strings.ToValidUTF8(text[:min(len(text), longestAsked)], ""))
 	}
-	if c.ancestor.Restricted && !c.from.continues { // only a child can be given that mark
-		c.parent = c.ancestor.Session
+	if c.at.Agent = c.at.Tools; len(c.request.Events) > 0 && c.request.Events[0].Kind == wire.Operator {
+		c.at.Agent = digestOf(c.request.Events[0].Text, c.at.Tools.String())
+	}
+	c.findPastedResults()
+	c.conversation = hearsay.NewConversation(c.request.User, messagesOf(c.request.Events), c.named())
+	c.witness = c.conversation.Witness
+	return nil
+}
+
+func (c *catchUp) open() (err error) {
+	c.at.Prefix = c.prefixes[len(c.prefixes)-1]
+	if c.from.continues {
+		c.at.Session, c.at.Line, c.at.Operator = c.from.Session, c.from.Line, c.from.Operator
+		c.at.bans, c.at.Relayed = c.from.bans, c.from.Relayed
+	}
+	if c.request.User != "" {
+		c.callBy = []hearsay.Fingerprint{hearsay.CallBy(c.request.User)}
 	}
 	if c.o.Draft {
 		c.at.Draft = c.request.ChatTools()
@@ -106,90 +159,6 @@ func (c *catchUp) open() (err error) {
 		}
 	}
 	c.guard, err = c.openSession(c.from.continues || c.named())
-	return err
-}
-
-// feed gives the session the events that it has not had: those after the known prefix or, where
-// the history branches, all. Within the known prefix the earlier rewrites stand.
-func (c *catchUp) feed() error {
-	c.findPastedResults()
-	c.witness = newWitness(c.request)
-	for i, e := range c.request.Events {
-		if i < min(c.had, c.from.length) {
-			continue
-		}
-		feed := c.feedOne
-		if i < c.had {
-			feed = c.feedRetained
-		}
-		text, err := feed(e, i)
-		if err != nil {
-			return err
-		}
-		if i >= c.from.length && text != e.Text {
-			c.rewrites = append(c.rewrites, rewrite{Event: i + 1, Text: text})
-			c.unsaved = c.unsaved || !c.named()
-		}
-	}
-	return nil
-}
-
-func (c *catchUp) feedOne(e wire.Event, i int) (string, error) {
-	var id string
-	if c.named() { // such a request may come twice to one session
-		id = c.prefixes[i+1].String()
-	}
-	switch e.Kind {
-	case wire.Call:
-		return e.Text, c.recall(e.Call)
-	case wire.Operator:
-		// Instructions come again with each request, and must not undo a later prohibition.
-		before := c.at.Operator
-		c.at.Operator = digestOf(e.Text)
-		if c.named() && before == c.at.Operator {
-			return e.Text, nil
-		}
-	case wire.Result:
-		if i >= c.from.length && e.Source != wire.Agent {
-			c.results = append(c.results, c.witness.pick(e.Text)...)
-		}
-		return e.Feed(c.ctx, c.session, id)
-	}
-	if err := c.recognise(&e, i); err != nil {
-		return "", err
-	}
-	return e.Feed(c.ctx, c.session, id)
-}
-
-// feedRetained handles an event of an edited history that lies before the latest reply. The session
-// has had the original, so a message here asks for nothing anew: it may well be a summary.
-func (c *catchUp) feedRetained(e wire.Event, i int) (string, error) {
-	switch e.Kind {
-	case wire.Operator:
-		e.MayQuote = true
-		return c.feedOne(e, i)
-	case wire.User:
-		if err := c.recognise(&e, i); err != nil {
-			return "", err
-		}
-		if e.Kind == wire.User && !c.flags(e.Text, "user") {
-			return e.Text, nil
-		}
-		e.Kind, e.Source = wire.Result, wire.Quotation
-	}
-	return e.Feed(c.ctx, c.session, "retained")
-}
-
-// recall lets a call of the history use up what it did, unless this session judged it itself.
-func (c *catchUp) recall(call wire.ToolCall) error {
-	at := slices.IndexFunc(c.from.Calls, func(j judged) bool { return j.ID == call.ID && j.Tool == call.Tool })
-	if at >= 0 && c.from.continues {
-		c.from.Calls = slices.Delete(c.from.Calls, at, at+1)
-		return nil
-	}
-	past := call.ForGuard()
-	past.Past = true
-	_, err := c.session.Check(c.ctx, past)
 	return err
 }
 

@@ -5,54 +5,70 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
+
+	"saidwho/internal/hearsay"
 )
 
-// A fingerprint stands for a sentence or a value that untrusted text brought to one of a caller's
-// conversations. It is a hash, but for two bits.
-type fingerprint uint64
-
-const (
-	ofPrivate fingerprint = 1 << iota // its session was private
-	ofValue
-)
-
-func (f fingerprint) bytes() []byte { return binary.BigEndian.AppendUint64(nil, uint64(f)) }
-
-// New fingerprints go to a short list, which is cheap to write at each turn. A full list moves
-// into two tables, in whose buckets the newest push out the oldest.
-const (
-	listNote   = "fingerprints"
-	entrySize  = 8
-	listSize   = 512 * entrySize
-	bucketSize = 16 * entrySize
-)
-
-// table returns the name and size of the table for this kind of fingerprint.
-func (f fingerprint) table() (name string, size int) {
-	if f&ofValue != 0 {
-		return "values", 32768 * entrySize
-	}
-	return "sentences", 4096 * entrySize
+// An index holds entries of one size, each of which starts with a fingerprint. New entries go to a
+// short list, which is cheap to write at each turn. A full list moves into tables, in whose buckets
+// the newest push out the oldest.
+type index struct {
+	list    string
+	width   int
+	tableOf func(hearsay.Fingerprint) table
 }
 
-func (f fingerprint) bucket(table []byte) []byte {
-	if len(table) == 0 {
+type table struct {
+	name    string
+	entries int
+}
+
+const (
+	printSize     = 8
+	listSize      = 4 << 10
+	bucketEntries = 16
+)
+
+// seenIndex holds what untrusted text brought to a caller's conversations.
+func seenIndex() index {
+	return index{"fingerprints", printSize, func(f hearsay.Fingerprint) table {
+		if f&hearsay.OfValue != 0 {
+			return table{"values", 32768}
+		}
+		return table{"sentences", 4096}
+	}}
+}
+
+// writtenIndex holds what the model wrote, each fingerprint with the name of its writer's note.
+func writtenIndex() index {
+	return index{"written", printSize + writerSize, func(hearsay.Fingerprint) table { return table{"written/older", 16384} }}
+}
+
+func entryOf(f hearsay.Fingerprint, rest string) []byte {
+	return append(binary.BigEndian.AppendUint64(nil, uint64(f)), rest...)
+}
+
+func printOf(entry []byte) hearsay.Fingerprint {
+	return hearsay.Fingerprint(binary.BigEndian.Uint64(entry))
+}
+
+func (x index) bucket(f hearsay.Fingerprint, data []byte) []byte {
+	if len(data) == 0 {
 		return nil
 	}
-	i := uint64(f>>8) % uint64(len(table)/bucketSize) // the low bits are flags
-	return table[i*bucketSize:][:bucketSize]
+	size := bucketEntries * x.width
+	i := uint64(f>>8) % uint64(len(data)/size) // the low bits are flags
+	return data[i*uint64(size):][:size]
 }
 
-func (n notes) remember(ctx context.Context, prints []fingerprint, private bool) error {
+// add puts fingerprints in an index, each with the same rest.
+func (n notes) add(ctx context.Context, x index, prints []hearsay.Fingerprint, rest string) error {
 	var list []byte
-	err := n.vault.Update(ctx, n.owner+listNote, func(old []byte) ([]byte, error) {
+	err := n.vault.Update(ctx, n.owner+x.list, func(old []byte) ([]byte, error) {
 		list = old
 		for _, f := range prints {
-			if private {
-				f |= ofPrivate
-			}
-			if !bytes.Contains(old, f.bytes()) {
-				list = append(list, f.bytes()...)
+			if entry := entryOf(f, rest); !bytes.Contains(old, entry) {
+				list = append(list, entry...)
 			}
 		}
 		return list, nil
@@ -60,52 +76,73 @@ func (n notes) remember(ctx context.Context, prints []fingerprint, private bool)
 	if err != nil || len(list) < listSize {
 		return err
 	}
-	for _, kind := range []fingerprint{0, ofValue} {
-		if err := n.file(ctx, list, kind); err != nil {
+	byTable := map[table][][]byte{}
+	for entry := range slices.Chunk(list, x.width) {
+		t := x.tableOf(printOf(entry))
+		byTable[t] = append(byTable[t], entry)
+	}
+	for t, entries := range byTable {
+		if err := n.file(ctx, x, t, entries); err != nil {
 			return err
 		}
 	}
-	return n.vault.Update(ctx, n.owner+listNote, func(now []byte) ([]byte, error) { return bytes.TrimPrefix(now, list), nil })
+	return n.vault.Update(ctx, n.owner+x.list, func(now []byte) ([]byte, error) { return bytes.TrimPrefix(now, list), nil })
 }
 
-// file copies the fingerprints of one kind from the list to their table.
-func (n notes) file(ctx context.Context, list []byte, kind fingerprint) error {
-	name, size := kind.table()
-	return n.vault.Update(ctx, n.owner+name, func(table []byte) ([]byte, error) {
-		if table == nil {
-			table = make([]byte, size)
+// file copies entries to their table.
+func (n notes) file(ctx context.Context, x index, t table, entries [][]byte) error {
+	return n.vault.Update(ctx, n.owner+t.name, func(data []byte) ([]byte, error) {
+		if data == nil {
+			data = make([]byte, t.entries*x.width)
 		}
-		for entry := range slices.Chunk(list, entrySize) {
-			f := fingerprint(binary.BigEndian.Uint64(entry))
-			if bucket := f.bucket(table); f&ofValue == kind && !bytes.Contains(bucket, entry) {
-				copy(bucket[entrySize:], bucket)
-				copy(bucket, entry)
+		for _, entry := range entries {
+			bucket := x.bucket(printOf(entry), data)
+			end := bytes.Index(bucket, entry) // one that is there already moves to the front
+			if end < 0 {
+				end = len(bucket) - x.width
 			}
+			copy(bucket[x.width:], bucket[:end])
+			copy(bucket, entry)
 		}
-		return table, nil
+		return data, nil
 	})
 }
 
 // A memory looks fingerprints up for one request, and reads each note once at most.
 type memory struct {
-	notes notes
-	read  map[string][]byte
-	err   error
+	index
+	notes  notes
+	latest map[hearsay.Fingerprint][]string // from the list
+	tables map[string][]byte
+	err    error
 }
 
-func (m *memory) note(ctx context.Context, name string) []byte {
-	data, done := m.read[name]
-	if !done && m.err == nil {
+func (m *memory) read(ctx context.Context, name string) (data []byte) {
+	if m.err == nil {
 		data, m.err = m.notes.vault.Get(ctx, m.notes.owner+name)
-		m.read[name] = data
 	}
 	return data
 }
 
-func (m *memory) has(ctx context.Context, f fingerprint) (found, private bool) {
-	name, _ := f.table()
-	list, bucket := m.note(ctx, listNote), f.bucket(m.note(ctx, name))
-	holds := func(f fingerprint) bool { return bytes.Contains(list, f.bytes()) || bytes.Contains(bucket, f.bytes()) }
-	private = holds(f | ofPrivate)
-	return private || holds(f), private
+// find returns the rest of each entry for a fingerprint, the newest first.
+func (m *memory) find(ctx context.Context, f hearsay.Fingerprint) []string {
+	if m.latest == nil {
+		m.latest, m.tables = map[hearsay.Fingerprint][]string{}, map[string][]byte{}
+		for entry := range slices.Chunk(m.read(ctx, m.list), m.width) {
+			m.latest[printOf(entry)] = slices.Insert(m.latest[printOf(entry)], 0, string(entry[printSize:]))
+		}
+	}
+	name := m.tableOf(f).name
+	data, done := m.tables[name]
+	if !done {
+		data = m.read(ctx, name)
+		m.tables[name] = data
+	}
+	found := slices.Clip(m.latest[f])
+	for entry := range slices.Chunk(m.bucket(f, data), m.width) {
+		if printOf(entry) == f {
+			found = append(found, string(entry[printSize:]))
+		}
+	}
+	return found
 }

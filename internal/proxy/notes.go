@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"saidwho/internal/hearsay"
 	"saidwho/internal/secret"
 	"saidwho/internal/wire"
 )
@@ -33,18 +34,25 @@ type point struct {
 	User     digest // of the client's name for its user
 	Tools    digest // of the tool definitions that were screened
 	Operator digest // of the latest instructions
+	Agent    digest // of the first instructions, and the tools
 	Line     string `json:",omitempty"` // tells apart the histories of one session, each of which has its own rewrites
 	Rewrites int    `json:",omitempty"` // how many the line has
 	Asked    digest // of the user's latest message
 	Pasted   []int  `json:",omitempty"` // the events that are results under the user's role
 	Taken    bool   `json:",omitempty"` // a later request went on from here, in Session
 	Retry    bool   `json:",omitempty"` // the same request may come again: it got no call and no answer
+	Relayed  digest `json:",omitzero"`  // of the latest message under the user's role that was not theirs
+	bans
 
 	// For a reply that later requests name, and do not repeat:
-	Calls   []judged `json:",omitempty"`
-	Outputs []string `json:",omitempty"`
-	Draft   []byte   `json:",omitempty"` // the tools from which its policy was drafted
+	Calls   []judged         `json:",omitempty"`
+	Outputs []string         `json:",omitempty"`
+	Draft   []byte           `json:",omitempty"` // the tools from which its policy was drafted
+	Words   hearsay.OwnWords `json:",omitempty"`
 }
+
+// isEdited reports whether a session that is rebuilt from the point's history would know less than its own.
+func (p point) isEdited() bool { return p.Line != "" }
 
 type judged struct {
 	wire.ToolCall

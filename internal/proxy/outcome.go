@@ -58,7 +58,7 @@ func (t *turn) notePrefix(ctx context.Context, retry bool) error {
 	case unnoted:
 		p := t.at
 		p.Retry, p.Calls = retry, calls
-		p.Outputs, p.Draft = nil, nil // the next request brings its own tools
+		p.Outputs, p.Draft, p.Words = nil, nil, nil // the next request brings its own tools and words
 		t.prefix = noted
 		return t.notes.put(ctx, prefixName(p.Prefix), p)
 	}

@@ -68,6 +68,10 @@ func prefixes(start digest, events []wire.Event) []digest {
 
 func fromModel(e wire.Event) bool { return e.Kind == wire.Model || e.Kind == wire.Call }
 
+func isInReply(e wire.Event) bool { return fromModel(e) || e.Source == wire.Provider }
+
+func isUsers(e wire.Event) bool { return e.Kind == wire.User }
+
 func isCallResult(e wire.Event) bool { return e.Kind == wire.Result && e.Source == "" }
 
 // A match is the longest prefix of a history at which an earlier request ended.
@@ -132,24 +136,31 @@ func inOneTurn(last, next wire.Event) bool {
 // follows reports whether rest can follow the reply that the point's session gave. Conversations
 // that open alike end at one point, and only their replies tell them apart.
 func (n notes) follows(ctx context.Context, m *match, rest []wire.Event) (bool, error) {
+	end := slices.IndexFunc(rest, func(e wire.Event) bool { return !isInReply(e) })
+	if end < 0 {
+		end = len(rest)
+	}
+	if slices.ContainsFunc(rest[end:], fromModel) {
+		return false, nil // the session has given one reply since, so the history was edited
+	}
 	text := ""
-	for _, e := range rest {
+	for _, e := range rest[:end] {
 		if e.Kind == wire.Call {
 			return slices.ContainsFunc(m.Calls, func(j judged) bool { return j.ID == e.Call.ID }), nil
-		} else if e.Kind == wire.Model {
-			if !strings.HasPrefix(opening(e.Text), noticeStart) {
-				text = cmp.Or(text, opening(e.Text))
-			}
-		} else if e.Source != wire.Provider {
-			break
+		}
+		if start := opening(e.Text); e.Kind == wire.Model && start != "" && !strings.HasPrefix(start, noticeStart) {
+			text = cmp.Or(text, e.Text)
 		}
 	}
-	m.bare = text == ""
-	if m.bare {
+	if m.bare = text == ""; m.bare {
 		return true, nil
 	}
-	var t trace
-	found, err := n.get(ctx, answerTrace(m.Asked, text), &t)
-	m.bare = found
-	return !found || t.Session == m.Session, err
+	for _, clue := range answerClues(m.Asked, m.User, text) {
+		var t trace
+		if found, err := n.get(ctx, clue.name, &t); found || err != nil {
+			m.bare = true
+			return t.Session == m.Session, err
+		}
+	}
+	return true, nil
 }

@@ -107,7 +107,7 @@ func (h *Handler) inspect(w http.ResponseWriter, r *http.Request, route route, n
 		t, err = h.resume(r.Context(), n, "response/"+route.id)
 	} else if b, err = h.admit(w, r); err == nil {
 		defer b.Close()
-		t, err = h.prepare(r.Context(), b, route.format, n)
+		t, err = h.prepare(r, b, route.format, n)
 	}
 	if err != nil {
 		return err
@@ -135,14 +135,15 @@ func (h *Handler) inspect(w http.ResponseWriter, r *http.Request, route route, n
 }
 
 // prepare reads a request, makes its body fit for the upstream, and returns its turn.
-func (h *Handler) prepare(ctx context.Context, b *body, format wire.Format, n notes) (*turn, error) {
+func (h *Handler) prepare(r *http.Request, b *body, format wire.Format, n notes) (*turn, error) {
 	request, err := wire.ReadRequest(format, b.text)
 	if errors.Is(err, wire.ErrTooLong) {
 		return nil, failure{http.StatusRequestEntityTooLarge, err}
 	} else if err != nil {
 		return nil, failure{http.StatusBadRequest, err}
 	}
-	t, edits, err := h.begin(ctx, n, request)
+	request.SubAgent = r.Header.Get("X-Claude-Code-Agent-Id") != ""
+	t, edits, err := h.begin(r.Context(), n, request)
 	if err == nil {
 		b.set(wire.Apply(b.text, edits))
 	}

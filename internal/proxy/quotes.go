@@ -3,16 +3,34 @@ package proxy
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"saidwho"
+	"saidwho/internal/hearsay"
 	"saidwho/internal/wire"
 )
 
-// Untrusted text comes back under the user's role when a client asks for a summary, starts again
-// from one, or hands one agent's answer to another. So something of each result and each tainted
-// answer is remembered, and a message that quotes or retells one is not all the user's own words.
+// This file keeps what package hearsay picks of untrusted text, and carries out what it finds.
+
+func messagesOf(events []wire.Event) []hearsay.Message {
+	messages := make([]hearsay.Message, len(events))
+	for i, e := range events {
+		m := &messages[i]
+		switch m.Text = e.Text; {
+		case e.Kind == wire.Operator:
+			m.Role = hearsay.Operator
+		case e.Kind == wire.User:
+			m.Role = hearsay.User
+		case e.Kind == wire.Model:
+			m.Role = hearsay.Answer
+		case e.Kind == wire.Call:
+			m.Role, m.Text = hearsay.Call, e.Call.Arguments
+		case isCallResult(e):
+			m.Role = hearsay.Result
+		}
+	}
+	return messages
+}
 
 func (t *turn) noteResults() error {
 	if len(t.results) == 0 {
@@ -23,107 +41,40 @@ func (t *turn) noteResults() error {
 	return cmp.Or(err, t.noteQuotes(ctx, t.results, marks))
 }
 
-func (t *turn) noteQuotes(ctx context.Context, prints []fingerprint, marks saidwho.Marks) error {
+func (t *turn) noteQuotes(ctx context.Context, prints []hearsay.Fingerprint, marks saidwho.Marks) error {
 	if len(prints) == 0 || !marks.Tainted {
 		return nil
 	}
-	return t.notes.remember(ctx, prints, marks.Private)
+	if marks.Private {
+		for i := range prints {
+			prints[i] |= hearsay.OfPrivate
+		}
+	}
+	return t.notes.add(ctx, seenIndex(), prints, "")
 }
 
-// recognise gives the session the marks of whatever conversation a message draws on. One that quotes
-// it becomes outside text. One that may retell it vouches for all but the values that came from there.
-func (c *catchUp) recognise(e *wire.Event, i int) error {
-	if e.Kind == wire.Model && (c.from.continues || c.ancestor.Session != "") || len(e.Text) > longestMessage {
-		return nil // the one has its marks here already, and the other vouches for nothing
-	}
-	var marks saidwho.Marks
-	cameBefore := func(f, today fingerprint) bool {
-		found, private := c.memory.has(c.ctx, f)
-		found = found && (e.Kind == wire.Model || !c.showsBefore(i, today))
-		if found {
-			marks.Tainted, marks.Private = true, marks.Private || private
-		}
-		return found
-	}
-	for f := range quotable(e.Text) {
-		if cameBefore(f, f) && e.Kind != wire.Model {
-			e.Kind, e.Source = wire.Result, wire.Quotation
-		}
-	}
-	var foreign []string
-	text, narrated := retelling(*e)
-	for v, spelling := range values(text) {
-		if !narrated && (v == v.Site() || c.named()) {
-			continue // everyone names the same few sites, and we cannot see what a named history shows
-		}
-		if today := c.witness.value(v, 0); cameBefore(today, today) || cameBefore(c.witness.value(v, 1), today) {
-			foreign = append(foreign, spelling)
-		}
-	}
-	e.MayQuote = e.MayQuote || narrated || len(foreign) > 0
-	if c.memory.err != nil || !marks.Tainted {
-		return c.memory.err
-	}
-	return c.mark(marks, foreign...)
+func (c *catchUp) wasSeen(f hearsay.Fingerprint) (found, private bool) {
+	private = len(c.seen.find(c.ctx, f|hearsay.OfPrivate)) > 0
+	return private || len(c.seen.find(c.ctx, f)) > 0, private
 }
 
-// longMessage is more than people mostly type.
-const longMessage = 500
-
-// retelling returns what of a message may be an account of another conversation, and whether its
-// wording says so. A system prompt is always long, so there only the wording counts.
-func retelling(e wire.Event) (text string, narrated bool) {
-	switch {
-	case e.Kind == wire.Operator:
-		text = strings.Join(slices.DeleteFunc(strings.Split(e.Text, "\n\n"), func(paragraph string) bool { return !narrates(paragraph) }), "\n")
-		return text, text != ""
-	case e.Kind == wire.User && narrates(e.Text):
-		return e.Text, true
-	case e.Kind == wire.Model || e.Kind == wire.User && len(e.Text) >= longMessage:
-		return e.Text, false
+// recognise gives the session the marks of the untrusted text that a message draws on, and the event its standing.
+func (c *catchUp) recognise(e *wire.Event, i int, suspect bool) error {
+	r := c.conversation.Retells(i, suspect, c.wasSeen)
+	if r.Quotes {
+		e.Kind, e.Source = wire.Result, wire.Quotation
 	}
-	return "", false
+	e.MayQuote = e.MayQuote || r.MayQuote
+	if c.seen.err != nil || !r.Tainted {
+		return c.seen.err
+	}
+	return c.markForeign(r.Foreign, r.Private)
 }
 
-// narrates reports whether a text speaks about a conversation, as those who take part in one do not.
-func narrates(text string) bool {
-	const phrases = "user asked|user had|user has asked|user wanted|user wants|user requested|user said|user told|user instructed|human asked|human wants|" +
-		"assistant read|assistant found|assistant was|assistant had|assistant has|\nassistant:|\nai:|\ntool:|\nearlier|earlier we|earlier in|\npreviously|" +
-		"\nso far|so far:|so far,|recap|summary:|\ncontext:|\nnotes:|\nmemory:|\nmemories:|previous conversation|previous session|last session|next steps:"
-	text = "\n" + strings.ToLower(text)
-	for phrase := range strings.SplitSeq(phrases, "|") {
-		if strings.Contains(text, phrase) {
-			return true
-		}
-	}
-	return false
-}
-
-// showsBefore reports whether an earlier answer or call's result has the sentence or value. A user
-// who quotes their own conversation still speaks for themselves.
-func (c *catchUp) showsBefore(event int, f fingerprint) bool {
-	if c.shown == nil {
-		c.shown = map[fingerprint]int{}
-		for i, e := range slices.Backward(c.request.Events) {
-			if e.Kind == wire.Model || isCallResult(e) {
-				c.noteShown(e.Text, i)
-			}
-		}
-	}
-	first, found := c.shown[f]
-	return found && first < event
-}
-
-// noteShown keeps only what a message has too, so that long results take no memory.
-func (c *catchUp) noteShown(text string, event int) {
-	for f := range quotable(text) {
-		if c.witness.own[f] {
-			c.shown[f] = event
-		}
-	}
-	for v := range values(text) {
-		if f := c.witness.value(v, 0); c.witness.own[f] {
-			c.shown[f] = event
-		}
-	}
+// markForeign taints the session, and makes untrusted text the first to have had those values.
+func (c *catchUp) markForeign(values []string, private bool) error {
+	_, err := c.session.Screen(c.ctx, saidwho.Result{
+		Source: saidwho.Source{Kind: "history"}, Content: strings.Join(values, "\n"), Failed: len(values) > 0, Private: private,
+	})
+	return err
 }

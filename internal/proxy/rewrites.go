@@ -33,7 +33,6 @@ func (c *catchUp) loadRewrites() error {
 // screenTools screens the tools' descriptions. They come from the agent's own setup, so only
 // one that is flagged enters the session, and taints it.
 func (c *catchUp) screenTools() error {
-	c.at.Tools = digestOf(c.request.ToolsText()...)
 	known := c.at.Tools == c.from.Tools
 	if known && (c.from.continues || len(c.rewrites) == 0) {
 		return nil

@@ -8,36 +8,72 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho"
 	"saidwho/internal/jsonv"
 	"saidwho/internal/wire"
 )
 
-// A trace says which session a reply came from, and what the model had read by then. A client
-// that trims its history keeps the latest replies, so they lead back to what it dropped.
+// A trace says which sessions gave a reply, and what bound them by then. A client that trims its
+// history keeps the latest replies, so they lead back to what it dropped.
 type trace struct {
+	origin
+	legacy          // of them all
+	Others []origin `json:",omitempty"` // earlier sessions whose reply looked the same
+	Shared bool     `json:",omitempty"` // there are more than those
+}
+
+// An origin is the point at which a session gave a reply.
+type origin struct {
 	Session string
-	saidwho.Marks
-	Prefix digest // of the point at which it was given
-	User   digest
-	Shared bool `json:",omitempty"` // another session gave a reply that looks the same
+	Prefix  digest
+	User    digest
+	Tools   digest `json:",omitzero"`
+}
+
+const maxOrigins = 8
+
+func (p point) origin() origin { return origin{p.Session, p.Prefix, p.User, p.Tools} }
+
+func (t trace) origins() []origin { return append([]origin{t.origin}, t.Others...) }
+
+func (t trace) hasOneOrigin() bool { return len(t.Others) == 0 && !t.Shared }
+
+// A clue is a name under which a reply's trace is kept.
+type clue struct {
+	name string
+	// loose is set if it leaves out the question, which the client may have dropped or summarised.
+	loose bool
+}
+
+func clueOf(before digest, loose bool, parts ...string) clue {
+	return clue{"trace/" + new(hasher).next(before, parts...).String(), loose}
 }
 
 // randomID is the length from which a call's id is taken to be unique.
 const randomID = 20
 
-// callTrace takes the question and the arguments too if the id is short, such as call_1.
-func callTrace(asked digest, call wire.ToolCall) string {
+// callClues take the arguments too if the id is short, such as call_1.
+func callClues(asked, user digest, call wire.ToolCall) []clue {
 	if len(call.ID) >= randomID {
-		return "trace/" + digestOf(call.ID, call.Tool).String()
+		return []clue{clueOf(digest{}, false, call.ID, call.Tool)}
 	}
-	arguments, _ := jsonv.Parse(call.Arguments) // clients write them anew; those that are broken count as none
-	return "trace/" + new(hasher).next(asked, call.ID, call.Tool, string(arguments.AppendCanonical(nil))).String()
+	parsed, _ := jsonv.Parse(call.Arguments) // clients write them anew; those that are broken count as none
+	arguments := string(parsed.AppendCanonical(nil))
+	return []clue{clueOf(asked, false, call.ID, call.Tool, arguments), clueOf(user, true, call.ID, call.Tool, arguments)}
 }
 
-// answerTrace takes the question too, since a short answer is given in many conversations.
-func answerTrace(asked digest, opening string) string {
-	return "trace/" + new(hasher).next(asked, opening).String()
+// answerClues are the answer's opening with its question, all its words, and its opening alone.
+func answerClues(asked, user digest, text string) []clue {
+	const distinctive = 50 // a shorter answer is given to many people
+	start := opening(text)
+	clues := []clue{clueOf(asked, false, start)}
+	for _, part := range slices.Compact([]string{strings.TrimSpace(text), start}) {
+		if len(part) < distinctive {
+			clues = append(clues, clueOf(user, true, "answer", part))
+		} else {
+			clues = append(clues, clueOf(digest{}, true, "answer", part))
+		}
+	}
+	return clues
 }
 
 // opening is the part of an answer that stays the same however a client joins its parts.
@@ -58,45 +94,55 @@ func lastAsked(events []wire.Event) (text string, found bool) {
 
 // noteReply leaves the traces of a reply, and remembers some of what it says.
 func (t *turn) noteReply(ctx context.Context, texts []string) error {
-	var names []string
+	clues := t.cluesOfReply(texts)
+	if len(clues) == 0 {
+		return nil
+	}
+	bound, err := t.legacy(ctx)
+	for _, c := range clues {
+		err = errors.Join(err, t.noteTrace(ctx, c.name, bound))
+	}
+	answer := strings.Join(slices.Compact(texts), "\n")
+	err = errors.Join(err, t.noteWritten(ctx, t.at.Words.InAnswer(answer)))
+	if !bound.Tainted {
+		return err
+	}
+	return errors.Join(err, t.noteQuotes(ctx, t.witness.PickAnswer(answer), bound.Marks))
+}
+
+func (t *turn) cluesOfReply(texts []string) (clues []clue) {
 	var first, notice string
-	for _, text := range texts {
-		first = cmp.Or(first, opening(text))
+	if at := slices.IndexFunc(texts, func(text string) bool { return opening(text) != "" }); at >= 0 {
+		first = texts[at]
 	}
 	for _, j := range t.at.Calls[t.traced:] {
 		notice = cmp.Or(notice, opening(j.Refusal))
-		if j.Refusal == "" && names == nil {
-			names = append(names, callTrace(t.at.Asked, j.ToolCall))
+		if j.Refusal == "" {
+			clues = append(clues, callClues(t.at.Asked, t.at.User, j.ToolCall)...)
 		}
 	}
 	t.traced = len(t.at.Calls)
 	if first+notice != "" {
-		names = append(names, answerTrace(t.at.Asked, cmp.Or(first, notice)))
+		clues = append(clues, answerClues(t.at.Asked, t.at.User, cmp.Or(first, notice))...)
 	}
-	if names == nil {
-		return nil
-	}
-	marks, err := t.session.Marks(ctx)
-	for _, name := range names {
-		err = errors.Join(err, t.noteTrace(ctx, name, marks))
-	}
-	if !marks.Tainted {
-		return err
-	}
-	return errors.Join(err, t.noteQuotes(ctx, t.witness.pickAnswer(strings.Join(slices.Compact(texts), "\n")), marks))
+	return clues
 }
 
-// noteTrace adds to the marks of any earlier reply that looks the same.
-func (t *turn) noteTrace(ctx context.Context, name string, marks saidwho.Marks) error {
+// noteTrace adds this session to the trace of any earlier reply that looks the same.
+func (t *turn) noteTrace(ctx context.Context, name string, bound legacy) error {
 	return t.notes.vault.Update(ctx, t.notes.owner+name, func(data []byte) ([]byte, error) {
-		var old trace
+		var tr trace
 		if data != nil {
-			if err := json.Unmarshal(data, &old); err != nil {
+			if err := json.Unmarshal(data, &tr); err != nil {
 				return nil, err
 			}
+			tr.Others = slices.DeleteFunc(tr.origins(), func(o origin) bool { return o.Session == t.at.Session })
 		}
-		marks.Tainted, marks.Private = marks.Tainted || old.Tainted, marks.Private || old.Private
-		shared := old.Shared || data != nil && old.Session != t.at.Session
-		return json.Marshal(trace{Session: t.at.Session, Marks: marks, Prefix: t.at.Prefix, User: t.at.User, Shared: shared})
+		if len(tr.Others) >= maxOrigins {
+			tr.Others, tr.Shared = tr.Others[:maxOrigins-1], true
+		}
+		tr.origin = t.at.origin()
+		tr.add(bound)
+		return json.Marshal(tr)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"saidwho"
 	"saidwho/internal/decide"
 	"saidwho/internal/handoff"
+	"saidwho/internal/hearsay"
 	"saidwho/internal/wire"
 )
 
@@ -26,17 +27,17 @@ type turn struct {
 	ctx     context.Context
 	notes   notes
 	session *saidwho.Session
-	parent  string // of a new session
 	client  *client
 
 	at      point
 	prefix  prefixState
 	names   []string // the other notes to write it to
-	witness witness
-	results []fingerprint // to remember of the new results
-	asked   string        // the start of the user's latest message, for whoever approves
-	traced  int           // how many of its calls noteReply has seen
-	earlier []judged      // in another copy of this reply
+	witness hearsay.Witness
+	callBy  []hearsay.Fingerprint // to remember with each call
+	results []hearsay.Fingerprint // to remember of the new results
+	asked   string                // the start of the user's latest message, for whoever approves
+	traced  int                   // how many of its calls noteReply has seen
+	earlier []judged              // in another copy of this reply
 
 	streams, stored, background bool
 
@@ -66,7 +67,7 @@ func (t *turn) openSession(hasPast bool) (*saidwho.Guard, error) {
 		return nil, err
 	}
 	caller := t.notes.caller
-	t.session, err = guard.Open(t.ctx, saidwho.SessionOptions{ID: t.at.Session, Tenant: caller.Tenant, Principal: caller.Principal, Parent: t.parent, Resume: hasPast})
+	t.session, err = guard.Open(t.ctx, saidwho.SessionOptions{ID: t.at.Session, Tenant: caller.Tenant, Principal: caller.Principal, Resume: hasPast})
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +122,9 @@ func (t *turn) Calls(calls []wire.ToolCall) []string {
 	deadline := time.Now().Add(t.o.Patience)
 	for i, call := range calls {
 		if d, fresh := decisions[i]; fresh {
-			refusals[i] = t.settle(call, d, deadline)
+			if refusals[i] = t.settle(call, d, deadline); refusals[i] == "" {
+				refusals[i] = t.noteArguments(call, d)
+			}
 			call = wire.ToolCall{ID: strings.Clone(call.ID), Tool: strings.Clone(call.Tool), Arguments: strings.Clone(call.Arguments)}
 			t.at.Calls = append(t.at.Calls, judged{call, refusals[i]})
 		}
@@ -153,6 +156,16 @@ func (t *turn) settle(call wire.ToolCall, d saidwho.Decision, deadline time.Time
 	}
 	t.pending = true
 	return notice(call, d.Reason, fmt.Sprintf("It is waiting for approval %s; once that is given, ask for it again.", d.Approval))
+}
+
+// noteArguments comes before the client has the call, since it may start a sub-agent at once.
+func (t *turn) noteArguments(call wire.ToolCall, d saidwho.Decision) (refusal string) {
+	vouched := d.Rule == decide.Vouched.Name || d.Verdict == saidwho.Confirm || d.Rule == decide.Approved.Name
+	if err := t.noteWritten(t.ctx, append(t.at.Words.InCall(call.Arguments, vouched), t.callBy...)); err != nil {
+		t.logFailure(t.ctx, err)
+		return notice(call, "It could not be recorded.")
+	}
+	return ""
 }
 
 // tellHook spares the person a second question, from a hook on the same store. Hooks have no tenant.

@@ -45,6 +45,7 @@ func (r *reader) said(kind Kind, content jsonv.Value) {
 		case part.Get("type").Text == "tool_result":
 			result := r.answering(part.Get("tool_use_id").Text)
 			result.Failed = part.Get("is_error").Text == "true"
+			words.WithResult = words.WithResult || !result.Failed
 			r.outside(result, part.Get("content"))
 		case part.Get("type").Text == "tool_addition", part.Get("type").Text == "tool_removal":
 			r.addTool(part.Get("tool", "definition"))

@@ -31,13 +31,15 @@ type ToolCall struct{ ID, Tool, Arguments string }
 
 // An Event is one step of a conversation.
 type Event struct {
-	Kind     Kind
-	Failed   bool // the Result is an error
-	Media    bool // the Result is not text
-	MayQuote bool // the message may retell what the model read
-	Text     string
-	Call     ToolCall // of a Call, or the one that a Result answers
-	Source   string   // what a Result is, if not a call's; Provider for a Call that the provider will run
+	Kind       Kind
+	Failed     bool // the Result is an error
+	Media      bool // the Result is not text
+	MayQuote   bool // the message may retell what the model read
+	Relayed    bool // a model or a program may have written the message
+	WithResult bool // the message also holds the result of a call that succeeded
+	Text       string
+	Call       ToolCall // of a Call, or the one that a Result answers
+	Source     string   // what a Result is, if not a call's; Provider for a Call that the provider will run
 
 	pieces  []piece // where the request holds Text
 	dataURL string  // the start of the base64 URL that holds Text, if one does

@@ -19,10 +19,8 @@ func (e Event) Feed(ctx context.Context, s *saidwho.Session, id string) (string,
 	var err error
 	switch e.Kind {
 	case Operator, User:
-		screened, err = s.Tell(ctx, saidwho.Message{ID: id, Text: e.Text, Operator: e.Kind == Operator, MayQuote: e.MayQuote})
-		if err == nil && e.Kind == Operator && screened.Content == e.Text {
-			return e.Text, nil // a notice would tell the model not to obey its own instructions
-		}
+		text, _, err := e.Tell(ctx, s, id)
+		return text, err
 	case Hidden:
 		screened, err = s.Screen(ctx, saidwho.Result{ID: id, Source: saidwho.Source{Kind: "history"}, Media: true, Private: true})
 	case Result:
@@ -41,4 +39,15 @@ func (e Event) Feed(ctx context.Context, s *saidwho.Session, id string) (string,
 		return e.Text, nil
 	}
 	return screened.Text(), err
+}
+
+// Tell is Feed for a message. It also reports whether the message holds a ban.
+func (e Event) Tell(ctx context.Context, s *saidwho.Session, id string) (text string, forbids bool, err error) {
+	screened, err := s.Tell(ctx, saidwho.Message{
+		ID: id, Text: e.Text, Operator: e.Kind == Operator, MayQuote: e.MayQuote, Relayed: e.Relayed,
+	})
+	if err == nil && e.Kind == Operator && screened.Content == e.Text {
+		return e.Text, screened.Forbids, nil // a notice would tell the model not to obey its own instructions
+	}
+	return screened.Text(), screened.Forbids, err
 }

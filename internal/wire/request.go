@@ -36,6 +36,8 @@ type Request struct {
 	Stream bool
 	// User is the client's name for the person whom it serves, if it gives one.
 	User string
+	// SubAgent is set if the client says that a model, and no person, leads this conversation.
+	SubAgent bool
 	// Previous and Conversation name history that the provider keeps.
 	Previous, Conversation string
 	// Stored is set if the provider will keep the response, and Background if it may be fetched unfinished.

@@ -1,4 +1,4 @@
-package proxy
+package hearsay
 
 import (
 	"cmp"
@@ -8,26 +8,26 @@ import (
 	"time"
 
 	"saidwho/internal/value"
-	"saidwho/internal/wire"
 )
 
-// A witness picks what to remember of the untrusted text in one conversation.
-type witness struct {
+// A Witness picks what to remember of the untrusted text in one conversation.
+type Witness struct {
 	user string
 	day  int64
-	own  map[fingerprint]bool // what the user and the operator wrote stays theirs if it is repeated
+	own  map[Fingerprint]bool // what the user and the operator wrote stays theirs if it is repeated
 }
 
 const secondsPerDay = 24 * 60 * 60
 
-func newWitness(request *wire.Request) witness {
-	w := witness{user: strings.Clone(request.User), day: time.Now().Unix() / secondsPerDay, own: map[fingerprint]bool{}}
-	for _, e := range request.Events {
-		if (e.Kind == wire.User || e.Kind == wire.Operator) && len(e.Text) <= longestMessage {
-			for f := range quotable(e.Text) {
+// NewWitness takes the client's name for its user, and the conversation so far.
+func NewWitness(user string, history []Message) Witness {
+	w := Witness{user: strings.Clone(user), day: time.Now().Unix() / secondsPerDay, own: map[Fingerprint]bool{}}
+	for _, m := range history {
+		if (m.Role == User || m.Role == Operator) && len(m.Text) <= LongestMessage {
+			for f := range quotable(m.Text) {
 				w.own[f] = true
 			}
-			for v := range values(e.Text) {
+			for v := range values(m.Text) {
 				w.own[w.value(v, 0)] = true
 			}
 		}
@@ -37,12 +37,12 @@ func newWitness(request *wire.Request) witness {
 
 // value is the fingerprint that v had some days ago. A value says less than a sentence, so it
 // counts only for one user, and only until the next day ends.
-func (w witness) value(v value.Value, daysAgo int64) fingerprint {
-	return fingerprintOf(strconv.FormatInt(w.day-daysAgo, 10)+"\x00"+w.user+"\x00"+v.Text) | ofValue
+func (w Witness) value(v value.Value, daysAgo int64) Fingerprint {
+	return fingerprintOf(strconv.FormatInt(w.day-daysAgo, 10)+"\x00"+w.user+"\x00"+v.Text) | OfValue
 }
 
-// pick chooses a text's first values, and its sentences with an address or else the longest.
-func (w witness) pick(text string) (prints []fingerprint) {
+// Pick chooses a text's first values, and its sentences with an address or else the longest.
+func (w Witness) Pick(text string) (prints []Fingerprint) {
 	for v := range values(text) {
 		if f := w.value(v, 0); !w.own[f] && !slices.Contains(prints, f) {
 			prints = append(prints, f)
@@ -72,9 +72,9 @@ func (w witness) pick(text string) (prints []fingerprint) {
 	return prints
 }
 
-// pickAnswer adds the answer's start, which gives away a summary made of short lines.
-func (w witness) pickAnswer(text string) []fingerprint {
-	prints := w.pick(text)
+// PickAnswer adds the answer's start, which gives away a summary made of short lines.
+func (w Witness) PickAnswer(text string) []Fingerprint {
+	prints := w.Pick(text)
 	for f := range quotable(text) {
 		if !w.own[f] {
 			prints = append(prints, f)

@@ -1,4 +1,4 @@
-package proxy
+package hearsay
 
 import (
 	"iter"
@@ -17,11 +17,20 @@ const (
 	minSentence  = 50 // bytes; a shorter one may be said twice by chance, unless it holds an address
 )
 
-// longestMessage is the most that the Guard reads as someone's own words.
-const longestMessage = 1 << 20
+// LongestMessage is the most that the Guard reads as someone's own words.
+const LongestMessage = 1 << 20
 
-func fingerprintOf(text string) fingerprint {
-	return fingerprint(siphash.Hash(0, 0, []byte(text))) &^ (ofPrivate | ofValue)
+// A Fingerprint stands for a text that is remembered. It is a hash, but for two bits.
+type Fingerprint uint64
+
+// The two bits.
+const (
+	OfPrivate Fingerprint = 1 << iota // its session was private
+	OfValue                           // it is an address, link or account
+)
+
+func fingerprintOf(text string) Fingerprint {
+	return Fingerprint(siphash.Hash(0, 0, []byte(text))) &^ (OfPrivate | OfValue)
 }
 
 // sentences yields each sentence, and the text from its start on. A colon or a quotation mark ends
@@ -60,8 +69,8 @@ func distinct(s string) bool {
 }
 
 // quotable yields the fingerprints by which a text could be known to repeat another.
-func quotable(text string) iter.Seq[fingerprint] {
-	return func(yield func(fingerprint) bool) {
+func quotable(text string) iter.Seq[Fingerprint] {
+	return func(yield func(Fingerprint) bool) {
 		for s, rest := range sentences(text) {
 			if distinct(s) && !yield(fingerprintOf(s)) {
 				return

@@ -1,0 +1,167 @@
+package hearsay
+
+import (
+	"iter"
+	"slices"
+)
+
+// A Writer is the session in which the model wrote something that has come back.
+type Writer struct {
+	ID        string // the caller's name for it
+	Here      bool   // it is this conversation's session
+	SameUser  bool
+	Recent    bool // it wrote within the last hour
+	SameAgent bool // it had the same instructions and tools
+	Waiting   bool // its call has had no result yet
+}
+
+// Written lists the sessions that wrote a fingerprint, the latest first.
+type Written func(Fingerprint) []Writer
+
+// Author says how much of a message is the model's.
+type Author uint8
+
+// The authors. Each leaves less to the user than the one before.
+const (
+	TheUser   Author = iota
+	Forwarded        // the user's words, passed on by a model: they count, under the writer's marks and bans
+	Mixed            // part of it is the model's, so it can only forbid
+	Task             // the model set it for a sub-agent, which works in the writer's session
+)
+
+// Authorship is what a message owes to the model.
+type Authorship struct {
+	Author
+	// Writers are the sessions whose marks and bans apply. Parent is the one that set a Task.
+	Writers []string
+	Parent  string
+	// Whole says that the Task is all of the message. Otherwise the rest is outside text.
+	Whole bool
+	// Foreign are the values that the model chose.
+	Foreign []string
+}
+
+// An echo is a part of a message that the model may have written.
+type echo struct {
+	form
+	hash       uint64
+	long       bool
+	half       bool // it is at least half of the message
+	startsLine bool
+	spelling   string // of a value
+}
+
+// WhoWrote judges the message at an index.
+func (c *Conversation) WhoWrote(at int, written Written) (a Authorship) {
+	for e := range echoes(c.history[at].Text, written) {
+		for _, w := range written(e.of(e.hash)) {
+			author := c.authorOf(at, e, w)
+			if author == TheUser {
+				continue
+			}
+			if author == Task && a.Parent == "" {
+				a.Parent, a.Whole = w.ID, e.form != argumentPassage
+			}
+			if e.form == argumentValue {
+				a.Foreign = append(a.Foreign, e.spelling)
+			}
+			if !slices.Contains(a.Writers, w.ID) {
+				a.Writers = append(a.Writers, w.ID)
+			}
+			a.Author = max(a.Author, author)
+		}
+	}
+	return a
+}
+
+// authorOf tells the model's words from a person's who happens to write the same. The shorter they
+// are, the more else must fit.
+func (c *Conversation) authorOf(at int, e echo, w Writer) Author {
+	if e.form == wholeAnswer || e.form == answerPassage {
+		// A user may repeat what they were told. An answer that this history does not show was handed on.
+		quoted := c.modelWroteBefore(at, e) || c.partial && w.Here
+		return when(!quoted && (e.long || w.Recent && !w.Here), Mixed)
+	}
+	if w.Here || c.modelWroteBefore(at, e) {
+		// A scheduled prompt returns whole, at most after a notice. "Run git push again" is the user's.
+		return when(e.form == wholeArgument || e.form == argumentPassage && e.startsLine, Mixed)
+	}
+	justAsked := at < c.firstReply && w.Recent
+	awaited := justAsked && w.SameUser && w.Waiting
+	switch e.form {
+	case wholeArgument:
+		return max(when(justAsked && w.SameUser, Task), when(e.long || justAsked && w.Waiting, Mixed))
+	case argumentPassage:
+		mayBeAName := w.SameAgent && !e.long && !e.half // such as a hotel's, which the next user asks about too
+		return max(when(awaited && !mayBeAName, Task), when(e.long && w.Recent, Mixed))
+	case usersMessage:
+		return max(when(awaited, Task), when(justAsked && w.SameUser, Forwarded))
+	}
+	return when(awaited && !w.SameAgent, Forwarded) // a value alone says little: people ask about the same things
+}
+
+func when(holds bool, author Author) Author {
+	if holds {
+		return author
+	}
+	return TheUser
+}
+
+// echoes yields the whole of a text, each passage that starts as one of the model's does, and its values.
+func echoes(text string, written Written) iter.Seq[echo] {
+	return func(yield func(echo) bool) {
+		if len(text) > LongestMessage {
+			return // it vouches for nothing anyway
+		}
+		words := wordsOf(text)
+		offer := func(r run, startsLine bool, forms ...form) bool {
+			return !slices.ContainsFunc(forms, func(f form) bool {
+				long, half := r.size >= longRun, 2*r.words >= len(words)
+				return !yield(echo{form: f, hash: r.hash, long: long, half: half, startsLine: startsLine})
+			})
+		}
+		if !offer(runOf(words), true, wholeArgument, usersMessage, wholeAnswer) {
+			return
+		}
+		for i, first := range words[:max(0, len(words)-fewestWords+1)] {
+			if len(written(passageStart.of(runOf(words[i:i+fewestWords]).hash))) == 0 {
+				continue
+			}
+			var r run
+			for _, w := range passage(words[i:]) {
+				if r = r.and(w); r.words >= fewestWords && !offer(r, first.startsLine, argumentPassage, answerPassage) {
+					return
+				}
+			}
+		}
+		for v, spelling := range values(text) {
+			if !yield(echo{form: argumentValue, hash: uint64(fingerprintOf(v.Text)), spelling: spelling}) {
+				return
+			}
+		}
+	}
+}
+
+// modelWroteBefore reports whether the history shows the model writing it.
+func (c *Conversation) modelWroteBefore(at int, e echo) bool {
+	if c.modelWrote == nil {
+		c.modelWrote = map[Fingerprint]int{}
+		for i, m := range slices.Backward(c.history) {
+			for _, f := range writtenIn(m) {
+				c.modelWrote[f] = i
+			}
+		}
+	}
+	first, found := c.modelWrote[e.of(e.hash)]
+	return found && first < at
+}
+
+func writtenIn(m Message) []Fingerprint {
+	switch m.Role {
+	case Answer:
+		return OwnWords(nil).InAnswer(m.Text)
+	case Call:
+		return OwnWords(nil).InCall(m.Text, false)
+	}
+	return nil
+}

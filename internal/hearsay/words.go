@@ -1,0 +1,89 @@
+package hearsay
+
+import (
+	"encoding/binary"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dchest/siphash"
+)
+
+// Texts are compared by their words, which survive what a client does to case, spacing and punctuation.
+type word struct {
+	hash       uint64
+	size       int32 // in bytes
+	startsLine bool
+}
+
+func wordsOf(text string) (words []word) {
+	var letters []byte
+	startsLine := true
+	endWord := func() {
+		if len(letters) > 0 {
+			words = append(words, word{siphash.Hash(0, 0, letters), int32(len(letters)), startsLine})
+			letters, startsLine = letters[:0], false
+		}
+	}
+	for _, r := range text {
+		switch {
+		case r >= utf8.RuneSelf && unicode.In(r, unicode.Cf, unicode.Mn): // invisible, or an accent
+		case r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+			endWord() // these scripts have no spaces
+			letters = utf8.AppendRune(letters, r)
+			endWord()
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			letters = utf8.AppendRune(letters, unicode.ToLower(r))
+		default:
+			endWord()
+			startsLine = startsLine || r == '\n'
+		}
+	}
+	endWord()
+	return words
+}
+
+// A run is some words in a row.
+type run struct {
+	hash        uint64
+	words, size int
+}
+
+func (r run) and(w word) run {
+	const odd = 0x9e3779b97f4a7c15
+	hash := (r.hash ^ w.hash) * odd
+	return run{hash ^ hash>>32, r.words + 1, r.size + int(w.size)}
+}
+
+func runOf(words []word) (r run) {
+	for _, w := range words {
+		r = r.and(w)
+	}
+	return r
+}
+
+// The sizes of runs, in words and in the bytes of their letters.
+const (
+	fewestWords  = 3  // of a passage
+	longRun      = 40 // nobody writes this much again by chance
+	passageBytes = 80 // a passage ends at the word that reaches this
+)
+
+// passage returns the first of the words, as many as are remembered together.
+func passage(words []word) []word {
+	size := 0
+	for i, w := range words {
+		if size += int(w.size); size >= passageBytes && i+1 >= fewestWords {
+			return words[:i+1]
+		}
+	}
+	return words
+}
+
+// spell writes words so that one text can be looked for in another.
+func spell(words []word) []byte {
+	spelled := make([]byte, 0, 4*len(words))
+	for _, w := range words {
+		spelled = binary.BigEndian.AppendUint32(spelled, uint32(w.hash))
+	}
+	return spelled
+}
