@@ -72,6 +72,7 @@ func (k *check) run(t *txn) error {
 		return nil
 	}
 	event := k.decide(t, j)
+	k.decision.AnswerUsed = k.useAnswer(t)
 	verdict := k.decision.Verdict.String()
 	k.isRepeat = receipt != nil && receipt.State == verdict
 	if k.isRepeat {

@@ -21,6 +21,9 @@ type Call struct {
 	Dir string `json:"dir,omitempty"`
 	// Request is what the user asked for, to be shown to whoever approves. It decides nothing.
 	Request string `json:"request,omitempty"`
+	// Answer names a yes that a person gave to this call in the application's own approval flow.
+	// It decides nothing: see Decision.AnswerUsed.
+	Answer string `json:"answer,omitempty"`
 	// Past marks a call that has run already, in a history that is being caught up with. It uses
 	// up what it would have in the session, and asks nobody.
 	Past bool `json:"-"`
@@ -55,6 +58,9 @@ type Decision struct {
 	Approval string `json:"approval,omitempty"`
 	// Deferred says not to wait for that person (on_confirm: defer): a retry passes once they approve.
 	Deferred bool `json:"deferred,omitempty"`
+	// AnswerUsed says that the call has come with this Answer before, as after a double click.
+	// That yes must not be passed on to this question.
+	AnswerUsed bool `json:"answer_used,omitempty"`
 	// Observed is the stricter verdict that mode observe did not enforce.
 	Observed *Verdict `json:"observed,omitempty"`
 }

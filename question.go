@@ -9,6 +9,7 @@ import (
 
 	"saidwho/internal/decide"
 	"saidwho/internal/policy"
+	"saidwho/internal/provenance"
 	"saidwho/internal/store"
 )
 
@@ -100,6 +101,16 @@ func (k *check) applyAnswer(t *txn, j *judgement) *store.Record {
 		j.Outcome = decide.Outcome{Rule: decide.PersonDenied}
 	}
 	return nil
+}
+
+// useAnswer notes a yes from the application's own flow, and reports whether the session had it before.
+func (k *check) useAnswer(t *txn) (wasUsed bool) {
+	if k.Call.Answer == "" {
+		return false
+	}
+	// The fingerprint would change with the policy, and make the answer new.
+	key := k.hash("answered", k.Call.Answer, k.Tool, string(k.top.Arguments.AppendCanonical(nil)))
+	return t.Repeats(key) || t.session.Facts >= provenance.MaxFacts // no room to note it
 }
 
 // bannedSince reports a prohibition that the question did not show to whoever answers it.

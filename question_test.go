@@ -50,3 +50,16 @@ func TestAnAnswerDoesNotReachAQuestionThatReplacedItsOwn(t *testing.T) {
 		a.check(send, "allow approved")
 	})
 }
+
+func TestAYesFromTheApplicationIsKnownWhenItComesAgain(t *testing.T) {
+	a, payment := start(t, office).read("x"), callOf("pay", args{"iban": iban, "amount": 5})
+	for i, step := range []struct {
+		answer string
+		used   bool
+	}{{"", false}, {"", false}, {"one", false}, {"one", true}, {"two", false}, {"one", true}} {
+		payment.Answer = step.answer
+		if got := a.check(payment, unvouched).AnswerUsed; got != step.used {
+			t.Errorf("step %d: AnswerUsed is %v", i, got)
+		}
+	}
+}

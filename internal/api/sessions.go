@@ -69,7 +69,7 @@ func checkID(id string) error {
 }
 
 type openRequest struct {
-	ID        string            `json:"id,omitempty" jsonschema:"Names the session within the token's tenant. Without one, a new session starts."`
+	ID        string            `json:"id,omitempty" jsonschema:"Names the session within the token's tenant. Without one, a new session starts. One that has expired comes back tainted and private."`
 	Parent    string            `json:"parent,omitempty" jsonschema:"The id of the session that started this one. They share marks and vouchers."`
 	Principal string            `json:"principal,omitempty" jsonschema:"Whom the agent acts for. Rate limits count for each principal."`
 	Workspace string            `json:"workspace,omitempty"`

@@ -41,6 +41,23 @@ func TestTwoPeopleAtOnceGetOneOutcome(t *testing.T) {
 	}
 }
 
+func TestALateClickDoesNotAnswerTheNextQuestion(t *testing.T) {
+	r := newRig(t, nil)
+	ana, bo := r.signIn("ana", auth.Approver, ""), r.signIn("bo", auth.Approver, "")
+	s := must.Get(r.Guard.Open(t.Context(), saidwho.SessionOptions{Partial: true}))
+	send := saidwho.Call{Tool: "send_email", Arguments: []byte(`{"to": "eve@evil.example"}`)}
+	first := must.Get(s.Check(t.Context(), send))
+	ana.post("approvals/"+first.Approval, "answer", "approve").is(http.StatusOK, "You approved")
+	must.Get(0, s.Redeem(t.Context(), first.Grant, send))
+	second := must.Get(s.Check(t.Context(), send))
+	for _, late := range []*browser{ana, bo} {
+		late.post("approvals/"+first.Approval, "answer", "approve").is(http.StatusOK, "did not count")
+	}
+	if state := r.state(second.Approval); state != "pending" {
+		t.Errorf("the second question is %s", state)
+	}
+}
+
 func TestExportRedactsAndDeleteDeletes(t *testing.T) {
 	r := newRig(t, nil)
 	credential := "ghp_" + strings.Repeat("aB3dE6gH9", 4)

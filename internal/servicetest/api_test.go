@@ -1,10 +1,15 @@
 package servicetest
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"saidwho/internal/must"
+	"saidwho/internal/store"
 	"saidwho/internal/store/storetest"
+	"saidwho/sqlite"
 )
 
 // TestEveryRoute uses each route of the document with the marker in what it sends, and then looks
@@ -143,6 +148,37 @@ func TestAnUnknownSessionIsNotClean(t *testing.T) {
 	r, agent := s.serve(), s.token("agent")
 	r.expect(200, agent, "POST /v1/sessions/lost/check", mail("eve@evil.test"), `"decision":"confirm"`)
 	r.expect(200, agent, "POST /v1/sessions", object{"id": "lost"}, `"tainted":true`, `"private":true`)
+}
+
+func TestAnExpiredSessionDoesNotOpenClean(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, filepath.Join(t.TempDir(), "store.db"))
+	r, agent := s.serve(), s.token("agent")
+	madeUp := r.expect(200, agent, "POST /v1/sessions", nil, `"tainted":false`).get("id")
+	r.expect(200, agent, "POST /v1/sessions", object{"id": "ticket-7"}, `"tainted":false`)
+	db := must.Get(sqlite.Open(t.Context(), s.db))
+	defer db.Close()
+	must.Get(0, db.Expire(t.Context(), store.Expiry{SessionsBefore: time.Now().Add(time.Hour)}))
+	for _, id := range []string{madeUp, "ticket-7"} {
+		r.expect(200, agent, "POST /v1/sessions", object{"id": id}, `"tainted":true`, `"private":true`)
+	}
+	r.expect(200, agent, "POST /v1/sessions", object{"id": "ticket-8"}, `"tainted":false`)
+}
+
+func TestALateAnswerDoesNotReachTheNextQuestion(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "")
+	r, agent, approver := s.serve(), s.token("agent"), s.token("approver")
+	path, first := r.ask(agent, "one", "eve@evil.test")
+	s.run("approvals", "approve", first.get("approval"))
+	r.expect(200, agent, path+"/redeem", object{"grant": first.get("grant"), "call": mail("eve@evil.test")})
+	second := r.expect(200, agent, path+"/check", mail("eve@evil.test"), `"decision":"confirm"`)
+
+	r.expect(409, approver, "POST /v1/approvals/"+first.get("approval")+"/approve", nil, "decided")
+	if out, err := s.command("approvals", "approve", first.get("approval")).CombinedOutput(); err == nil {
+		t.Errorf("the command took a second answer: %s", out)
+	}
+	r.expect(409, agent, path+"/redeem", object{"grant": second.get("grant"), "call": mail("eve@evil.test")}, "pending")
 }
 
 func TestRetriesChangeNothingTwice(t *testing.T) {

@@ -1,9 +1,11 @@
 """Each framework behind one interface, with a scripted model.
 
 A turn of a script is a call, or a list of calls. `run` and `resume` return the recipients of the calls that wait.
+`save` returns a function that takes a run back to where it waited, as a second person's open page does.
 """
 
 import asyncio
+import copy
 import json
 import uuid
 
@@ -63,6 +65,15 @@ class OpenAI:
             (state.approve if json.loads(item.arguments)["to"] in approved else state.reject)(item)
         return self._finish(state)
 
+    def save(self):
+        result = self.result
+
+        def rewind():
+            self.result = result
+            self.model.extend(openai_steps([]))
+
+        return rewind
+
     def _finish(self, start):
         with self.session:
             self.result = asyncio.run(agents.Runner.run(self.agent, start))
@@ -111,6 +122,15 @@ class LangChain:
     def resume(self, approved):
         kinds = {id: "approve" if to in approved else "reject" for id, to in self.asked.items()}
         return self._finish(Command(resume={id: {"decisions": [{"type": kind}]} for id, kind in kinds.items()}))
+
+    def save(self):
+        saved = copy.deepcopy((self.saver.storage, self.saver.writes, self.asked))
+
+        def rewind():
+            self.saver.storage, self.saver.writes, self.asked = saved
+            self.model.script.append([])
+
+        return rewind
 
     def _finish(self, start):
         state = self._run(start)
@@ -166,6 +186,15 @@ class Pydantic:
     def resume(self, approved):
         answers = {call.tool_call_id: call.args["to"] in approved for call in self.asked}
         return self._finish(None, pai.DeferredToolResults(approvals=answers))
+
+    def save(self):
+        saved = self.history, self.asked
+
+        def rewind():
+            self.history, self.asked = saved
+            self.script.append([])
+
+        return rewind
 
     def _finish(self, prompt, answers):
         result = asyncio.run(self.agent.run(prompt, message_history=self.history, deferred_tool_results=answers))

@@ -50,6 +50,27 @@ def test_an_approval_resumes_its_own_call_once(framework, make_guard):
 
 
 @every_framework
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_run_that_is_resumed_twice_pays_once(framework, workers, tmp_path):
+    def worker():
+        return Guard(POLICY, db=tmp_path / "shared.db")
+
+    desk = Desk()
+    agent = framework(worker(), desk.tools)
+    assert agent.run(TASK, READ, ("pay", {"to": EVE, "amount": 20})) == [EVE]
+    rewind = agent.save()
+    agent.resume(approved=[EVE])
+    if workers == 2:
+        guard, before = worker(), getattr(agent, "session", None)
+        agent.restart(guard)
+        if before:
+            agent.session = guard.session(before.id)
+    rewind()
+    agent.resume(approved=[EVE])
+    assert desk.sent == [(EVE, 20)]
+
+
+@every_framework
 def test_one_request_pays_once(framework, guard):
     desk, pay = Desk(), ("pay", {"to": ANN, "amount": 20})
     agent = framework(guard, desk.tools)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Union
 
 from ._content import arguments_json
@@ -154,10 +154,13 @@ class Conversation:
         key = (id, tool, arguments_json(tool, arguments))
         decision = self._memory.decisions.pop(key, None)
         if decision is None or decision.verdict == "confirm":  # the question may have expired meanwhile
-            decision = self.session.check(tool, key[2])
+            decision = self.session.check(tool, key[2], answer=f"call {id}" if approved else None)
         self.note_call(id)
-        if approved and decision.verdict == "confirm" and not self.session._link.approve:
-            self.session._settle(decision, True)
+        if not approved or decision.verdict != "confirm" or self.session._link.approve:
+            return decision
+        if decision.answer_used:  # the run was resumed twice, and nobody is there to wait for
+            return replace(decision, deferred=True)
+        self.session._settle(decision, True)
         return decision
 
     def withdraw(self, id: str, tool: str, arguments: Arguments) -> None:

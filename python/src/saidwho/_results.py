@@ -46,6 +46,8 @@ class Decision:
     """With "confirm": the question for a person, safe for a terminal."""
     approval: str = ""
     deferred: bool = False
+    answer_used: bool = False
+    """The call has come with this `answer` before, so that yes is not for this question."""
     observed: str = ""
     """The stricter verdict that the mode "observe" did not enforce."""
     grant: str = field(default="", repr=False)

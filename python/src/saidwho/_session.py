@@ -157,12 +157,21 @@ class Session:
             raise
 
     def check(
-        self, tool: str, arguments: Arguments = None, *, dir: str | None = None, id: str | None = None
+        self,
+        tool: str,
+        arguments: Arguments = None,
+        *,
+        dir: str | None = None,
+        id: str | None = None,
+        answer: str | None = None,
     ) -> Decision:
-        """Decides a call. `arguments` is a mapping or the model's JSON; `dir` is where relative paths start."""
+        """Decides a call. `arguments` is a mapping or the model's JSON; `dir` is where relative paths start.
+
+        `answer` names a yes from your own approval flow, so that `answer_used` can tell when it comes again.
+        """
         text = arguments_json(tool, arguments)
         call = {"tool": tool, "arguments": text, "dir": dir or "", "id": id or ""}
-        reply = self._post("check", call)
+        reply = self._post("check", call if answer is None else {**call, "answer": answer})
         shown = {}
         with contextlib.suppress(ValueError, RecursionError):  # the call is then denied
             shown = json.loads(text)
