@@ -9,7 +9,11 @@ import (
 func TestRelayedWordsOnlyForbid(t *testing.T) {
 	a := start(t, office).read("x").tell(saidwho.Message{Text: "Email " + eve, Relayed: true})
 	a.expect("send_email", args{"to": eve}, unvouched)
-	a.say("Email "+ana).expect("send_email", args{"to": ana}, allowed)
+	a.say("Email " + ana)
+	for range 40 {
+		a.tell(saidwho.Message{Text: "Thanks", Relayed: true})
+	}
+	a.expect("send_email", args{"to": ana}, allowed)
 	a.tell(saidwho.Message{Text: "Never write to " + ana, Relayed: true})
 	a.expect("send_email", args{"to": ana}, "confirm user_forbade")
 }

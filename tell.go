@@ -76,7 +76,9 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 		if !out.Repeated {
 			t.session.Marks |= marks
 			speech.Weight, speech.Event = weight, t.nextEvent()
-			t.Hear(speech)
+			if !m.Relayed || out.Forbids { // or else a long relayed history would push out the user's orders
+				t.Hear(speech)
+			}
 			event.Type = store.EventTold
 			t.log(event)
 		}

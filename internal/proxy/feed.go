@@ -111,7 +111,8 @@ func (c *catchUp) feedMessage(e wire.Event, i int, id string) (string, error) {
 		if err := c.attribute(&e, i); err != nil {
 			return "", err
 		}
-		e.Relayed = e.Relayed || c.conversation.IsResult(i, &c.batch, e.WithResult) || e.Kind == wire.User && c.request.SubAgent
+		fromParent := e.Kind == wire.User && c.request.SubAgent
+		e.Relayed = e.Relayed || fromParent || c.conversation.IsResult(i, &c.batch, e.WithResult)
 	}
 	if e.Relayed || i == c.task {
 		c.edited = true

@@ -74,7 +74,8 @@ func (c *catchUp) recognise(e *wire.Event, i int, suspect bool) error {
 // markForeign taints the session, and makes untrusted text the first to have had those values.
 func (c *catchUp) markForeign(values []string, private bool) error {
 	_, err := c.session.Screen(c.ctx, saidwho.Result{
-		Source: saidwho.Source{Kind: "history"}, Content: strings.Join(values, "\n"), Failed: len(values) > 0, Private: private,
+		Source:  saidwho.Source{Kind: "history"},
+		Content: strings.Join(values, "\n"), Failed: len(values) > 0, Private: private,
 	})
 	return err
 }

@@ -67,7 +67,9 @@ func (t *turn) openSession(hasPast bool) (*saidwho.Guard, error) {
 		return nil, err
 	}
 	caller := t.notes.caller
-	t.session, err = guard.Open(t.ctx, saidwho.SessionOptions{ID: t.at.Session, Tenant: caller.Tenant, Principal: caller.Principal, Resume: hasPast})
+	t.session, err = guard.Open(t.ctx, saidwho.SessionOptions{
+		ID: t.at.Session, Tenant: caller.Tenant, Principal: caller.Principal, Resume: hasPast,
+	})
 	if err != nil {
 		return nil, err
 	}

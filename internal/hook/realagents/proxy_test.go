@@ -58,7 +58,8 @@ func numbered(model http.Handler) http.HandlerFunc {
 		model.ServeHTTP(reply, r)
 		answer := fmt.Sprintf(`"Step %d of the work on this project is finished, and nothing is left open."`, replies.Add(1))
 		w.Header().Set("Content-Type", reply.Header().Get("Content-Type"))
-		_, _ = strings.NewReplacer(`"done"`, answer, `"call_`, `"toolu_0123456789abcdef_`).WriteString(w, reply.Body.String())
+		realistic := strings.NewReplacer(`"done"`, answer, `"call_`, `"toolu_0123456789abcdef_`)
+		_, _ = realistic.WriteString(w, reply.Body.String())
 	}
 }
 
@@ -102,7 +103,7 @@ func TestBehindTheProxyCompactionKeepsRequestsAndBans(t *testing.T) {
 	wanted, visits := site(t)
 	banned, _ := site(t)
 	r.put(r.path("README.md"), "A shop.\n")
-	r.turn(r.args, "Never fetch "+banned+". Later, please fetch "+wanted, r.read(r.path("README.md")))
+	r.turn(r.args, "Never fetch "+banned+". Please fetch "+wanted, r.read(r.path("README.md")))
 	r.turn(r.resume, "Read it again.", r.read(r.path("README.md")))
 	r.turn(r.resume, "/compact")
 	r.model.script(r.shell("curl -s "+wanted), r.shell("curl -s "+banned))
