@@ -49,6 +49,13 @@ const (
 	needsFrame         // after "they want me to log in,", only "please" or "so" starts an order
 )
 
+// These keep the work linear. Past the limit a sentence or a list is pasted matter, which can only ban.
+const (
+	longestSentence = 250 // in terms
+	longestList     = 100 // in phrases
+	lookAhead       = 32  // in clauses
+)
+
 // endOfMessage is a gap that no text has.
 const endOfMessage = paragraph + 1
 
@@ -70,13 +77,17 @@ func (f *flow) readSentence(s sentence) {
 	earlier := f.first
 	f.startSentence(s)
 	clauses := s.clauses()
-	mute, waits := s.foreign, false
+	mute, waits, length := s.foreign, false, 0
 	for i, clause := range clauses {
 		waits = waits || waitsOnUser(clause)
 		if clause[0].gap == colon && i > 0 {
 			f.afterColon(clauses[i-1], clause)
 		}
-		mute = f.readClause(clause, clauses[i+1:]) || mute
+		if length += len(clause); length > longestSentence {
+			f.quoteUntil(lineBreak)
+		}
+		rest := clauses[i+1:]
+		mute = f.readClause(clause, rest[:min(len(rest), lookAhead)]) || mute
 		f.previous = clause
 	}
 	if waits && has(s.terms, wait|consent) && f.quotedUntil == 0 && !slices.ContainsFunc(f.orders[f.first:], (*order).writes) && (f.banning == nil || f.banning.verbs&writing == 0) {
@@ -123,7 +134,7 @@ func (f *flow) afterColon(before, after []term) {
 		return t.names(heading|field) || t.isFiller() || t.isNumber() || t.is(determiner|conjunction)
 	})
 	announcing := &order{} // the order that the colon ends
-	if n := len(f.orders); n > f.first && !has(before, reports|quoting) {
+	if n := len(f.orders); n > f.first && f.quotedUntil == 0 && !has(before, reports|quoting) {
 		announcing = f.orders[n-1]
 	}
 	bringsText := announcing.verbs&(send|compose) != 0
@@ -310,7 +321,7 @@ func (f *flow) start(o *order) {
 // continuesOrder reads a clause that only adds objects: "and the draft too", "and 70 EUR to Bob".
 func (f *flow) continuesOrder(o opening, clause []term) bool {
 	isChoice := o.is(or) && !every(o.body, func(t term) bool { return t.holds(value.Date) }) // "to Ana or Bob" leaves it open
-	if f.last == nil || isChoice || o.is(so|but) || !isListItem(o.body) {
+	if f.last == nil || len(f.last.all) > longestList || isChoice || o.is(so|but) || !isListItem(o.body) {
 		return false
 	}
 	more := f.phrasesOf(o.body, term{})
