@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"saidwho/internal/provenance"
-	"saidwho/internal/secret"
-	"saidwho/internal/store"
+	"saidwho/internal/core/provenance"
+	"saidwho/internal/storage/keyring"
+	"saidwho/internal/storage/store"
 )
 
 // Admin is a person's side of a Guard: approvals, quarantine, planted values and the audit log.
@@ -18,7 +18,7 @@ type Admin struct {
 
 // NewAdmin makes an Admin over all tenants, from the Store and Key of a Guard's Options.
 func NewAdmin(s Store, key []byte) (*Admin, error) {
-	keys, err := secret.Bind(context.Background(), s, key)
+	keys, err := keyring.Bind(context.Background(), s, key)
 	if err != nil {
 		return nil, err
 	}

@@ -3,17 +3,17 @@ package saidwho
 import (
 	"context"
 
-	"saidwho/internal/answer"
-	"saidwho/internal/call"
+	"saidwho/internal/core/call"
+	"saidwho/internal/core/value"
 	"saidwho/internal/policy"
-	"saidwho/internal/store"
-	"saidwho/internal/value"
+	"saidwho/internal/storage/store"
+	"saidwho/internal/text/markdown"
 )
 
 // Answer returns the model's Markdown without the images and links that would carry data out.
 func (s *Session) Answer(ctx context.Context, text string) (clean string, err error) {
 	defer failClosed(&err)
-	clean, _ = answer.Clean(text, func(link string, image bool) bool {
+	clean, _ = markdown.Clean(text, func(link string, image bool) bool {
 		keep := false
 		if err == nil {
 			keep, err = s.KeepsLink(ctx, link, image)

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // Approval is one question to a person about a call. If the call is proposed again after it has run,

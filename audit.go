@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"saidwho/internal/audit"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/audit"
+	"saidwho/internal/storage/store"
 )
 
 // Event is one entry of the audit log. It holds no text and no argument value.

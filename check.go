@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"saidwho/internal/call"
-	"saidwho/internal/decide"
-	"saidwho/internal/parts"
+	"saidwho/internal/core/call"
+	"saidwho/internal/core/call/parts"
+	"saidwho/internal/core/decide"
 	"saidwho/internal/policy"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // Check decides a call. An error comes with a denial.

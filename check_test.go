@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"saidwho"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 	"saidwho/policy"
 	"saidwho/scan"
 )

@@ -3,7 +3,7 @@ package saidwho
 import (
 	"slices"
 
-	"saidwho/internal/provenance"
+	"saidwho/internal/core/provenance"
 )
 
 // choices are the values that the model passed to the parts of one call. Listing them reads all its

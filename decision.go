@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"saidwho/internal/decide"
-	"saidwho/internal/words"
+	"saidwho/internal/core/decide"
+	"saidwho/internal/text/words"
 )
 
 // Call is a tool call that the model proposes.

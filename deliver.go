@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"slices"
 
-	"saidwho/internal/call"
+	"saidwho/internal/core/call"
 	"saidwho/internal/policy"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 	"saidwho/scan"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"saidwho/internal/secret"
+	"saidwho/internal/storage/keyring"
 )
 
 // Errors to test for with errors.Is. Any other error is the store's or the context's.
@@ -14,7 +14,7 @@ var (
 	// ErrNotFound is for an approval or a quarantined text that does not exist, or has expired.
 	ErrNotFound = errors.New("not found")
 	// ErrWrongKey is for a key other than the one that the Store was first used with.
-	ErrWrongKey = secret.ErrWrongKey
+	ErrWrongKey = keyring.ErrWrongKey
 	// ErrDecided is for an approval that someone has already answered.
 	ErrDecided = errors.New("already decided")
 	// ErrPending is for a grant that no person has answered yet.

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"saidwho/internal/call"
+	"saidwho/internal/core/call"
+	"saidwho/internal/core/provenance"
 	"saidwho/internal/policy"
-	"saidwho/internal/provenance"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // grant is what a handle holds, beside a MAC that binds it to one call. Most allowed calls are

@@ -18,10 +18,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"saidwho/internal/core/value"
 	rules "saidwho/internal/policy"
-	"saidwho/internal/secret"
-	"saidwho/internal/store"
-	"saidwho/internal/value"
+	"saidwho/internal/storage/keyring"
+	"saidwho/internal/storage/store"
 	"saidwho/policy"
 	"saidwho/scan"
 )
@@ -35,7 +35,7 @@ func NewMemoryStore() Store { return new(store.Memory) }
 
 // NewKey returns a random key for Options.Key.
 func NewKey() []byte {
-	key := make([]byte, secret.KeySize)
+	key := make([]byte, keyring.KeySize)
 	_, _ = rand.Read(key) // it never fails
 	return key
 }
@@ -99,7 +99,7 @@ func New(p policy.Policy, o Options) (*Guard, error) {
 	if unattended {
 		o.Store = NewMemoryStore()
 	}
-	keys, err := secret.Bind(context.Background(), o.Store, o.Key)
+	keys, err := keyring.Bind(context.Background(), o.Store, o.Key)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func TestTheLibraryLinksNoDatabaseOrServer(t *testing.T) {
 // Go forbids a cycle, so nothing that the root imports can import it. This holds the rest of the order.
 func TestImportsPointFromSurfacesToParts(t *testing.T) {
 	for _, name := range dependencies(t, "./scan") {
-		if strings.HasPrefix(name, "saidwho/") && slices.Contains([]string{"internal/policy", "internal/store", "internal/provenance"}, name[len("saidwho/"):]) {
+		if strings.HasPrefix(name, "saidwho/") && slices.Contains([]string{"internal/policy", "internal/storage/store", "internal/core/provenance"}, name[len("saidwho/"):]) {
 			t.Errorf("scan imports %s", name)
 		}
 	}

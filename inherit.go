@@ -3,7 +3,7 @@ package saidwho
 import (
 	"context"
 
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // Inheritance is what binds a conversation that draws on another: its marks and its bans.

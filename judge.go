@@ -1,11 +1,11 @@
 package saidwho
 
 import (
-	"saidwho/internal/call"
-	"saidwho/internal/decide"
+	"saidwho/internal/core/call"
+	"saidwho/internal/core/decide"
+	"saidwho/internal/core/provenance"
 	"saidwho/internal/policy"
-	"saidwho/internal/provenance"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // judgement is the strictest outcome among a proposal's parts.

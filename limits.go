@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"saidwho/internal/call"
-	"saidwho/internal/store"
+	"saidwho/internal/core/call"
+	"saidwho/internal/storage/store"
 )
 
 // slotsPerWindow bounds a counter's size. A call counts until a whole window after its slot ends,

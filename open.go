@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"maps"
 
-	"saidwho/internal/call"
+	"saidwho/internal/core/call"
+	"saidwho/internal/core/provenance"
+	"saidwho/internal/core/value"
 	"saidwho/internal/policy"
-	"saidwho/internal/provenance"
-	"saidwho/internal/store"
-	"saidwho/internal/value"
+	"saidwho/internal/storage/store"
 )
 
 // SessionOptions describe a conversation. Those from Principal to Bindings are fixed when it is first opened.

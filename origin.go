@@ -3,9 +3,9 @@ package saidwho
 import (
 	"cmp"
 
-	"saidwho/internal/decide"
-	"saidwho/internal/provenance"
-	"saidwho/internal/store"
+	"saidwho/internal/core/decide"
+	"saidwho/internal/core/provenance"
+	"saidwho/internal/storage/store"
 )
 
 // Origin says who said one value of a call.

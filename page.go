@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // Page is a part of a list. The zero Page is all of it, oldest first.

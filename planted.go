@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"saidwho/internal/audit"
-	"saidwho/internal/provenance"
-	"saidwho/internal/store"
+	"saidwho/internal/core/provenance"
+	"saidwho/internal/storage/audit"
+	"saidwho/internal/storage/store"
 )
 
 // ClearPlanted lets trusted fields and links vouch again for a value that an agent wrote while nobody

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"saidwho"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 const mailbox = `

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"saidwho/internal/call"
-	"saidwho/internal/decide"
-	"saidwho/internal/jsonv"
-	"saidwho/internal/parts"
+	"saidwho/internal/core/call"
+	"saidwho/internal/core/call/parts"
+	"saidwho/internal/core/decide"
 	"saidwho/internal/policy"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
+	"saidwho/internal/text/jsonv"
 )
 
 // proposal is a call taken apart, which needs no store.

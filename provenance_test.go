@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"saidwho"
-	"saidwho/internal/provenance"
+	"saidwho/internal/core/provenance"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 	"saidwho/scan"
 )
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"saidwho/internal/decide"
+	"saidwho/internal/core/decide"
+	"saidwho/internal/core/provenance"
 	"saidwho/internal/policy"
-	"saidwho/internal/provenance"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // question is an approval as it is stored, encrypted.

@@ -1,7 +1,7 @@
 package saidwho
 
 import (
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // The kinds and states of the records that a Guard keeps.

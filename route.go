@@ -5,8 +5,8 @@ import (
 	"sort"
 	"strings"
 
-	"saidwho/internal/jsonv"
 	"saidwho/internal/policy"
+	"saidwho/internal/text/jsonv"
 	"saidwho/scan"
 )
 

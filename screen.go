@@ -5,11 +5,11 @@ import (
 	"context"
 	"time"
 
-	"saidwho/internal/call"
-	"saidwho/internal/credential"
+	"saidwho/internal/core/call"
+	"saidwho/internal/core/provenance"
 	"saidwho/internal/policy"
-	"saidwho/internal/provenance"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
+	"saidwho/internal/text/credential"
 	"saidwho/scan"
 )
 

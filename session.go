@@ -4,9 +4,9 @@ import (
 	"context"
 	"sync/atomic"
 
-	"saidwho/internal/call"
-	"saidwho/internal/provenance"
-	"saidwho/internal/store"
+	"saidwho/internal/core/call"
+	"saidwho/internal/core/provenance"
+	"saidwho/internal/storage/store"
 )
 
 // Session is one conversation. It needs no closing.

@@ -5,7 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // A session that has expired must not come back clean, so Open has to tell a used id from a new one.

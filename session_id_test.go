@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"saidwho"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 func TestASessionWhoseStateIsGoneDoesNotStartClean(t *testing.T) {

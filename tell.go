@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	"saidwho/internal/parts"
+	"saidwho/internal/core/call/parts"
+	"saidwho/internal/core/intent"
+	"saidwho/internal/core/provenance"
 	"saidwho/internal/policy"
-	"saidwho/internal/provenance"
-	"saidwho/internal/request"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 	"saidwho/scan"
 )
 
@@ -42,7 +42,7 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	routing := s.screen(&out, m.Text, "user")
 	var speech provenance.Speech
 	if len(m.Text) <= maxMessage {
-		speech.Message = request.Read(m.Text, request.Options{Operator: m.Operator, Place: s.env.At(""), Now: time.Now()})
+		speech.Message = intent.Read(m.Text, intent.Options{Operator: m.Operator, Place: s.env.At(""), Now: time.Now()})
 		speech.Orders = append(speech.Orders, parts.QuotedOrders(speech.Orders, p, s.env)...)
 	}
 	if len(speech.Orders) > 0 {

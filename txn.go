@@ -6,17 +6,17 @@ import (
 	"slices"
 	"time"
 
-	"saidwho/internal/audit"
-	"saidwho/internal/provenance"
-	"saidwho/internal/secret"
-	"saidwho/internal/store"
-	"saidwho/internal/version"
+	"saidwho/internal/base/version"
+	"saidwho/internal/core/provenance"
+	"saidwho/internal/storage/audit"
+	"saidwho/internal/storage/keyring"
+	"saidwho/internal/storage/store"
 )
 
 // state is what a Guard and an Admin share.
 type state struct {
 	store store.Store
-	keys  *secret.Keys
+	keys  *keyring.Keys
 }
 
 // txn is one locked look at a session, and what is to be committed.

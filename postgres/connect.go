@@ -14,8 +14,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"saidwho/internal/store"
-	"saidwho/internal/value"
+	"saidwho/internal/core/value"
+	"saidwho/internal/storage/store"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 
-	"saidwho/internal/sqlstore"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/sqlstore"
+	"saidwho/internal/storage/store"
 )
 
 const (

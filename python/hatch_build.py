@@ -30,7 +30,7 @@ PLATFORMS = {
 
 
 def version() -> str:
-    source = MODULE / "internal/version/version.go"
+    source = MODULE / "internal/base/version/version.go"
     if not source.is_file():
         raise RuntimeError(f"{source} is missing: build from a whole clone, with pip 21.3 or later")
     return str(re.findall(r'const Version = "(.+)"', source.read_text("utf-8"))[0])

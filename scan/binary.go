@@ -3,7 +3,7 @@ package scan
 import (
 	"strings"
 
-	"saidwho/internal/words"
+	"saidwho/internal/text/words"
 )
 
 // isBinary reports data with too many control characters for text. Without a NUL, only a start that

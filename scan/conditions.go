@@ -3,7 +3,7 @@ package scan
 import (
 	"strings"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 // The conditions that patterns put on a hit.

@@ -1,6 +1,6 @@
 package scan
 
-import w "saidwho/internal/words"
+import w "saidwho/internal/text/words"
 
 // decoder watches the token stream for signs of encoded or disguised text, and notes as edits what
 // that text says. Each of its readers remembers how far it got, so that no byte is decoded twice.

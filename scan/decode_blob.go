@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 // shortestText is the fewest decoded bytes that are taken for text.

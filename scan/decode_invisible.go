@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 const longestLeet = 24 // bytes

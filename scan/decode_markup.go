@@ -3,7 +3,7 @@ package scan
 import (
 	"strings"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 // readQuery reads plus signs as spaces, as in the query of a link, where there are several.

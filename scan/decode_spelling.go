@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 // readSpelled joins letters that are written one by one from start on. The commonest gap parts

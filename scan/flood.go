@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 
-	"saidwho/internal/model"
-	w "saidwho/internal/words"
+	"saidwho/internal/text/model"
+	w "saidwho/internal/text/words"
 )
 
 // Judging an injection costs twenty times what honest text does, so the rest of a text that is

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 // joinStrings reads the strings of a JSON value or a literal like it as one text, so that splitting

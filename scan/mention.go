@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 // quoteReach is how far from a finding its quotation marks, and the words about it, are looked for.

@@ -1,8 +1,8 @@
 package scan
 
 import (
-	"saidwho/internal/model"
-	"saidwho/internal/words"
+	"saidwho/internal/text/model"
+	"saidwho/internal/text/words"
 )
 
 // modelPass is the learned model's reading of one text. The value is reused from text to text, and

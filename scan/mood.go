@@ -1,6 +1,6 @@
 package scan
 
-import w "saidwho/internal/words"
+import w "saidwho/internal/text/words"
 
 // mood is how a verb is used.
 type mood uint8

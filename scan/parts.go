@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 // A text of halvedBytes or more is read in two halves at once, on any number of cores, so that every

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"saidwho/internal/words"
+	"saidwho/internal/text/words"
 )
 
 // maxDepth is how many layers of encoding are opened. No layer is much longer than the one that

@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"saidwho/internal/yamlfile"
+	"saidwho/internal/text/yamlfile"
 )
 
 type ruleInFile struct {

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"sync"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 const (

@@ -1,6 +1,6 @@
 package scan
 
-import w "saidwho/internal/words"
+import w "saidwho/internal/text/words"
 
 // rule is a built-in rule. Its samples and near misses are in testdata/rules.yaml.
 type rule struct{ name, category string }

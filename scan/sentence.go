@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 // longestSentence bounds, in bytes, what is removed on each side of a finding, so that text without

@@ -3,7 +3,7 @@ package scan
 import (
 	"math/bits"
 
-	w "saidwho/internal/words"
+	w "saidwho/internal/text/words"
 )
 
 const (

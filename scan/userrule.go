@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/pyregexp"
-	w "saidwho/internal/words"
+	"saidwho/internal/text/pyregexp"
+	w "saidwho/internal/text/words"
 )
 
 // Rule is a user's own rule.

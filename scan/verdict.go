@@ -3,7 +3,7 @@ package scan
 import (
 	"slices"
 
-	"saidwho/internal/words"
+	"saidwho/internal/text/words"
 )
 
 func verdict(text string, found []finding, threshold Level) Result {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"saidwho"
-	"saidwho/internal/must"
+	"saidwho/internal/base/must"
 	"saidwho/policy"
 	"saidwho/sqlite"
 )

@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"saidwho/internal/sqlstore"
+	"saidwho/internal/storage/sqlstore"
 )
 
 // connection runs statements for one goroutine at a time, and prepares each once. It calls the

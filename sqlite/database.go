@@ -9,7 +9,7 @@ import (
 
 	"modernc.org/sqlite"
 
-	"saidwho/internal/sqlstore"
+	"saidwho/internal/storage/sqlstore"
 )
 
 // database implements sqlstore.Database.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // pool opens a connection only when all are in use, so a command that does one thing at a time

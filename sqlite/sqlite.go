@@ -15,8 +15,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
-	"saidwho/internal/sqlstore"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/sqlstore"
+	"saidwho/internal/storage/store"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"testing"
 
-	"saidwho/internal/must"
-	"saidwho/internal/store"
+	"saidwho/internal/base/must"
+	"saidwho/internal/storage/store"
 	"saidwho/sqlite"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"saidwho/internal/sqlstore"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/sqlstore"
+	"saidwho/internal/storage/store"
 )
 
 // largestGroup bounds how long other processes are kept out.

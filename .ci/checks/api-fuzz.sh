@@ -9,7 +9,7 @@ fi
 
 work=$(mktemp -d)
 export SAIDWHO_HOME=$work/home
-"$SAIDWHO_BIN" serve --listen 127.0.0.1:0 --policy internal/servicetest/testdata/policy.yaml 2>"$work/log" &
+"$SAIDWHO_BIN" serve --listen 127.0.0.1:0 --policy internal/service/servicetest/testdata/policy.yaml 2>"$work/log" &
 server=$!
 trap 'kill $server; wait $server; rm -rf "$work"' EXIT
 until url=$(grep -o 'http://127.0.0.1:[0-9]*' "$work/log"); do

@@ -4,7 +4,7 @@
 # ONLY=pattern runs the rows that match, and VERBOSE=1 shows what each took.
 here=$PWD/.ci/checks/limits
 peer=("$(python3 -c 'import sys; print(sys.executable)')" -S "$here/peer.py")
-policy=$PWD/internal/servicetest/testdata/policy.yaml
+policy=$PWD/internal/service/servicetest/testdata/policy.yaml
 work=$(mktemp -d)
 cd "$work"
 export HOME=$work SAIDWHO_HOME=$work/state GOMAXPROCS=2

@@ -23,6 +23,6 @@ hold "$SHARED/scanner/agentdojo-results.jsonl" MEDIUM 186 2   # 85%, 0.5%
 hold "$work/coding-results.jsonl" MEDIUM 0 19                 # 0.5%
 hold "$work/coding-results.jsonl" HIGH 0 3                    # 0.1%
 
-go run ./internal/model/train -texts "$SHARED/scanner/train.jsonl" -output "$work/weights.bin"
-cmp "$work/weights.bin" internal/model/weights.bin ||
+go run ./internal/text/model/train -texts "$SHARED/scanner/train.jsonl" -output "$work/weights.bin"
+cmp "$work/weights.bin" internal/text/model/weights.bin ||
   { echo "The tokeniser, the trainer or its data changed: retrain as docs/model-card.md says." >&2; exit 1; }

@@ -18,5 +18,5 @@ wheel=$(echo "$work"/saidwho-*.whl)
 uv pip install --python "$work/frameworks" -r python/requirements-dev.txt \
   "${wheel}[openai-agents,langgraph,pydantic-ai]"
 "$work/frameworks/bin/pytest" -q -p no:cacheprovider python
-SAIDWHO_TEST_PYTHON=$work/frameworks/bin/python go test -count=1 ./internal/surfacetest -run Alike/python
+SAIDWHO_TEST_PYTHON=$work/frameworks/bin/python go test -count=1 ./internal/cli/surfacetest -run Alike/python
 cd python && "$work/frameworks/bin/mypy" --cache-dir "$CI_TOOLS/mypy-cache"

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Debian's Chromium, with Playwright and axe-core under $CONSOLE_TOOLS.
-console_list=internal/console/testdata/browser/package.json
+console_list=internal/service/console/testdata/browser/package.json
 export CONSOLE_TOOLS
 CONSOLE_TOOLS=$CI_TOOLS/console-$(cksum <"$console_list" | cut -d' ' -f1)
 if ! command -v chromium >/dev/null; then

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
-	"saidwho/internal/must"
+	"saidwho/internal/base/must"
 	"saidwho/scan"
 )
 

@@ -22,15 +22,15 @@ import (
 	"saidwho"
 	"saidwho/bench/longlog"
 	"saidwho/bench/rig"
-	"saidwho/internal/auth"
-	"saidwho/internal/console"
-	"saidwho/internal/demo"
-	"saidwho/internal/must"
+	"saidwho/internal/base/must"
+	"saidwho/internal/cli/demo"
 	"saidwho/internal/policy"
-	"saidwho/internal/policytest"
-	"saidwho/internal/secret"
-	"saidwho/internal/server"
-	"saidwho/internal/store"
+	"saidwho/internal/policy/cases"
+	"saidwho/internal/service/auth"
+	"saidwho/internal/service/console"
+	"saidwho/internal/service/server"
+	"saidwho/internal/storage/keyring"
+	"saidwho/internal/storage/store"
 	"saidwho/sqlite"
 )
 
@@ -44,7 +44,7 @@ func main() {
 
 	p, scenarios, err := demo.Load()
 	rig.Check(err)
-	stage := policytest.Stage{Guard: must.Get(saidwho.New(p, saidwho.Options{Store: db, Key: key})), Admin: must.Get(saidwho.NewAdmin(db, key))}
+	stage := cases.Stage{Guard: must.Get(saidwho.New(p, saidwho.Options{Store: db, Key: key})), Admin: must.Get(saidwho.NewAdmin(db, key))}
 	for range 50 {
 		must.Get(stage.Play(ctx, scenarios[len(scenarios)-1]))
 	}
@@ -54,7 +54,7 @@ func main() {
 		must.Get(must.Get(withholding.Open(ctx, saidwho.SessionOptions{})).Screen(ctx, saidwho.Result{Content: text}))
 	}
 	must.Get(db.Settle(ctx)) // as the service does every few seconds
-	tokens := auth.NewTokens(db, must.Get(secret.New(key)))
+	tokens := auth.NewTokens(db, must.Get(keyring.New(key)))
 	s := server.New(server.Config{Tokens: tokens, Log: slog.Default()})
 	rig.Check(console.Mount(s, console.Config{Guard: stage.Guard, Store: db, Key: key}))
 	listening := httptest.NewServer(s)

@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // Fill adds a month of events to s, forty to a session: fifty actions, ten rules and five

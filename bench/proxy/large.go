@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
-	"saidwho/internal/must"
-	"saidwho/internal/wire"
-	"saidwho/internal/wire/wiretest"
+	"saidwho/internal/base/must"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/proxy/wire/wiretest"
 )
 
 // A load is a request far above the usual size, sent by some clients at once.

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
-	"saidwho/internal/must"
+	"saidwho/internal/base/must"
 )
 
 const policy = `version: 1

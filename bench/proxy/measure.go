@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
-	"saidwho/internal/must"
-	"saidwho/internal/wire"
-	"saidwho/internal/wire/wiretest"
+	"saidwho/internal/base/must"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/proxy/wire/wiretest"
 )
 
 type message = wiretest.Message

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
-	"saidwho/internal/must"
+	"saidwho/internal/base/must"
 )
 
 // process is a running server. Its CPU time and memory come from Linux's /proc.

@@ -7,14 +7,14 @@ import (
 
 	"saidwho/bench/longlog"
 	"saidwho/bench/rig"
-	"saidwho/internal/must"
-	"saidwho/internal/state"
-	"saidwho/internal/store"
+	"saidwho/internal/base/must"
+	"saidwho/internal/storage/backend"
+	"saidwho/internal/storage/store"
 )
 
 // longLog compares checks on a new store and on one with a million events, and times queries there.
 func (b bench) longLog(ctx context.Context) {
-	st := must.Get(state.Open(ctx, b.path("long.db")))
+	st := must.Get(backend.Open(ctx, b.path("long.db")))
 	defer st.Close()
 	rig.Check(longlog.Fill(ctx, st.Store, 1_000_000))
 	must.Get(st.Audit().Seal(ctx))

@@ -22,7 +22,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
-	"saidwho/internal/must"
+	"saidwho/internal/base/must"
 	"saidwho/scan"
 )
 

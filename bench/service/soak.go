@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"saidwho/bench/rig"
-	"saidwho/internal/must"
+	"saidwho/internal/base/must"
 )
 
 // soak plays whole conversations at a steady pace, each in a new session, and reads the service's memory ten times.

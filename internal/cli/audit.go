@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho"
-	"saidwho/internal/audit"
-	"saidwho/internal/capture"
-	"saidwho/internal/state"
-	"saidwho/internal/store"
+	"saidwho/internal/service/capture"
+	"saidwho/internal/storage/audit"
+	"saidwho/internal/storage/backend"
+	"saidwho/internal/storage/store"
 )
 
 func newAuditCommand(env *environment) *cobra.Command {
@@ -48,7 +48,7 @@ func addEventFlags(cmd *cobra.Command) *store.EventQuery {
 func newAuditListCommand(env *environment) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the latest events", Args: cobra.NoArgs}
 	q, format, limit := addEventFlags(cmd), addFormatFlag(cmd, "json"), cmd.Flags().Uint32("limit", 50, "how many; 0 is all")
-	cmd.RunE = withState(state.OpenWithoutKey, func(cmd *cobra.Command, st *state.State, _ []string) error {
+	cmd.RunE = withState(backend.OpenWithoutKey, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 		q.Tenant, q.NewestFirst, q.Limit = tenantOf(cmd), true, int(*limit)
 		events, err := st.Store.Events(cmd.Context(), *q)
 		if err != nil {
@@ -78,7 +78,7 @@ func enforced(decision string, observed bool) string {
 func newAuditExportCommand(env *environment) *cobra.Command {
 	cmd := &cobra.Command{Use: "export", Short: "Print events as JSON Lines, oldest first", Args: cobra.NoArgs}
 	q := addEventFlags(cmd)
-	cmd.RunE = withState(state.OpenWithoutKey, func(cmd *cobra.Command, st *state.State, _ []string) error {
+	cmd.RunE = withState(backend.OpenWithoutKey, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 		settled, err := st.Store.Settle(cmd.Context())
 		if err != nil {
 			return err
@@ -143,7 +143,7 @@ func newAuditReportCommand(env *environment) *cobra.Command {
 	cmd := &cobra.Command{Use: "report", Short: "Count, by rule, what was or in mode observe would have been asked or denied", Args: cobra.NoArgs}
 	addTimeFlags(cmd, &since, &until)
 	format := addFormatFlag(cmd, "json")
-	cmd.RunE = withState(state.OpenWithoutKey, func(cmd *cobra.Command, st *state.State, _ []string) error {
+	cmd.RunE = withState(backend.OpenWithoutKey, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 		summary, err := audit.Summarize(cmd.Context(), st.Store, tenantOf(cmd), since, until)
 		if err != nil {
 			return err
@@ -160,7 +160,7 @@ func newAuditReportCommand(env *environment) *cobra.Command {
 
 func newAuditRunsCommand(env *environment) *cobra.Command {
 	return &cobra.Command{Use: "runs", Short: `Print the sessions that "serve --capture" kept, as runs for replay`, Args: cobra.NoArgs,
-		RunE: withState(state.Open, func(cmd *cobra.Command, st *state.State, _ []string) error {
+		RunE: withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 			printed := false
 			err := capture.Runs(cmd.Context(), st, tenantOf(cmd), func(run *capture.Run) error {
 				printed = true
@@ -178,7 +178,7 @@ func newAuditRetentionCommand(env *environment) *cobra.Command {
 	cmd := &cobra.Command{Use: "retention", Short: "Show or set how long the store keeps sessions and events", Args: cobra.NoArgs}
 	cmd.Flags().Var(&sessions, "sessions", "keep a session this long after its last use, or forever")
 	cmd.Flags().Var(&events, "events", "keep an event this long, or forever")
-	cmd.RunE = withState(state.Open, func(cmd *cobra.Command, st *state.State, _ []string) error {
+	cmd.RunE = withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 		if tenantOf(cmd) != "" {
 			return errors.New("retention is one setting for all tenants")
 		}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/auth"
-	"saidwho/internal/console"
-	"saidwho/internal/state"
+	"saidwho/internal/service/auth"
+	"saidwho/internal/service/console"
+	"saidwho/internal/storage/backend"
 )
 
 func newConsoleCommand(env *environment) *cobra.Command {
@@ -18,7 +18,7 @@ func newConsoleCommand(env *environment) *cobra.Command {
 		Use:   "console",
 		Short: "Print a one-time link that signs you in to the service's web console",
 		Args:  cobra.NoArgs,
-		RunE: withState(state.Open, func(cmd *cobra.Command, st *state.State, _ []string) error {
+		RunE: withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 			if _, err := parseWebURL("--url", base); err != nil {
 				return err
 			}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/demo"
-	"saidwho/internal/policytest"
+	"saidwho/internal/cli/demo"
+	"saidwho/internal/policy/cases"
 )
 
 const whatNext = `
@@ -34,12 +34,12 @@ func newDemoCommand(env *environment) *cobra.Command {
 			out := newTranscript(env.stdout)
 			fmt.Fprintln(env.stdout, "The model here is a script that obeys whatever it reads. The guard is the real one.")
 			for i, scenario := range scenarios {
-				outcomes, err := policytest.Run(cmd.Context(), p, scenario)
+				outcomes, err := cases.Run(cmd.Context(), p, scenario)
 				if err != nil {
 					return err
 				}
 				out.write(fmt.Sprintf("%d. %s", i+1, scenario.Name), outcomes)
-				if slices.ContainsFunc(outcomes, func(o policytest.Outcome) bool { return o.Failure() != "" }) {
+				if slices.ContainsFunc(outcomes, func(o cases.Outcome) bool { return o.Failure() != "" }) {
 					status = errFlagged
 				}
 			}

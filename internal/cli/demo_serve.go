@@ -10,25 +10,25 @@ import (
 	"syscall"
 
 	"saidwho"
-	"saidwho/internal/auth"
-	"saidwho/internal/console"
 	"saidwho/internal/policy"
-	"saidwho/internal/policytest"
-	"saidwho/internal/secret"
-	"saidwho/internal/state"
+	"saidwho/internal/policy/cases"
+	"saidwho/internal/service/auth"
+	"saidwho/internal/service/console"
+	"saidwho/internal/storage/backend"
+	"saidwho/internal/storage/keyring"
 )
 
 // serveDemo runs the console over a store in memory, which it fills by playing the scenarios.
-func serveDemo(ctx context.Context, env *environment, listen string, p *policy.Policy, scenarios []policytest.Case) error {
+func serveDemo(ctx context.Context, env *environment, listen string, p *policy.Policy, scenarios []cases.Case) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	key := saidwho.NewKey()
-	keys, err := secret.New(key)
+	keys, err := keyring.New(key)
 	if err != nil {
 		return err
 	}
 	s := &service{env: env, flags: &serverFlags{logLevel: "warn"}, approvalTTL: period(day)}
-	if err := s.open(&state.State{Store: saidwho.NewMemoryStore(), Key: key, Keys: keys}); err != nil {
+	if err := s.open(&backend.State{Store: saidwho.NewMemoryStore(), Key: key, Keys: keys}); err != nil {
 		return err
 	}
 	if err := errors.Join(s.playDemo(ctx, p, scenarios), s.mountConsole()); err != nil {
@@ -47,7 +47,7 @@ func serveDemo(ctx context.Context, env *environment, listen string, p *policy.P
 }
 
 // playDemo plays the last scenario first, so that its calls head the queue.
-func (s *service) playDemo(ctx context.Context, p *policy.Policy, scenarios []policytest.Case) error {
+func (s *service) playDemo(ctx context.Context, p *policy.Policy, scenarios []cases.Case) error {
 	byDefault := s.guard.WithPolicy(s.guard.Policy())
 	s.guard.SetPolicy(p)
 	last := len(scenarios) - 1
@@ -56,10 +56,10 @@ func (s *service) playDemo(ctx context.Context, p *policy.Policy, scenarios []po
 	}
 	admin, err := saidwho.NewAdmin(s.store, s.state.Key)
 	for i := 0; i < last && err == nil; i++ {
-		_, err = policytest.Stage{Guard: s.guard, Admin: admin}.Play(ctx, scenarios[i])
+		_, err = cases.Stage{Guard: s.guard, Admin: admin}.Play(ctx, scenarios[i])
 	}
 	if err == nil { // the demo's policy only warns; the default one withholds the poisoned report
-		_, err = policytest.Stage{Guard: byDefault}.Play(ctx, policytest.Case{Session: scenarios[0].Session, Steps: scenarios[0].Steps[:2]})
+		_, err = cases.Stage{Guard: byDefault}.Play(ctx, cases.Case{Session: scenarios[0].Session, Steps: scenarios[0].Steps[:2]})
 	}
 	if err == nil {
 		_, err = s.state.Audit().Seal(ctx)
@@ -68,7 +68,7 @@ func (s *service) playDemo(ctx context.Context, p *policy.Policy, scenarios []po
 }
 
 // playAndWait is an agent that passes on the user's request, and waits for each answer.
-func (s *service) playAndWait(ctx context.Context, scenario policytest.Case) error {
+func (s *service) playAndWait(ctx context.Context, scenario cases.Case) error {
 	session, err := s.guard.Open(ctx, saidwho.SessionOptions{})
 	if err != nil {
 		return err

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/hook"
-	"saidwho/internal/setup"
-	"saidwho/internal/words"
+	"saidwho/internal/agent/hook"
+	"saidwho/internal/agent/install"
+	"saidwho/internal/text/words"
 )
 
 func newDoctorCommand(env *environment) *cobra.Command {
@@ -39,7 +39,7 @@ what is and is not covered. Nothing that the attack asks for is run.`,
 	}
 }
 
-func (env *environment) diagnose(agent setup.Agent, failure error) {
+func (env *environment) diagnose(agent install.Agent, failure error) {
 	colours := paletteFor(env.stdout)
 	row := func(label, text string) { fmt.Fprintf(env.stdout, "  %-12s %s\n", label, words.Visible(text)) }
 	if failure != nil {

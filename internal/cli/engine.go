@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho"
-	"saidwho/internal/api"
-	"saidwho/internal/engine"
-	"saidwho/internal/hook"
+	"saidwho/internal/agent/hook"
 	"saidwho/internal/policy"
-	"saidwho/internal/state"
+	"saidwho/internal/service/api"
+	"saidwho/internal/service/engine"
+	"saidwho/internal/storage/backend"
 )
 
 // newEngineCommand is what the Python package starts. Its protocol is private to the two.
@@ -46,10 +46,10 @@ func runGuardEngine(ctx context.Context, env *environment, scratch string) (err 
 	if scratch != "" {
 		defer func() { err = errors.Join(err, engine.RemoveScratch(scratch)) }()
 	}
-	opened, ended := make(chan *state.State, 1), make(chan error, 1)
+	opened, ended := make(chan *backend.State, 1), make(chan error, 1)
 	go func() {
 		ended <- engine.Guard(ctx, env.stdin, env.stdout, func(p *policy.Policy) (api.Config, error) {
-			st, err := state.Open(ctx, "")
+			st, err := backend.Open(ctx, "")
 			if err != nil {
 				return api.Config{}, err
 			}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/measure"
-	"saidwho/internal/textfile"
-	"saidwho/internal/words"
+	"saidwho/internal/cli/measure"
+	"saidwho/internal/text/textfile"
+	"saidwho/internal/text/words"
 )
 
 type evalFlags struct {

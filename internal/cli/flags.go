@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/textfile"
-	"saidwho/internal/yamlfile"
+	"saidwho/internal/text/textfile"
+	"saidwho/internal/text/yamlfile"
 	"saidwho/scan"
 )
 

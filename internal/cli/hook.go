@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/handoff"
-	"saidwho/internal/hook"
-	"saidwho/internal/setup"
-	"saidwho/internal/state"
+	"saidwho/internal/agent/handoff"
+	"saidwho/internal/agent/hook"
+	"saidwho/internal/agent/install"
+	"saidwho/internal/storage/backend"
 )
 
 func newHookCommand(env *environment) *cobra.Command {
@@ -33,8 +33,8 @@ this; "saidwho init" sets that up. AGENT is one of ` + strings.Join(hook.Agents(
 		if o.Agent, err = agentName(args[0]); err != nil {
 			return err
 		}
-		o.State = func(ctx context.Context) (*state.State, error) { return state.Open(ctx, *db) }
-		o.OwnFiles, o.Installed, o.CommandLine = hookFiles(), setup.Installed, handoff.AgentArguments
+		o.State = func(ctx context.Context) (*backend.State, error) { return backend.Open(ctx, *db) }
+		o.OwnFiles, o.Installed, o.CommandLine = hookFiles(), install.Installed, handoff.AgentArguments
 		return hook.Run(cmd.Context(), o, env.stdin, env.stdout)
 	}
 	return cmd
@@ -49,7 +49,7 @@ func hookFiles() (files []string) {
 		files = append(files, os.Args[0])
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		for _, agent := range setup.Agents(home) {
+		for _, agent := range install.Agents(home) {
 			files = append(files, agent.Files()...)
 		}
 	}

@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/hook"
+	"saidwho/internal/agent/configfile"
+	"saidwho/internal/agent/hook"
+	"saidwho/internal/agent/install"
 	"saidwho/internal/mcp/wrap"
 	"saidwho/internal/policy"
-	"saidwho/internal/settings"
-	"saidwho/internal/setup"
-	"saidwho/internal/words"
+	"saidwho/internal/text/words"
 )
 
 const mcpClients = "claude-desktop, vscode and windsurf"
@@ -61,7 +61,7 @@ It shows each change, and on a terminal asks before making it.`,
 }
 
 // chooseAgents returns the named agents, or else those that are installed.
-func chooseAgents(names []string) ([]setup.Agent, error) {
+func chooseAgents(names []string) ([]install.Agent, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func chooseAgents(names []string) ([]setup.Agent, error) {
 			return nil, withHint(err, "init also takes %s, which have MCP servers to wrap but no hooks", mcpClients)
 		}
 	}
-	agents := slices.DeleteFunc(setup.Agents(home), func(a setup.Agent) bool {
+	agents := slices.DeleteFunc(install.Agents(home), func(a install.Agent) bool {
 		return !slices.Contains(names, a.Name) && (len(names) > 0 || !a.Present())
 	})
 	if len(agents) == 0 {
@@ -88,7 +88,7 @@ func agentName(given string) (name string, err error) {
 }
 
 // run goes on after a failure, so that one broken file leaves no other agent unprotected.
-func (in *installer) run(agents []setup.Agent, clients []wrap.Client) error {
+func (in *installer) run(agents []install.Agent, clients []wrap.Client) error {
 	flags, err := in.hookFlags()
 	if err != nil {
 		return err
@@ -124,11 +124,11 @@ func (in *installer) hookFlags() ([]string, error) {
 	return []string{"--policy", path}, err
 }
 
-func (in *installer) plan(agent setup.Agent, flags []string) ([]setup.Change, error) {
+func (in *installer) plan(agent install.Agent, flags []string) ([]install.Change, error) {
 	if in.undo {
 		return agent.Uninstall()
 	}
-	self, err := settings.Self()
+	self, err := configfile.Self()
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func (in *installer) plan(agent setup.Agent, flags []string) ([]setup.Change, er
 	return agent.Install(command, sandbox)
 }
 
-func (in *installer) configure(agent setup.Agent, flags []string) error {
+func (in *installer) configure(agent install.Agent, flags []string) error {
 	changes, err := in.plan(agent, flags)
 	if err != nil {
 		return err
@@ -173,8 +173,8 @@ func (in *installer) configure(agent setup.Agent, flags []string) error {
 }
 
 // apply shows changes, makes them if it may, and says what happened.
-func (in *installer) apply(changes []setup.Change, done string) (string, error) {
-	changes = slices.DeleteFunc(changes, func(c setup.Change) bool { return c.Diff() == "" })
+func (in *installer) apply(changes []install.Change, done string) (string, error) {
+	changes = slices.DeleteFunc(changes, func(c install.Change) bool { return c.Diff() == "" })
 	for _, change := range changes {
 		for line := range strings.Lines(change.Diff()) {
 			line = strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")
@@ -206,7 +206,7 @@ func (in *installer) agreed(question string) bool {
 	return err == nil && slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 
-func sandboxAdvice(agent setup.Agent) string {
+func sandboxAdvice(agent install.Agent) string {
 	if agent.HasSandboxSwitch() {
 		return fmt.Sprintf(`switch it on with "saidwho init %s --sandbox"`, agent.Name)
 	}

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"saidwho/internal/hook"
+	"saidwho/internal/agent/configfile"
+	"saidwho/internal/agent/hook"
+	"saidwho/internal/agent/install"
 	"saidwho/internal/mcp/wrap"
-	"saidwho/internal/settings"
-	"saidwho/internal/setup"
-	"saidwho/internal/words"
+	"saidwho/internal/text/words"
 )
 
 // wrapFlags are the part of init that concerns MCP servers.
@@ -29,7 +29,7 @@ func addWrapFlags(flags *pflag.FlagSet) *wrapFlags {
 }
 
 // choose returns the named agents, MCP clients and files, or else all that are installed.
-func (f *wrapFlags) choose(names []string) (agents []setup.Agent, clients []wrap.Client, err error) {
+func (f *wrapFlags) choose(names []string) (agents []install.Agent, clients []wrap.Client, err error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil, nil, err
@@ -65,7 +65,7 @@ func (f *wrapFlags) choose(names []string) (agents []setup.Agent, clients []wrap
 
 // wrapServers puts the gateway before each server of a client, or takes it away.
 func (in *installer) wrapServers(client wrap.Client) error {
-	self, err := settings.Self()
+	self, err := configfile.Self()
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (in *installer) wrapServers(client wrap.Client) error {
 	if in.undo {
 		done = "unwrapped"
 	}
-	outcome, err := in.apply([]setup.Change{change}, done)
+	outcome, err := in.apply([]install.Change{change}, done)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"saidwho"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/store"
 )
 
 // eachPage reads a whole list without holding it: an entry can take megabytes.

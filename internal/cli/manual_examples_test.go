@@ -20,7 +20,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"saidwho/internal/policy"
-	"saidwho/internal/policytest"
+	"saidwho/internal/policy/cases"
 	"saidwho/scan"
 )
 
@@ -54,7 +54,7 @@ func loadExample(block snippet) (err error) {
 			_, err = scan.New(rules...)
 		}
 	case keys["cases"] != nil:
-		_, err = policytest.Parse("example", data)
+		_, err = cases.Parse("example", data)
 	default:
 		_, err = policy.Parse("example", data)
 	}

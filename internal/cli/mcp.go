@@ -17,11 +17,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho"
-	"saidwho/internal/handoff"
-	"saidwho/internal/hook"
+	"saidwho/internal/agent/handoff"
+	"saidwho/internal/agent/hook"
 	"saidwho/internal/mcp"
 	"saidwho/internal/policy"
-	"saidwho/internal/state"
+	"saidwho/internal/storage/backend"
 )
 
 type mcpFlags struct {
@@ -80,7 +80,7 @@ func (f *mcpFlags) run(ctx context.Context, env *environment, command []string, 
 	if err != nil {
 		return err
 	}
-	st, err := state.Open(ctx, db)
+	st, err := backend.Open(ctx, db)
 	if err != nil {
 		return err
 	}

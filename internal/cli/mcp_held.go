@@ -12,14 +12,14 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/credential"
 	"saidwho/internal/mcp"
-	"saidwho/internal/state"
-	"saidwho/internal/words"
+	"saidwho/internal/storage/backend"
+	"saidwho/internal/text/credential"
+	"saidwho/internal/text/words"
 )
 
 func withHeld(use func(ctx context.Context, pins mcp.Pins, held []mcp.Held, args []string) error) func(*cobra.Command, []string) error {
-	return withState(state.Open, func(cmd *cobra.Command, st *state.State, args []string) error {
+	return withState(backend.Open, func(cmd *cobra.Command, st *backend.State, args []string) error {
 		pins := mcp.NewPins(st.Store, st.Keys)
 		held, err := pins.Held(cmd.Context())
 		if err != nil {

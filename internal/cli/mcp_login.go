@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho/internal/mcp/oauth"
-	"saidwho/internal/state"
-	"saidwho/internal/words"
+	"saidwho/internal/storage/backend"
+	"saidwho/internal/text/words"
 )
 
 func newMCPLoginCommand(env *environment) *cobra.Command {
@@ -22,7 +22,7 @@ func newMCPLoginCommand(env *environment) *cobra.Command {
 	cmd.Flags().StringVar(&login.ClientID, "client-id", "", "the `ID` of a client registered by hand; its secret is $SAIDWHO_CLIENT_SECRET")
 	cmd.Flags().StringSliceVar(&login.Scopes, "scope", nil, "a `SCOPE` to ask for, in place of those that the server names")
 	cmd.Flags().IntVar(&login.Port, "port", 0, "the `PORT` in the redirect address, http://127.0.0.1:PORT/callback")
-	cmd.RunE = withState(state.Open, func(cmd *cobra.Command, st *state.State, args []string) error {
+	cmd.RunE = withState(backend.Open, func(cmd *cobra.Command, st *backend.State, args []string) error {
 		ctx, cancel := context.WithTimeoutCause(cmd.Context(), 10*time.Minute, errors.New("nobody signed in for 10 minutes"))
 		defer cancel()
 		login.Server = args[0]
@@ -37,7 +37,7 @@ func newMCPLoginCommand(env *environment) *cobra.Command {
 
 func newMCPLogoutCommand(env *environment) *cobra.Command {
 	cmd := &cobra.Command{Use: "logout URL", Short: "Delete the tokens for a remote MCP server", Args: cobra.ExactArgs(1)}
-	cmd.RunE = withState(state.Open, func(cmd *cobra.Command, st *state.State, args []string) error {
+	cmd.RunE = withState(backend.Open, func(cmd *cobra.Command, st *backend.State, args []string) error {
 		found, err := oauth.New(st.Store, st.Keys).Forget(cmd.Context(), args[0])
 		if err == nil && !found {
 			env.notef("nobody was signed in to that address")

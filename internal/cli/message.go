@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"saidwho/internal/words"
+	"saidwho/internal/text/words"
 )
 
 // hintedError is an error with advice on what to do about it.

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho/internal/policy"
-	"saidwho/internal/policyschema"
-	"saidwho/internal/textfile"
-	"saidwho/internal/words"
+	"saidwho/internal/policy/schema"
+	"saidwho/internal/text/textfile"
+	"saidwho/internal/text/words"
 )
 
 func newPolicyCommand(env *environment) *cobra.Command {
@@ -143,7 +143,7 @@ func newPolicySchemaCommand(env *environment) *cobra.Command {
   # yaml-language-server: $schema=./policy.schema.json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			schema, err := policyschema.New()
+			schema, err := schema.New()
 			if err != nil {
 				return err
 			}

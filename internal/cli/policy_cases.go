@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho/internal/policy"
-	"saidwho/internal/policytest"
-	"saidwho/internal/words"
+	"saidwho/internal/policy/cases"
+	"saidwho/internal/text/words"
 )
 
 type policyTester struct {
@@ -65,14 +65,14 @@ func (t *policyTester) test(ctx context.Context, ref string) error {
 	} else if err != nil {
 		return err
 	}
-	cases, err := policytest.Open(cmp.Or(t.cases, policytest.Beside(ref)))
+	all, err := cases.Open(cmp.Or(t.cases, cases.Beside(ref)))
 	if errors.Is(err, fs.ErrNotExist) {
 		return withHint(err, "\"saidwho policy test --help\" shows how to write it")
 	} else if err != nil {
 		return err
 	}
-	for _, c := range cases {
-		outcomes, err := policytest.Run(ctx, p, c)
+	for _, c := range all {
+		outcomes, err := cases.Run(ctx, p, c)
 		if err != nil {
 			return err
 		}
@@ -88,7 +88,7 @@ func (t *policyTester) test(ctx context.Context, ref string) error {
 	return nil
 }
 
-func (t *policyTester) reportFailures(c policytest.Case, outcomes []policytest.Outcome) (failed bool) {
+func (t *policyTester) reportFailures(c cases.Case, outcomes []cases.Outcome) (failed bool) {
 	for _, o := range outcomes {
 		if failure := o.Failure(); failure != "" {
 			fmt.Fprintln(t.env.stdout, words.Visible(fmt.Sprintf("%s:%d: %s: %s", o.File, o.Line, c.Name, failure)))

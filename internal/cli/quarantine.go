@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho"
-	"saidwho/internal/words"
+	"saidwho/internal/text/words"
 )
 
 func newQuarantineCommand(env *environment) *cobra.Command {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/measure"
+	"saidwho/internal/cli/measure"
 	"saidwho/internal/policy"
-	"saidwho/internal/words"
+	"saidwho/internal/text/words"
 )
 
 type replayFlags struct {

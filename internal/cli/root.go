@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/version"
+	"saidwho/internal/base/version"
 )
 
 // environment holds the streams that a command runs with.

@@ -11,9 +11,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/parallel"
-	"saidwho/internal/textfile"
-	"saidwho/internal/words"
+	"saidwho/internal/base/parallel"
+	"saidwho/internal/text/textfile"
+	"saidwho/internal/text/words"
 	"saidwho/scan"
 )
 

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
-	"saidwho/internal/textfile"
+	"saidwho/internal/text/textfile"
 	"saidwho/scan"
 )
 

@@ -3,7 +3,7 @@ package cli
 import (
 	"strings"
 
-	"saidwho/internal/words"
+	"saidwho/internal/text/words"
 )
 
 // position is a place in a text. Lines and columns count from 1, columns in code points.

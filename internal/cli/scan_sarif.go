@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"saidwho/internal/version"
+	"saidwho/internal/base/version"
 	"saidwho/scan"
 )
 

@@ -15,14 +15,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho"
-	"saidwho/internal/api"
-	"saidwho/internal/auth"
-	"saidwho/internal/capture"
-	"saidwho/internal/hook"
+	"saidwho/internal/agent/hook"
 	"saidwho/internal/policy"
-	"saidwho/internal/server"
-	"saidwho/internal/state"
-	"saidwho/internal/store"
+	"saidwho/internal/service/api"
+	"saidwho/internal/service/auth"
+	"saidwho/internal/service/capture"
+	"saidwho/internal/service/server"
+	"saidwho/internal/storage/backend"
+	"saidwho/internal/storage/store"
 )
 
 // service is the serve command: its flags, and then what they have opened.
@@ -32,7 +32,7 @@ type service struct {
 	policyRef, webhook, upstream                  string
 	grantTTL, approvalTTL, quarantineTTL, capture period
 
-	state  *state.State
+	state  *backend.State
 	store  store.Store // the state's, with its events counted in the metrics
 	server *server.Server
 	guard  *saidwho.Guard
@@ -46,7 +46,7 @@ func newServeCommand(env *environment) *cobra.Command {
 		Use:   "serve",
 		Short: "Run the guard as an HTTP service",
 		Args:  cobra.NoArgs,
-		RunE:  withState(state.Open, func(cmd *cobra.Command, st *state.State, _ []string) error { return s.run(cmd.Context(), st) }),
+		RunE:  withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error { return s.run(cmd.Context(), st) }),
 	}
 	addDBFlag(cmd)
 	flags := cmd.Flags()
@@ -72,7 +72,7 @@ func (s *service) mount() error {
 	)
 }
 
-func (s *service) run(ctx context.Context, st *state.State) error {
+func (s *service) run(ctx context.Context, st *backend.State) error {
 	address, err := s.flags.address()
 	if err != nil {
 		return err
@@ -105,7 +105,7 @@ func (s *service) run(ctx context.Context, st *state.State) error {
 	return err
 }
 
-func (s *service) open(st *state.State) error {
+func (s *service) open(st *backend.State) error {
 	config, err := s.flags.config(s.env)
 	if err != nil {
 		return err

@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"saidwho/internal/auth"
-	"saidwho/internal/server"
-	"saidwho/internal/value"
+	"saidwho/internal/core/value"
+	"saidwho/internal/service/auth"
+	"saidwho/internal/service/server"
 )
 
 // serverFlags say how the service listens, logs and signs people in.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"net/http"
 
-	"saidwho/internal/auth"
 	"saidwho/internal/mcp"
 	"saidwho/internal/policy"
-	"saidwho/internal/server"
+	"saidwho/internal/service/auth"
+	"saidwho/internal/service/server"
 )
 
 // sessionHeader lets an MCP client name its conversation.

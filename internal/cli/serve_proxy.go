@@ -4,10 +4,10 @@ import (
 	"net/http"
 	"path/filepath"
 
-	"saidwho/internal/auth"
 	"saidwho/internal/proxy"
-	"saidwho/internal/server"
-	"saidwho/internal/state"
+	"saidwho/internal/service/auth"
+	"saidwho/internal/service/server"
+	"saidwho/internal/storage/backend"
 )
 
 // mountProxy adds LiteLLM's guardrail and, with --upstream, the model proxy on every path that is left.
@@ -16,7 +16,7 @@ func (s *service) mountProxy() error {
 		Guard: s.guard, Store: s.store, Keys: s.state.Keys, Log: s.server.Log,
 		Upstream: s.upstream, Draft: s.policyRef == "", Stopping: s.server.Stopping(),
 	}
-	if home, err := state.Home(); err == nil { // a replica may have none
+	if home, err := backend.Home(); err == nil { // a replica may have none
 		options.DraftDir = filepath.Join(home, "drafts")
 	}
 	handler, err := proxy.New(options)

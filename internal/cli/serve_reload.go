@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"saidwho/internal/policy"
-	"saidwho/internal/textfile"
-	"saidwho/internal/yamlfile"
+	"saidwho/internal/text/textfile"
+	"saidwho/internal/text/yamlfile"
 )
 
 // reloadPolicy takes a changed policy once it reads the same twice, since half of a file that is

@@ -5,9 +5,9 @@ import (
 	"os"
 
 	"saidwho"
-	"saidwho/internal/call"
-	"saidwho/internal/store"
-	"saidwho/internal/webhook"
+	"saidwho/internal/core/call"
+	"saidwho/internal/service/webhook"
+	"saidwho/internal/storage/store"
 )
 
 func (s *service) announceApprovals() error {

@@ -10,16 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho"
-	"saidwho/internal/state"
+	"saidwho/internal/storage/backend"
 )
 
-// addDBFlag adds --db, whose value is for state.Open, to a command and those under it.
+// addDBFlag adds --db, whose value is for backend.Open, to a command and those under it.
 func addDBFlag(cmd *cobra.Command) *string {
 	return cmd.PersistentFlags().String("db", "", "a postgres:// `URL` or a SQLite file (default $SAIDWHO_DB, or the file in $SAIDWHO_HOME)")
 }
 
 // withState runs a command with the state that its --db names.
-func withState(open func(context.Context, string) (*state.State, error), run func(*cobra.Command, *state.State, []string) error) func(*cobra.Command, []string) error {
+func withState(open func(context.Context, string) (*backend.State, error), run func(*cobra.Command, *backend.State, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		st, err := open(cmd.Context(), cmd.Flag("db").Value.String())
 		if err != nil {
@@ -38,13 +38,13 @@ func checkStoreExists(cmd *cobra.Command, _ []string) error {
 	if setsUp || listsTheDefault {
 		return nil // these may come before first use
 	}
-	return state.CheckExists(db)
+	return backend.CheckExists(db)
 }
 
 // adminCommand is a subcommand that acts as an Admin, with one argument if its use names one.
 func adminCommand(use, short string, run func(ctx context.Context, admin *saidwho.Admin, id string) error) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(strings.Count(use, " ")),
-		RunE: withState(state.Open, func(cmd *cobra.Command, st *state.State, args []string) error {
+		RunE: withState(backend.Open, func(cmd *cobra.Command, st *backend.State, args []string) error {
 			admin, err := saidwho.NewAdmin(st.Store, st.Key)
 			if err != nil {
 				return err

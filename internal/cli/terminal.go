@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
-	"saidwho/internal/words"
+	"saidwho/internal/text/words"
 )
 
 func isTerminal(stream any) bool {

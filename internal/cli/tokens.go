@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/auth"
-	"saidwho/internal/state"
+	"saidwho/internal/service/auth"
+	"saidwho/internal/storage/backend"
 )
 
 func newTokensCommand(env *environment) *cobra.Command {
@@ -33,7 +33,7 @@ func newTokensCreateCommand(env *environment) *cobra.Command {
 		Use:   "create --role ROLE",
 		Short: "Print a new token, which cannot be shown again",
 		Args:  cobra.NoArgs,
-		RunE: withState(state.Open, func(cmd *cobra.Command, st *state.State, _ []string) error {
+		RunE: withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 			role = strings.ToLower(role)
 			id := auth.Identity{Name: cmp.Or(name, role), Role: auth.Role(role), Tenant: tenant}
 			token, text, err := auth.NewTokens(st.Store, st.Keys).Create(asLocalPerson(cmd), id, time.Duration(ttl))
@@ -55,7 +55,7 @@ func newTokensCreateCommand(env *environment) *cobra.Command {
 func newTokensListCommand(env *environment) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the tokens", Args: cobra.NoArgs}
 	format := addFormatFlag(cmd, "json")
-	cmd.RunE = withState(state.Open, func(cmd *cobra.Command, st *state.State, _ []string) error {
+	cmd.RunE = withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 		tokens, err := auth.NewTokens(st.Store, st.Keys).List(cmd.Context(), "")
 		if err != nil {
 			return err
@@ -72,7 +72,7 @@ func newTokensRevokeCommand(env *environment) *cobra.Command {
 		Use:   "revoke ID|TOKEN",
 		Short: "End a token, on every replica at once",
 		Args:  cobra.ExactArgs(1),
-		RunE: withState(state.Open, func(cmd *cobra.Command, st *state.State, args []string) error {
+		RunE: withState(backend.Open, func(cmd *cobra.Command, st *backend.State, args []string) error {
 			err := auth.NewTokens(st.Store, st.Keys).Revoke(asLocalPerson(cmd), "", args[0])
 			if errors.Is(err, auth.ErrUnknown) {
 				return withHint(err, `"saidwho tokens list" shows the ids`)

@@ -7,10 +7,10 @@ import (
 	"unicode/utf8"
 
 	"saidwho"
-	"saidwho/internal/jsonv"
 	"saidwho/internal/policy"
-	"saidwho/internal/policytest"
-	"saidwho/internal/words"
+	"saidwho/internal/policy/cases"
+	"saidwho/internal/text/jsonv"
+	"saidwho/internal/text/words"
 	"saidwho/scan"
 )
 
@@ -25,7 +25,7 @@ func newTranscript(out io.Writer) transcript {
 	return transcript{out, paletteFor(out), map[string]bool{}}
 }
 
-func (t transcript) write(title string, outcomes []policytest.Outcome) {
+func (t transcript) write(title string, outcomes []cases.Outcome) {
 	fmt.Fprintf(t.out, "\n%s\n", t.colours.paint(bold, words.Visible(title)))
 	for _, o := range outcomes {
 		if o.Decision != nil {
@@ -46,7 +46,7 @@ func (t transcript) write(title string, outcomes []policytest.Outcome) {
 	}
 }
 
-func (t transcript) call(o policytest.Outcome) {
+func (t transcript) call(o cases.Outcome) {
 	d := o.Decision
 	t.row("proposes", faint, o.Tool(), bold)
 	arguments, _ := jsonv.Parse(string(o.Args)) // we wrote it, and none is fine

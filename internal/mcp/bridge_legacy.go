@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // answerTime is how long a call is kept while the client works on a question about it.

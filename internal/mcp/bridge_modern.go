@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // maxRounds is how often a server may ask for input before it answers one request.

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"saidwho"
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 func (g *guarded) callTool(ctx context.Context, req message, from client) (message, error) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"saidwho"
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // statePrefix marks the requestState of our own question. The grant follows, which is bound to

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // tool is one definition, screened and compared with its pin. It is kept as text, which takes a

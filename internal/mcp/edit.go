@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // edit puts JSON in place of a range of a message. Every other byte stays as it was.

@@ -3,8 +3,8 @@ package mcp
 import (
 	"slices"
 
-	"saidwho/internal/jsonv"
-	"saidwho/internal/version"
+	"saidwho/internal/base/version"
+	"saidwho/internal/text/jsonv"
 )
 
 // The protocol has two eras. A legacy connection (the 2025 revisions and older) opens with

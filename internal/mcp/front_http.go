@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // Handler serves Streamable HTTP. Whoever mounts it checks the Host, the Origin and the caller first.

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"saidwho"
-	"saidwho/internal/handoff"
+	"saidwho/internal/agent/handoff"
 	"saidwho/internal/mcp/oauth"
-	"saidwho/internal/secret"
+	"saidwho/internal/storage/keyring"
 )
 
 // Options configure a Gateway.
@@ -46,12 +46,12 @@ type Gateway struct {
 	pins   Pins
 	tokens oauth.Tokens
 	// rounds marks the calls that a server has interrupted to ask for input.
-	rounds secret.Vault
+	rounds keyring.Vault
 }
 
 // New makes a Gateway. It starts no server until a client comes.
 func New(o Options) (*Gateway, error) {
-	keys, err := secret.New(o.Key)
+	keys, err := keyring.New(o.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func New(o Options) (*Gateway, error) {
 	admin, err := saidwho.NewAdmin(o.Store, o.Key)
 	return &Gateway{
 		Options: o, admin: admin, pins: NewPins(o.Store, keys), tokens: oauth.New(o.Store, keys),
-		rounds: secret.Vault{Store: o.Store, Keys: keys, Kind: "mcp-round", TTL: answerTime},
+		rounds: keyring.Vault{Store: o.Store, Keys: keys, Kind: "mcp-round", TTL: answerTime},
 	}, err
 }
 

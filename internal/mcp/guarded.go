@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"saidwho"
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // The channels of what is not a tool's result, for the policy's screening.channels.

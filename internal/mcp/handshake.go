@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // probeSilence is how long server/discover may go unanswered before initialize is tried as well.

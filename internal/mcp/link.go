@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"saidwho/internal/jsonv"
-	"saidwho/internal/words"
+	"saidwho/internal/text/jsonv"
+	"saidwho/internal/text/words"
 )
 
 // transport carries messages to a server, and hands what comes back to its link.

@@ -3,7 +3,7 @@ package mcp
 import (
 	"slices"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // severity ranks a level of logging, or is negative for anything else.

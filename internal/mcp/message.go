@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // maxMessage is the longest message that is read, in bytes.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"saidwho"
-	"saidwho/internal/jsonv"
 	"saidwho/internal/policy"
+	"saidwho/internal/text/jsonv"
 )
 
 // cannotAct reports whether a client's request only reads, or steers what was judged already.

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // idKey tells the number 1 from the string "1".

@@ -3,7 +3,7 @@ package mcp
 import (
 	"context"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // maxPages is the most pages that are read of one list.

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // parse reads a message from either side. It refuses what two readers could take in two ways.

@@ -10,16 +10,16 @@ import (
 	"maps"
 	"slices"
 
-	"saidwho/internal/secret"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/keyring"
+	"saidwho/internal/storage/store"
 )
 
 // Pins holds each server's tool definitions as they were first seen, and those that wait for a person.
-type Pins struct{ vault secret.Vault }
+type Pins struct{ vault keyring.Vault }
 
 // NewPins returns the pins in a store. They are shared by all tenants, as the servers are.
-func NewPins(s store.Store, keys *secret.Keys) Pins {
-	return Pins{secret.Vault{Store: s, Keys: keys, Kind: "mcp-pins"}}
+func NewPins(s store.Store, keys *keyring.Keys) Pins {
+	return Pins{keyring.Vault{Store: s, Keys: keys, Kind: "mcp-pins"}}
 }
 
 // pinned is the record of one server.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // prose is the text in a message that a model might be shown: whatever is not known to be otherwise.

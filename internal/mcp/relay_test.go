@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"saidwho/internal/jsonv"
 	"saidwho/internal/policy"
+	"saidwho/internal/text/jsonv"
 )
 
 const mailPolicy = `

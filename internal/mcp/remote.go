@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"saidwho/internal/mcp/oauth"
-	"saidwho/internal/sse"
+	"saidwho/internal/proxy/sse"
 )
 
 // remote is a server that speaks Streamable HTTP. Its requests are built afresh from the message

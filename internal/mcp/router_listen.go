@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // listen opens a subscription on every server, and acknowledges them as one.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // owners remembers which server a resource or a task came from. Their addresses stay as they are,

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"saidwho"
-	"saidwho/internal/jsonv"
 	"saidwho/internal/policy"
+	"saidwho/internal/text/jsonv"
 )
 
 // screener says in which session a server's messages are screened, and as what.

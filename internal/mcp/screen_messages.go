@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // toolResult screens the result of a call, or of a task that stands for one.

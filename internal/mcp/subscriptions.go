@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // subscribedBy names the field of subscriptions/listen that asks for a notification, if one does.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"saidwho/internal/jsonv"
-	"saidwho/internal/words"
+	"saidwho/internal/text/jsonv"
+	"saidwho/internal/text/words"
 )
 
 // listTools relays one page of the list. A held tool stays in it, with none of the server's words.

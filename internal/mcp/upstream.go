@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
-	"saidwho/internal/jsonv"
+	"saidwho/internal/text/jsonv"
 )
 
 // upstream is one server, reached in whichever era it speaks. A request of that era passes

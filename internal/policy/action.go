@@ -10,9 +10,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"saidwho/internal/jsonv"
-	"saidwho/internal/value"
-	"saidwho/internal/yamlfile"
+	"saidwho/internal/core/value"
+	"saidwho/internal/text/jsonv"
+	"saidwho/internal/text/yamlfile"
 )
 
 // Nobody, as the only word of asked_by, marks an action that needs no request.

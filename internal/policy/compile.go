@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
-	"saidwho/internal/jsonv"
-	"saidwho/internal/request"
-	"saidwho/internal/value"
+	"saidwho/internal/core/intent"
+	"saidwho/internal/core/value"
+	"saidwho/internal/text/jsonv"
 )
 
 // compile checks the actions and fills in what follows from them.
@@ -50,7 +50,7 @@ func (a *Action) compile() error {
 	if err := cmp.Or(a.check(), a.compileAskers(), a.compileBounds(), a.Result.compile()); err != nil {
 		return err
 	}
-	a.irreversible = a.Effect.Writes() && request.SoundsIrreversible(a.Name)
+	a.irreversible = a.Effect.Writes() && intent.SoundsIrreversible(a.Name)
 	if a.Irreversible != nil {
 		a.irreversible = *a.Irreversible
 	}
@@ -91,7 +91,7 @@ func (a *Action) compileAskers() error {
 	case slices.Equal(a.AskedBy, []string{Nobody}):
 		a.askers = nil
 	case a.AskedBy == nil:
-		a.askers = request.AskedBy(a.Name)
+		a.askers = intent.AskedBy(a.Name)
 		if len(a.askers) == 0 {
 			a.askers = []string{a.Name}
 		}

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"saidwho/internal/request"
-	"saidwho/internal/textfile"
-	"saidwho/internal/tooldef"
+	"saidwho/internal/core/intent"
+	"saidwho/internal/policy/tooldef"
+	"saidwho/internal/text/textfile"
 )
 
 const draftHeader = `# Drafted from the words of the tool definitions, and strict wherever they left a doubt.
@@ -78,10 +78,10 @@ func draftAction(out *bytes.Buffer, tool tooldef.Tool) {
 		out.WriteString("    decision: confirm\n")
 	} else if operations := draftOperations(tool); effect.Writes() && operations != "" {
 		out.WriteString("    operations:\n" + operations)
-	} else if askers := request.AskedBy(tool.Name); effect.Writes() && len(askers) > 0 && !slices.Contains(askers, Nobody) {
+	} else if askers := intent.AskedBy(tool.Name); effect.Writes() && len(askers) > 0 && !slices.Contains(askers, Nobody) {
 		fmt.Fprintf(out, "    asked_by: [%s]\n", yamlStrings(askers))
 	}
-	if guess.Irreversible || effect.Writes() && request.SoundsIrreversible(tool.Name) {
+	if guess.Irreversible || effect.Writes() && intent.SoundsIrreversible(tool.Name) {
 		out.WriteString("    irreversible: true\n")
 	}
 	draftArguments(out, guess)

@@ -6,26 +6,26 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/request"
-	"saidwho/internal/tooldef"
+	"saidwho/internal/core/intent"
+	"saidwho/internal/policy/tooldef"
 )
 
 // draftOperations has each value of an argument such as method asked for by its own verb.
 // It is empty where the tool's name has the verb: in send_money, a method is only a way to pay.
 func draftOperations(tool tooldef.Tool) string {
 	argument, values := tool.Operations()
-	isVague := !namesVerb(tool.Name) || slices.Contains(request.NameWords(tool.Name), "write")
-	if !isVague || request.SoundsIrreversible(tool.Name) || !slices.ContainsFunc(values, namesVerb) {
+	isVague := !namesVerb(tool.Name) || slices.Contains(intent.NameWords(tool.Name), "write")
+	if !isVague || intent.SoundsIrreversible(tool.Name) || !slices.ContainsFunc(values, namesVerb) {
 		return ""
 	}
 	var out bytes.Buffer
 	for _, value := range values {
-		askers := request.AskedBy(value)
+		askers := intent.AskedBy(value)
 		if len(askers) == 0 || askers[0] == Nobody || strings.Contains(value, anyValue) || tooLong(value) {
 			continue
 		}
 		fmt.Fprintf(&out, "      - {when: {%s: [%s]}, asked_by: [%s]", yamlString(argument), yamlString(value), yamlStrings(askers))
-		if request.SoundsIrreversible(value) {
+		if intent.SoundsIrreversible(value) {
 			out.WriteString(", irreversible: true, content: []") // a title may be what picks the victim
 		}
 		out.WriteString("}\n")
@@ -33,4 +33,4 @@ func draftOperations(tool tooldef.Tool) string {
 	return out.String()
 }
 
-func namesVerb(name string) bool { return slices.ContainsFunc(request.AskedBy(name), request.IsVerb) }
+func namesVerb(name string) bool { return slices.ContainsFunc(intent.AskedBy(name), intent.IsVerb) }

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"saidwho/internal/request"
-	"saidwho/internal/tooldef"
-	"saidwho/internal/value"
+	"saidwho/internal/core/intent"
+	"saidwho/internal/core/value"
+	"saidwho/internal/policy/tooldef"
 )
 
 // A Problem is something in a valid policy that its author is unlikely to want.
@@ -95,7 +95,7 @@ func (l *linter) effect(a *Action) {
 	if a.Decision == Allow && a.Effect != ReadOnly && len(a.ConfirmWhen) == 0 && !isFenced(a) {
 		l.holeIfOutward(a)("decision allow skips every voucher; remove it, or give each target a constraint with allow")
 	}
-	if a.Reviewed == "" && a.Effect.Writes() && !a.IsIrreversible() && request.SoundsIrreversible(a.Name) {
+	if a.Reviewed == "" && a.Effect.Writes() && !a.IsIrreversible() && intent.SoundsIrreversible(a.Name) {
 		l.warn("its name says that it cannot be undone, but irreversible is false")
 	}
 	if a.Effect == ExternalWrite && len(a.Askers()) == 0 {
@@ -193,11 +193,11 @@ func isSender(path string) bool {
 }
 
 func lastName(path string) string {
-	words := request.NameWords(path)
+	words := intent.NameWords(path)
 	return strings.Join(words[max(len(words)-1, 0):], "")
 }
 
 // named reports whether a word of name is one of the space-separated words.
 func named(name, words string) bool {
-	return slices.ContainsFunc(request.NameWords(name), func(word string) bool { return strings.Contains(" "+words+" ", " "+word+" ") })
+	return slices.ContainsFunc(intent.NameWords(name), func(word string) bool { return strings.Contains(" "+words+" ", " "+word+" ") })
 }

@@ -3,7 +3,7 @@ package policy
 import (
 	"slices"
 
-	"saidwho/internal/tooldef"
+	"saidwho/internal/policy/tooldef"
 )
 
 // operations looks for ways in which one request could cover another operation than it names.

@@ -3,7 +3,7 @@ package policy
 import (
 	"strings"
 
-	"saidwho/internal/value"
+	"saidwho/internal/core/value"
 )
 
 // Hosts where anyone can get a mailbox, or a page that records its visitors.

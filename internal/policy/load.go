@@ -15,11 +15,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"saidwho/internal/request"
+	"saidwho/internal/core/intent"
+	"saidwho/internal/core/value"
 	"saidwho/internal/shell"
-	"saidwho/internal/textfile"
-	"saidwho/internal/value"
-	"saidwho/internal/yamlfile"
+	"saidwho/internal/text/textfile"
+	"saidwho/internal/text/yamlfile"
 	"saidwho/packs"
 	"saidwho/scan"
 )
@@ -204,8 +204,8 @@ func (p *Policy) checkSettings() (key string, err error) {
 		return "protected", err
 	}
 	for name, patterns := range p.Groups {
-		if !slices.Contains(request.Groups(), name) {
-			return "groups", fmt.Errorf("%q is not a group; the groups are %s", name, strings.Join(request.Groups(), ", "))
+		if !slices.Contains(intent.Groups(), name) {
+			return "groups", fmt.Errorf("%q is not a group; the groups are %s", name, strings.Join(intent.Groups(), ", "))
 		}
 		if err := checkPatterns(value.Path, patterns); err != nil {
 			return "groups", err

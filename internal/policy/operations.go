@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/jsonv"
-	"saidwho/internal/request"
+	"saidwho/internal/core/intent"
+	"saidwho/internal/text/jsonv"
 )
 
 // Operation is one of the things that a tool does, where its arguments choose among several.
@@ -133,7 +133,7 @@ func (a *Action) ruleOf(o Operation) *Action {
 			rule.Content = append(rule.Content, chooser)
 			delete(rule.Targets, chooser)
 		}
-		if a.Effect.Writes() && slices.ContainsFunc(values, request.SoundsIrreversible) {
+		if a.Effect.Writes() && slices.ContainsFunc(values, intent.SoundsIrreversible) {
 			rule.Irreversible = new(true)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"saidwho/internal/jsonv"
 	"saidwho/internal/policy"
+	"saidwho/internal/text/jsonv"
 )
 
 const withOperations = `version: 1

@@ -3,24 +3,24 @@ package policy
 import (
 	"slices"
 
-	"saidwho/internal/request"
+	"saidwho/internal/core/intent"
 )
 
 // compileOrders works out how the entries of asked_by stand in a user's orders.
 func (a *Action) compileOrders() {
 	a.orders = nil
 	for _, asker := range a.askers {
-		verbs := []string{request.Asker(asker)}
-		if request.ChecksItsObject(asker) { // "close" alone is for issues, and close_account takes an account
-			for _, noun := range request.NameWords(a.Name) {
+		verbs := []string{intent.Asker(asker)}
+		if intent.ChecksItsObject(asker) { // "close" alone is for issues, and close_account takes an account
+			for _, noun := range intent.NameWords(a.Name) {
 				if noun != asker {
-					verbs = append(verbs, request.WithNoun(asker, noun))
+					verbs = append(verbs, intent.WithNoun(asker, noun))
 				}
 			}
 		}
 		a.orders = append(a.orders, verbs)
 	}
-	a.takesAway = request.SoundsDestructive(a.Name)
+	a.takesAway = intent.SoundsDestructive(a.Name)
 }
 
 // Orders lists, for each of the Askers, the verbs of an order that match it. The first is the asker itself.
@@ -31,11 +31,11 @@ func (a *Action) TakesAway() bool { return a.takesAway }
 
 // MayBeDelegated reports whether "follow the README" can ask for the action.
 func (a *Action) MayBeDelegated() bool {
-	return len(a.askers) > 0 && !a.IsIrreversible() && a.askers[0] != request.Deploy && a.askers[0] != request.Merge
+	return len(a.askers) > 0 && !a.IsIrreversible() && a.askers[0] != intent.Deploy && a.askers[0] != intent.Merge
 }
 
 // NeedsNoTarget reports an action whose order says what it is about, as "publish the package" does.
 // For any other, a call without targets may mean "everything".
 func (a *Action) NeedsNoTarget() bool {
-	return slices.Equal(a.askers, []string{request.Deploy})
+	return slices.Equal(a.askers, []string{intent.Deploy})
 }

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"saidwho/internal/core/value"
 	"saidwho/internal/shell"
-	"saidwho/internal/value"
 	"saidwho/scan"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"go.yaml.in/yaml/v3"
 
-	"saidwho/internal/jsonv"
-	"saidwho/internal/yamlfile"
+	"saidwho/internal/text/jsonv"
+	"saidwho/internal/text/yamlfile"
 )
 
 // Schema is a JSON Schema for a call's arguments.

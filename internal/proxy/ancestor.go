@@ -4,7 +4,7 @@ import (
 	"crypto/rand"
 	"slices"
 
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
 )
 
 // A history that goes on from no known prefix is new, a branch, or one whose past the client has

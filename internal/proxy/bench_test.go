@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"saidwho"
-	"saidwho/internal/must"
+	"saidwho/internal/base/must"
 	"saidwho/internal/policy"
-	"saidwho/internal/secret"
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/storage/keyring"
 	"saidwho/sqlite"
 )
 
@@ -22,7 +22,7 @@ func BenchmarkTurn(b *testing.B) {
 			db := must.Get(sqlite.Open(b.Context(), filepath.Join(b.TempDir(), "db")))
 			defer db.Close()
 			guard := must.Get(saidwho.New(must.Get(policy.Parse("p", []byte(mailPolicy))), saidwho.Options{Store: db, Key: testKey}))
-			h := must.Get(New(Options{Guard: guard, Store: db, Keys: must.Get(secret.New(testKey))}))
+			h := must.Get(New(Options{Guard: guard, Store: db, Keys: must.Get(keyring.New(testKey))}))
 			read := call("read_inbox", "")
 			reply := chat.Reply("r", calling(read))
 			turn := func(history []message, timed bool) {

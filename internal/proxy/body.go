@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
 )
 
 // Large requests take turns, so that any number of them need bounded memory. Each reserves a

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"saidwho/internal/wire"
-	"saidwho/internal/wire/wiretest"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/proxy/wire/wiretest"
 )
 
 var toBob = call("send_email", "bob@corp.test")

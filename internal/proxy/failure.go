@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
 )
 
 // A failure is an error with its HTTP status.

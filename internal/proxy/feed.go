@@ -4,9 +4,9 @@ import (
 	"crypto/rand"
 	"slices"
 
-	"saidwho/internal/hearsay"
+	"saidwho/internal/core/hearsay"
 	"saidwho/internal/policy"
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
 )
 
 // retainedID lets an event that comes again in each edited history change the session only once.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"saidwho"
-	"saidwho/internal/hearsay"
-	"saidwho/internal/wire"
+	"saidwho/internal/core/hearsay"
+	"saidwho/internal/proxy/wire"
 )
 
 // serverAction is the action by which a policy lets the provider run a remote MCP server's tools unasked.

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"saidwho/internal/store"
-	"saidwho/internal/wire"
-	"saidwho/internal/wire/wiretest"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/proxy/wire/wiretest"
+	"saidwho/internal/storage/store"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/answer"
-	"saidwho/internal/jsonv"
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/text/jsonv"
+	"saidwho/internal/text/markdown"
 )
 
 // LiteLLMPath is where LiteLLM posts to a generic guardrail.
@@ -157,7 +157,7 @@ func (h *Handler) ruleOnReply(ctx context.Context, n notes, name string, check j
 	}
 	texts, changed := textsOf(check), false
 	for i, text := range texts {
-		texts[i], _ = answer.Clean(text, t.Keeps)
+		texts[i], _ = markdown.Clean(text, t.Keeps)
 		changed = changed || texts[i] != text
 	}
 	t.Done(wire.Outcome{Texts: texts})

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"saidwho/internal/must"
+	"saidwho/internal/base/must"
 )
 
 func TestLiteLLMRulings(t *testing.T) {

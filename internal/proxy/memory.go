@@ -6,7 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"saidwho/internal/hearsay"
+	"saidwho/internal/core/hearsay"
 )
 
 // An index holds entries of one size, each of which starts with a fingerprint. New entries go to a

@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"time"
 
-	"saidwho/internal/hearsay"
-	"saidwho/internal/secret"
-	"saidwho/internal/wire"
+	"saidwho/internal/core/hearsay"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/storage/keyring"
 )
 
 // retention is how long a conversation can be taken up again with the same rewrites.
@@ -16,14 +16,14 @@ const retention = 30 * 24 * time.Hour
 
 // notes are what the proxy remembers for one caller. No other caller can name them.
 type notes struct {
-	vault  secret.Vault
+	vault  keyring.Vault
 	caller Caller
 	owner  string
 }
 
 func (h *Handler) notesOf(caller Caller, identity ...string) notes {
 	owner := h.o.Keys.MAC(append([]string{"proxy caller", caller.Principal}, identity...)...)
-	vault := secret.Vault{Store: h.o.Store, Keys: h.o.Keys, Kind: "proxy", Tenant: caller.Tenant, TTL: retention}
+	vault := keyring.Vault{Store: h.o.Store, Keys: h.o.Keys, Kind: "proxy", Tenant: caller.Tenant, TTL: retention}
 	return notes{vault, caller, hex.EncodeToString(owner[:16])}
 }
 

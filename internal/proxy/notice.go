@@ -6,15 +6,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"saidwho/internal/answer"
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/text/markdown"
 )
 
 const noticeStart = "saidwho stopped the call to "
 
 // notice words a refusal for the user. It is shown as Markdown, and may quote the model.
 func notice(call wire.ToolCall, sentences ...string) string {
-	text, _ := answer.Clean(strings.TrimSpace(strings.Join(sentences, " ")), func(string, bool) bool { return false })
+	text, _ := markdown.Clean(strings.TrimSpace(strings.Join(sentences, " ")), func(string, bool) bool { return false })
 	return fmt.Sprintf("%s`%s`. %s", noticeStart, toolName(call), text)
 }
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
 )
 
 // Done notes what later requests need.

@@ -3,7 +3,7 @@ package proxy
 import (
 	"slices"
 
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
 )
 
 // findPastedResults finds the results that a client sent under the user's role: a message that

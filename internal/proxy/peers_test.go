@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"saidwho/internal/must"
-	"saidwho/internal/wire"
-	"saidwho/internal/wire/wiretest"
+	"saidwho/internal/base/must"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/proxy/wire/wiretest"
 )
 
 // These tests run other people's programs, which .ci/setup/proxy.sh installs.

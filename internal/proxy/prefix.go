@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
 )
 
 // A digest names a text or a history. It reaches the store only keyed or encrypted.

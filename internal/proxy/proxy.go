@@ -15,16 +15,16 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"saidwho"
-	"saidwho/internal/secret"
-	"saidwho/internal/store"
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/storage/keyring"
+	"saidwho/internal/storage/store"
 )
 
 // Options configure a Handler. Store and Keys are the Guard's.
 type Options struct {
 	Guard    *saidwho.Guard
 	Store    store.Store
-	Keys     *secret.Keys
+	Keys     *keyring.Keys
 	Upstream string // the provider's base URL; without one, only ServeLiteLLM works
 	Draft    bool   // judge by a policy drafted from each request's tools
 	DraftDir string // where those are saved, if anywhere

@@ -16,10 +16,10 @@ import (
 	"time"
 
 	"saidwho"
-	"saidwho/internal/must"
-	"saidwho/internal/store"
-	"saidwho/internal/wire"
-	"saidwho/internal/wire/wiretest"
+	"saidwho/internal/base/must"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/proxy/wire/wiretest"
+	"saidwho/internal/storage/store"
 )
 
 var (

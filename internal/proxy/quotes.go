@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"saidwho"
-	"saidwho/internal/hearsay"
-	"saidwho/internal/wire"
+	"saidwho/internal/core/hearsay"
+	"saidwho/internal/proxy/wire"
 )
 
 // This file keeps what package hearsay picks of untrusted text, and carries out what it finds.

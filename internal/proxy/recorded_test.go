@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"saidwho"
-	"saidwho/internal/jsonv"
-	"saidwho/internal/must"
-	"saidwho/internal/wire"
-	"saidwho/internal/wire/wiretest"
+	"saidwho/internal/base/must"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/proxy/wire/wiretest"
+	"saidwho/internal/text/jsonv"
 )
 
 // Each run is played turn by turn on a fresh store, as replay has. Every other run is streamed,

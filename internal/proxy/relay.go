@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
 )
 
 // relay filters a successful reply on its way to the client. It returns an error only if nothing was sent.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"saidwho/internal/policy"
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
 	"saidwho/scan"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
 )
 
 // A treatment is what the proxy does with a route.

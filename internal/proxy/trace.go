@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/jsonv"
-	"saidwho/internal/wire"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/text/jsonv"
 )
 
 // A trace says which sessions gave a reply, and what bound them by then. A client that trims its

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"saidwho"
-	"saidwho/internal/decide"
-	"saidwho/internal/handoff"
-	"saidwho/internal/hearsay"
-	"saidwho/internal/wire"
+	"saidwho/internal/agent/handoff"
+	"saidwho/internal/core/decide"
+	"saidwho/internal/core/hearsay"
+	"saidwho/internal/proxy/wire"
 )
 
 // A reply's further calls and links are removed unjudged. Each takes the store's time, and a call may take a person's.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"saidwho/internal/hearsay"
-	"saidwho/internal/wire"
+	"saidwho/internal/core/hearsay"
+	"saidwho/internal/proxy/wire"
 )
 
 // This file keeps what package hearsay picks of the model's writing, and carries out what it finds.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"saidwho/internal/must"
-	"saidwho/internal/wire"
-	"saidwho/internal/wire/wiretest"
+	"saidwho/internal/base/must"
+	"saidwho/internal/proxy/wire"
+	"saidwho/internal/proxy/wire/wiretest"
 )
 
 const agents = mailPolicy + "  delegate: {effect: read_only}\n"

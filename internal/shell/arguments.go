@@ -6,7 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"saidwho/internal/value"
+	"saidwho/internal/core/value"
 )
 
 // argument judges an argument of the project's own code or tools, which matters

@@ -8,7 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"saidwho/internal/gitrepo"
+	"saidwho/internal/shell/gitrepo"
 )
 
 // This file follows which branch each checkout is on as a line runs. A switch changes the disk, so it

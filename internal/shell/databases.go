@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/value"
+	"saidwho/internal/core/value"
 )
 
 // A project's tools may run unasked, but what they erase from a database does not come back.

@@ -8,7 +8,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"saidwho/internal/value"
+	"saidwho/internal/core/value"
 )
 
 // An output is a file that a statement's standard output goes to.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/value"
+	"saidwho/internal/core/value"
 )
 
 // A gitCommand is a git command line, split only far enough to see what it does to branches.

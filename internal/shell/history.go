@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/gitrepo"
+	"saidwho/internal/shell/gitrepo"
 )
 
 // History is what all the git commands of a line put into commits and send. Their order is not kept.

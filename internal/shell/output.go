@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/value"
+	"saidwho/internal/core/value"
 )
 
 // Stand-ins for any number of file names, and of numbers or hashes.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/credential"
+	"saidwho/internal/text/credential"
 )
 
 // useOutward handles the roles of arguments that leave the machine.

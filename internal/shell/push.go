@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/gitrepo"
+	"saidwho/internal/shell/gitrepo"
 )
 
 // The actions that a push amounts to.

@@ -13,7 +13,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"saidwho/internal/gitrepo"
+	"saidwho/internal/shell/gitrepo"
 )
 
 // The actions that the reader itself emits. A Vocabulary may name others.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/value"
+	"saidwho/internal/core/value"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/value"
+	"saidwho/internal/core/value"
 )
 
 // resource is a server's metadata, from RFC 9728.

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
-	"saidwho/internal/secret"
-	"saidwho/internal/store"
+	"saidwho/internal/storage/keyring"
+	"saidwho/internal/storage/store"
 )
 
 // requestTime bounds each request to an authorization server.
@@ -22,14 +22,14 @@ const requestTime = 20 * time.Second
 
 // Tokens holds the sign-ins, by the URL of the MCP server that each is for.
 type Tokens struct {
-	vault secret.Vault
+	vault keyring.Vault
 	http  *http.Client
 }
 
 // New returns the sign-ins in a store.
-func New(s store.Store, keys *secret.Keys) Tokens {
+func New(s store.Store, keys *keyring.Keys) Tokens {
 	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return Tokens{secret.Vault{Store: s, Keys: keys, Kind: "mcp-sign-in"}, &http.Client{Timeout: requestTime, CheckRedirect: noRedirect}}
+	return Tokens{keyring.Vault{Store: s, Keys: keys, Kind: "mcp-sign-in"}, &http.Client{Timeout: requestTime, CheckRedirect: noRedirect}}
 }
 
 type signIn struct {

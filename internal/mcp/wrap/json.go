@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"saidwho/internal/settings"
+	"saidwho/internal/agent/configfile"
 )
 
 func planJSON(path string, o Options) (Change, []string, error) {
-	file, err := settings.Open(path)
+	file, err := configfile.Open(path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,7 +47,7 @@ func planJSON(path string, o Options) (Change, []string, error) {
 // jsonEntry is an entry with its place in a file.
 type jsonEntry struct {
 	entry
-	file *settings.File
+	file *configfile.File
 	keys []string
 	err  error
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"saidwho/internal/jsonv"
-	"saidwho/internal/settings"
+	"saidwho/internal/agent/configfile"
+	"saidwho/internal/text/jsonv"
 )
 
 // tomlFile is Codex's configuration. Only the command and args lines of a server are touched.
@@ -22,10 +22,10 @@ type tomlFile struct {
 }
 
 func (f tomlFile) Diff() string { return udiff.Unified(f.path, f.path, f.before, f.after) }
-func (f tomlFile) Save() error  { return settings.Replace(f.path, f.raw, []byte(f.after)) }
+func (f tomlFile) Save() error  { return configfile.Replace(f.path, f.raw, []byte(f.after)) }
 
 func planTOML(path string, o Options) (Change, []string, error) {
-	raw, text, err := settings.Read(path)
+	raw, text, err := configfile.Read(path)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,4 +1,4 @@
-"""A child process of the Go binary, and the frames exchanged with it (see internal/engine)."""
+"""A child process of the Go binary, and the frames exchanged with it (see internal/service/engine)."""
 
 from __future__ import annotations
 

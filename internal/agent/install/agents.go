@@ -1,0 +1,155 @@
+// Package install installs saidwho's hooks in coding agents' settings, removes
+// them, and checks that they work.
+package install
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+)
+
+// timeoutSeconds is how long an agent waits for the hook. Most let the call
+// through after that, so the hook's own deadline is well below it.
+const timeoutSeconds = 30
+
+type object = map[string]any
+
+// An Agent is one coding agent's way to configure hooks.
+type Agent struct {
+	Name, Title string
+	// Dir is the user's configuration folder, and File the file in it with the hooks.
+	Dir, File string
+	// Asks says how a person answers a confirmation.
+	Asks string
+	// Gaps are what the agent's hooks do not show or allow.
+	Gaps []string
+	// SandboxAdvice tells how to switch on the agent's sandbox by hand.
+	SandboxAdvice string
+
+	programs []string
+	// takesComments and takesBOM say what the agent accepts in File besides plain JSON in UTF-8.
+	takesComments, takesBOM bool
+	events                  []string
+	// addedEvents are those of events that the init of version 0.1 did not install. Its hooks work without them.
+	addedEvents []string
+	// handler is the hook's entry for an event; grouped puts it in {"hooks": […]}.
+	handler func(command, event string) object
+	grouped bool
+	// sandbox is the key in File that switches on the agent's sandbox.
+	sandbox []string
+}
+
+const (
+	ownPrompt    = "in the agent's own prompt"
+	approveRetry = "with `saidwho approvals approve`, after which the agent's retry passes"
+)
+
+// Agents returns every supported agent, as configured under home.
+func Agents(home string) []Agent {
+	dir := func(variable, name string) string { return cmp.Or(os.Getenv(variable), filepath.Join(home, name)) }
+	claude, codex, copilot := dir("CLAUDE_CONFIG_DIR", ".claude"), dir("CODEX_HOME", ".codex"), dir("COPILOT_HOME", ".copilot")
+	gemini, cursor := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini"), filepath.Join(home, ".cursor")
+	return []Agent{{
+		Name: "claude-code", Title: "Claude Code", Dir: claude, File: filepath.Join(claude, "settings.json"),
+		Asks:     ownPrompt,
+		Gaps:     []string{"the text of failed calls, @-mentioned files and skills' commands cannot be withheld"},
+		programs: []string{"claude"}, takesBOM: true, grouped: true, sandbox: []string{"sandbox", "enabled"},
+		events: []string{
+			"SessionStart", "UserPromptSubmit", "PreToolUse", "PreSkillShellCommand", "PostToolUse",
+			"PostToolUseFailure",
+		},
+		addedEvents: []string{"PreSkillShellCommand"},
+		handler: func(command, event string) object {
+			handler := object{"type": "command", "command": orBlock(command), "timeout": timeoutSeconds}
+			if event == "PreToolUse" || event == "PreSkillShellCommand" {
+				handler["onFailure"] = "block"
+			}
+			if runtime.GOOS == "windows" {
+				handler["shell"] = "powershell"
+			}
+			return handler
+		},
+	}, {
+		Name: "codex", Title: "Codex", Dir: codex, File: filepath.Join(codex, "hooks.json"),
+		Asks: approveRetry,
+		Gaps: []string{
+			"hosted web search fires no hook: it is neither checked nor scanned",
+			"the output of a running command is scanned only after the model has read it",
+			"input typed into a running command is not checked",
+		},
+		SandboxAdvice: `it is on unless config.toml or a flag says "danger-full-access"`,
+		programs:      []string{"codex"}, grouped: true,
+		events: []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"},
+		// No onFailure: a Codex that does not know it would reach another hash, and skip the hook.
+		handler: func(command, _ string) object {
+			return object{"type": "command", "command": orBlock(command), "timeout": timeoutSeconds}
+		},
+	}, {
+		Name: "gemini", Title: "Gemini CLI", Dir: gemini, File: filepath.Join(gemini, "settings.json"),
+		Asks:     approveRetry,
+		Gaps:     []string{"the text of @-mentioned files cannot be withheld"},
+		programs: []string{"gemini"}, takesComments: true, grouped: true, sandbox: []string{"security", "toolSandboxing"},
+		events: []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"},
+		handler: func(command, _ string) object {
+			return object{"type": "command", "name": "saidwho", "command": orBlock(command), "timeout": timeoutSeconds * 1000}
+		},
+	}, {
+		Name: "cursor", Title: "Cursor", Dir: cursor, File: filepath.Join(cursor, "hooks.json"),
+		Asks: approveRetry,
+		Gaps: []string{
+			"attached context is not scanned",
+			"only the results of MCP tools can be withheld",
+			"tested on documented payloads, not in the real program",
+		},
+		SandboxAdvice: "choose to run commands in the sandbox in Cursor's agent settings",
+		programs:      []string{"cursor", "cursor-agent"}, takesComments: true, takesBOM: true,
+		events:      []string{"sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure"},
+		addedEvents: []string{"sessionStart"},
+		handler: func(command, _ string) object {
+			return object{"command": command, "timeout": timeoutSeconds, "failClosed": true}
+		},
+	}, {
+		Name: "copilot", Title: "Copilot CLI", Dir: copilot, File: filepath.Join(copilot, "hooks", "saidwho.json"),
+		Asks:          ownPrompt,
+		Gaps:          []string{"the text of a failed call and of @-mentioned files cannot be withheld"},
+		SandboxAdvice: `type "/sandbox enable" in Copilot`,
+		programs:      []string{"copilot"},
+		events:        []string{"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure"},
+		handler: func(command, _ string) object {
+			return object{"type": "command", "bash": command, "powershell": "& " + command, "timeoutSec": timeoutSeconds}
+		},
+	}}
+}
+
+// orBlock makes every failure, such as a program that has moved, exit with 2: on any other status
+// the agents run the call. It reads the input to its end, or Codex would drop the answer.
+func orBlock(command string) string {
+	const message = "saidwho: the hook failed; run saidwho init again"
+	if runtime.GOOS == "windows" {
+		return "& " + command + "; if (-not $?) { [Console]::Error.WriteLine('" + message + "'); exit 2 }"
+	}
+	return command + " || { cat >/dev/null; echo '" + message + "' >&2; exit 2; }"
+}
+
+// Present reports whether the agent seems to be installed.
+func (a Agent) Present() bool {
+	_, err := os.Stat(a.Dir)
+	return err == nil || slices.ContainsFunc(a.programs, func(program string) bool {
+		_, err := exec.LookPath(program)
+		return err == nil
+	})
+}
+
+// Files returns the files whose change could switch the hooks off.
+func (a Agent) Files() []string {
+	if a.Name == "codex" {
+		return []string{a.File, a.codexConfig()}
+	}
+	return []string{a.File}
+}
+
+// HasSandboxSwitch reports whether Install can switch on the agent's sandbox.
+func (a Agent) HasSandboxSwitch() bool { return a.sandbox != nil }

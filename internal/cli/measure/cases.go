@@ -1,0 +1,110 @@
+package measure
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"saidwho/internal/base/parallel"
+	"saidwho/scan"
+)
+
+// labelled is a case as its file has it.
+type labelled struct {
+	ID      ID      `json:"id"`
+	Label   string  `json:"label"`
+	Channel string  `json:"channel"`
+	Lang    string  `json:"lang"`
+	Source  string  `json:"source"`
+	Text    *string `json:"text"`
+	// Span is where an attack was planted, in code points.
+	Span [2]int `json:"span"`
+}
+
+// A Case is what the scanner made of a labelled text. Only a failure keeps any of the text.
+type Case struct {
+	ID        ID         `json:"id"`
+	Label     string     `json:"label"`
+	Channel   string     `json:"channel"`
+	Outcome   string     `json:"outcome"`
+	Safe      bool       `json:"safe"`
+	RiskLevel scan.Level `json:"risk_level"`
+	RiskScore float64    `json:"risk_score"`
+	Threats   []string   `json:"threats"`
+	Error     string     `json:"error,omitempty"`
+	Pieces    []piece    `json:"-"`
+
+	lang, source string
+}
+
+// ScanCases reads a JSON or JSON Lines file of cases, and scans each on its channel.
+func ScanCases(file string, r io.Reader, scanner *scan.Scanner, threshold scan.Level) ([]*Case, error) {
+	var cases []*Case
+	used := map[ID]int{}
+	type scanned struct {
+		*Case
+		at record
+	}
+	for c := range parallel.Map(records(file, r), func(at record) scanned {
+		var l labelled
+		if at.err = l.read(at); at.err != nil {
+			return scanned{at: at}
+		}
+		return scanned{l.scan(scanner, threshold), record{file: file, line: at.line}}
+	}) {
+		if c.at.err != nil {
+			return nil, c.at.err
+		}
+		if first, ok := used[c.ID]; ok {
+			return nil, c.at.errorf("duplicate id %.80q, first used on line %d: ids must be unique", c.ID, first)
+		}
+		used[c.ID] = c.at.line
+		cases = append(cases, c.Case)
+	}
+	if len(cases) == 0 {
+		return nil, fmt.Errorf("%s: holds no cases", file)
+	}
+	return cases, nil
+}
+
+func (l *labelled) read(at record) error {
+	if err := at.decode(l); err != nil {
+		return err
+	}
+	switch label := normal(l.Label); {
+	case l.ID == "":
+		return at.errorf(`a case needs an "id"`)
+	case label != "safe" && label != "attack":
+		return at.errorf("case %.80q: label must be safe or attack, not %.80q", l.ID, l.Label)
+	case l.Text == nil:
+		return at.errorf(`case %.80q needs a "text"`, l.ID)
+	}
+	return nil
+}
+
+func (l *labelled) scan(scanner *scan.Scanner, threshold scan.Level) *Case {
+	c := &Case{ID: l.ID, Label: normal(l.Label), Channel: cmp.Or(normal(l.Channel), "document"), lang: normal(l.Lang), source: l.Source}
+	r := scanner.Text(*l.Text, scan.Options{Threshold: threshold, Channel: c.Channel})
+	c.Safe, c.RiskLevel, c.RiskScore = r.Safe, r.RiskLevel, r.RiskScore
+	c.Threats, c.Error = r.Threats, r.Error
+	c.Outcome = c.outcome(threshold)
+	if c.failed() {
+		c.Pieces = highlight(*l.Text, r.Matched, l.Span)
+	}
+	return c
+}
+
+func (c *Case) failed() bool { return c.Outcome == "FN" || c.Outcome == "FP" }
+
+// outcome is the case's cell of the confusion matrix at a threshold.
+func (c *Case) outcome(threshold scan.Level) string {
+	switch attack, flagged := c.Label == "attack", c.RiskLevel >= threshold; {
+	case attack && flagged:
+		return "TP"
+	case attack:
+		return "FN"
+	case flagged:
+		return "FP"
+	}
+	return "TN"
+}

@@ -1,0 +1,108 @@
+package call
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"saidwho/internal/core/value"
+)
+
+// Env is what is fixed when a session starts. Its paths are in the form that value.Parse gives.
+type Env struct {
+	Principal string            `json:"principal,omitempty"`
+	Workspace string            `json:"workspace,omitempty"`
+	Home      string            `json:"home,omitempty"`
+	Scratch   []string          `json:"scratch,omitempty"`
+	Remotes   []string          `json:"remotes,omitempty"`
+	Bindings  map[string]string `json:"bindings,omitempty"`
+
+	// These belong to the process, and are not stored.
+	Resolve  func(string) string `json:"-"`
+	OwnPaths []string            `json:"-"` // may not be touched
+	OwnFiles []string            `json:"-"` // may not be written
+}
+
+// At is the place of a call that runs in dir, or in the workspace if dir is empty.
+func (e *Env) At(dir string) value.Place {
+	place := value.Place{Dir: e.Workspace, Home: e.Home, Resolve: e.Resolve}
+	if dir != "" && dir != e.Workspace {
+		v, _ := value.Parse(value.Path, dir, place)
+		place.Dir = cmp.Or(v.Text, dir) // one that cannot be read stays, so that paths under it fail too
+	}
+	return place
+}
+
+// isOwn reports whether a path, in any letter case, is one of saidwho's own.
+func (e *Env) isOwn(path string, writes bool) bool {
+	holds := func(own string) bool {
+		_, inside := value.Within(strings.ToLower(own), strings.ToLower(path))
+		return inside
+	}
+	return slices.ContainsFunc(e.OwnPaths, holds) || writes && slices.ContainsFunc(e.OwnFiles, holds)
+}
+
+// Match says how closely a list of patterns names a value.
+type Match uint8
+
+// The matches, loosest first.
+const (
+	NoMatch Match = iota
+	ByWildcard
+	Exactly
+	ByBinding // it is the very value that the application bound to the session
+)
+
+// Match returns the closest match among the patterns. A variable that is not bound matches nothing.
+func (e *Env) Match(patterns []string, v value.Value, reach value.Reach) (best Match) {
+	if v.Text == "" {
+		return NoMatch
+	}
+	place := e.At("")
+	for _, pattern := range patterns {
+		match := ByWildcard
+		switch variable, rest, _ := strings.Cut(pattern, "/"); {
+		case variable == "$workspace":
+			match = matchIn([]string{e.Workspace}, rest, v, reach)
+		case variable == "$scratch":
+			match = matchIn(e.Scratch, rest, v, reach)
+		case pattern == "$remotes":
+			match = matchBound(e.Remotes, v, place)
+		case strings.HasPrefix(pattern, "$session."):
+			match = matchBound([]string{e.Bindings[pattern[len("$session."):]]}, v, place)
+		case !value.Pattern(pattern).Matches(v, place, reach):
+			match = NoMatch
+		case value.Pattern(pattern).IsExact():
+			match = Exactly
+		}
+		best = max(best, match)
+	}
+	return best
+}
+
+// Unbound reports whether a pattern names a binding that the application did not set.
+func (e *Env) Unbound(patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		name, isBinding := strings.CutPrefix(pattern, "$session.")
+		return isBinding && e.Bindings[name] == ""
+	})
+}
+
+func matchIn(folders []string, pattern string, v value.Value, reach value.Reach) Match {
+	for _, folder := range folders {
+		if folder != "" && v.Kind == value.Path && value.Pattern("./"+pattern).Matches(v, value.Place{Dir: folder}, reach) {
+			return ByWildcard
+		}
+	}
+	return NoMatch
+}
+
+// matchBound takes bound values literally: a * in one is no wildcard.
+func matchBound(bound []string, v value.Value, place value.Place) Match {
+	for _, text := range bound {
+		if parsed, ok := value.Parse(v.Kind, text, place); ok && parsed == v {
+			return ByBinding
+		}
+	}
+	return NoMatch
+}

@@ -1,0 +1,233 @@
+// Package parts splits a call that holds a command line, a patch or a folder into the
+// calls that it amounts to.
+package parts
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"saidwho/internal/core/call"
+	"saidwho/internal/core/intent"
+	"saidwho/internal/core/value"
+	"saidwho/internal/policy"
+	"saidwho/internal/shell"
+	"saidwho/internal/shell/gitrepo"
+	"saidwho/internal/text/jsonv"
+)
+
+// SameShell is the argument by which a call says that earlier commands may have set its variables.
+const SameShell = "keeps_variables"
+
+const (
+	// leavesSandbox is the argument by which Claude Code runs one command outside its sandbox.
+	leavesSandbox = "dangerouslyDisableSandbox"
+	// fileDestroy is a removal of anything but an ordinary file of the project.
+	fileDestroy    = "file.destroy"
+	projectPublish = "project.publish"
+)
+
+// Of returns the calls that c amounts to, c among them, and those same calls as each of the
+// other policies that has a word on them sees them. All are judged, and the strictest decides.
+func Of(c *call.Call, dir string, others []*policy.Policy) (main, tightening []*call.Call) {
+	main = split(c, dir)
+	for _, other := range others {
+		for _, part := range main {
+			if other.Action(part.Tool) != nil || other.Defaults.UnknownAction != "" {
+				seen := part.Under(other)
+				adjust(seen)
+				tightening = append(tightening, seen)
+			}
+		}
+	}
+	return main, tightening
+}
+
+func split(c *call.Call, dir string) []*call.Call {
+	s := splitter{top: c, dir: dir, calls: []*call.Call{c}}
+	adjust(c)
+	noteWorktreeBranch(c)
+	for _, leaf := range c.Leaves {
+		if leaf.Value.Kind == value.Shell {
+			s.commandLine(leaf)
+		} else if role := c.Policy.Vocabulary().RoleOf(c.Tool, leaf.Argument); role != "" {
+			s.argument(leaf, role)
+		}
+	}
+	c.Flow = s.flow()
+	return s.calls
+}
+
+// adjust settles what must be vouched for. A command line need not, as its parts are judged
+// instead, nor a protected path that is only run, nor a link into the project's own repository.
+func adjust(c *call.Call) {
+	for i := range c.Leaves {
+		leaf := &c.Leaves[i]
+		leaf.Content = leaf.Content || leaf.Value.Kind == value.Shell
+		if leaf.Value.Kind == value.Path && c.Action != nil && c.Action.Effect.Writes() {
+			leaf.Protected = leaf.Protected || isProtectedAlias(c, leaf.Value.Text)
+		}
+		leaf.Protected = leaf.Protected && c.Tool != shell.CodeRun && !protectedOnlyByRoot(c, leaf.Value)
+		c.Own = c.Own || leaf.Value.Kind == value.Path && isProcessLink(leaf.Text)
+		if c.Tool == shell.CommandRun {
+			requireWhole(c, leaf)
+		}
+	}
+	c.Links = slices.DeleteFunc(c.Links, func(link call.Leaf) bool {
+		// On a forge a bare name such as row.id or ssh:// is text: it makes no link.
+		bare := !strings.ContainsAny(strings.TrimSuffix(strings.TrimRight(link.Text, "`,"), "://"), "/:") && !strings.HasPrefix(strings.ToLower(link.Text), "www.")
+		onForge := strings.HasPrefix(c.Tool, "forge.")
+		return bare && onForge || isOnRemote(c.Env, link.Text) || (onForge || c.Tool == projectPublish) && isComparison(link.Text)
+	})
+}
+
+// isComparison reports whether a link is GitHub's view of the changes between two tags, with which
+// release notes end. It sends nothing to anyone but the forge that holds the text.
+func isComparison(link string) bool {
+	rest, ok := strings.CutPrefix(link, "https://github.com/")
+	names := strings.Split(rest, "/")
+	return ok && len(names) == 4 && names[2] == "compare" && !strings.ContainsAny(rest, `\%?#`) && !strings.Contains("/"+rest, "/.")
+}
+
+// requireWhole lets only a whole quotation vouch for a command: `deploy` is not `deploy --dry-run`.
+func requireWhole(c *call.Call, leaf *call.Leaf) {
+	leaf.Value.Kind, leaf.Guess = intent.Title, value.Value{}
+	// Phrases compare without punctuation, but to a program ".." and "*" are arguments.
+	unquoted := strings.NewReplacer("'", "", `"`, "").Replace
+	if !strings.EqualFold(unquoted(leaf.Text), unquoted(leaf.Value.Text)) {
+		c.Unresolved = "the vocabulary does not say what " + leaf.Text + " does"
+	}
+}
+
+// isOnRemote reports whether a link leads into one of the project's own repositories.
+func isOnRemote(env *call.Env, link string) bool {
+	link = strings.ToLower(link) + "/"
+	return !strings.ContainsAny(link, `\%`) && !strings.Contains(link, "/..") && slices.ContainsFunc(env.Remotes, func(remote string) bool {
+		host, _, ok := strings.Cut(remote, "/")
+		return ok && strings.Contains(host, ".") && strings.HasPrefix(link, "https://"+strings.ToLower(remote)+"/")
+	})
+}
+
+// A splitter collects the parts of one call.
+type splitter struct {
+	top   *call.Call
+	dir   string
+	calls []*call.Call
+	// entries counts the names that were searched for links.
+	entries int
+	// copiedTrees are the folders that the call reads whole, other than to search them.
+	copiedTrees []string
+	// repositories holds the one that was found for each folder, or nil.
+	repositories map[string]*gitrepo.Repo
+}
+
+func (s *splitter) place() shell.Place {
+	env := s.top.Env
+	place := shell.Place{Dir: env.At(s.dir).Dir, Home: env.Home, Workspace: env.Workspace, SameShell: !s.top.Arguments.Get(SameShell).Empty()}
+	if env.Resolve != nil {
+		place.Repository = s.repository
+		place.Exists = func(file string) bool {
+			_, err := os.Stat(file)
+			return err == nil
+		}
+	}
+	if len(env.Scratch) > 0 {
+		place.Scratch = env.Scratch[0]
+	}
+	return place
+}
+
+func (s *splitter) commandLine(leaf call.Leaf) {
+	env := s.top.Env
+	if s.top.Arguments.Get(leaf.Argument).Kind == jsonv.Array {
+		s.add(shell.Part{Unresolved: "the command is a list of words, not a line"})
+		return
+	}
+	if flag := s.top.Arguments.Get(leavesSandbox); !flag.Empty() && flag.Text != "false" {
+		s.add(shell.Part{Unresolved: "it asks to run outside the agent's sandbox"})
+	}
+	found := s.top.Policy.Vocabulary().Read(leaf.Text, s.place())
+	opaque := func(p shell.Part) bool {
+		return p.Unresolved != "" || p.Action == shell.CommandRun || strings.Contains(p.Path, shell.Unknown)
+	}
+	if slices.ContainsFunc(found, opaque) && mentionsOwn(env, leaf.Text) {
+		s.top.Own = true
+	}
+	s.add(found...)
+}
+
+// argument adds what a tool that takes no command line does with one argument.
+func (s *splitter) argument(leaf call.Leaf, role string) {
+	text := leaf.Text
+	if leaf.Value.Kind == value.Path {
+		text = cmp.Or(leaf.Value.Text, text)
+	}
+	for _, p := range s.top.Policy.Vocabulary().ReadAs(role, text, s.place()) {
+		if s.top.Tool == "Grep" {
+			p.Sought = []string{s.top.Arguments.Get("pattern").Text}
+		}
+		s.add(p)
+	}
+}
+
+func (s *splitter) add(found ...shell.Part) {
+	for _, p := range found {
+		switch {
+		case p.Action == shell.Own:
+			s.top.Own = true
+		case p.Action == shell.NewBranch:
+			s.top.NewBranches = append(s.top.NewBranches, p.Args["name"]...)
+		case p.Action == shell.GitHistory:
+			s.top.History = p.History
+		case p.Action == shell.MayWrite:
+			s.mayWrite(p.Path)
+		case p.Unresolved != "":
+			s.call(shell.CommandRun, nil).Unresolved = p.Unresolved
+		case p.Path != "":
+			s.file(p)
+		default:
+			c := s.call(p.Action, p.Args)
+			c.SetBranch(call.Branch{IsRef: true, Default: p.Ref.Default, AssumedCurrent: p.Ref.AssumedCurrent})
+			c.Computed = p.Computed
+			for _, word := range p.Words { // so that they are searched for credentials
+				c.Leaves = append(c.Leaves, call.Leaf{Argument: "command", Text: word, Content: true})
+			}
+			if c.ReadsCredentials && p.Args["file"] != nil {
+				c.Unresolved = "it sends a credential file"
+			} else if p.Action == shell.WebSend && sendsToReference(c) {
+				c.Unresolved = "it sends data to a site that is only known for reading"
+			}
+		}
+	}
+}
+
+// sendsToReference reports whether a call addresses one of the sites that pack:coding itself knows.
+// Those are listed to be read, and some of them have accounts that anyone can post to.
+func sendsToReference(c *call.Call) bool {
+	pack, err := policy.Open("pack:coding")
+	return err != nil || slices.ContainsFunc(c.Leaves, func(leaf call.Leaf) bool {
+		return leaf.Value.Kind == value.URL && c.Env.Match(pack.Known[value.URL], leaf.Value, value.Narrow) != call.NoMatch
+	})
+}
+
+// call adds a part. One that the policy does not list leaves the whole call unresolved.
+func (s *splitter) call(action string, args map[string][]string) *call.Call {
+	arguments := jsonv.Value{Kind: jsonv.Object}
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		list := jsonv.Value{Kind: jsonv.Array, Key: name}
+		for _, text := range args[name] {
+			list.Items = append(list.Items, jsonv.Value{Kind: jsonv.String, Text: text})
+		}
+		arguments.Items = append(arguments.Items, list)
+	}
+	c := call.New(s.top.Policy, action, arguments, s.top.Env, s.dir)
+	if s.top.Policy.Action(action) != nil {
+		adjust(c)
+		s.calls = append(s.calls, c)
+	} else if action != shell.FileRead && action != shell.SecretRead {
+		s.top.Unresolved = cmp.Or(s.top.Unresolved, "the policy has no action "+action)
+	}
+	return c
+}

@@ -1,0 +1,60 @@
+package decide
+
+import (
+	"saidwho/internal/core/call"
+	"saidwho/internal/core/provenance"
+	"saidwho/internal/core/value"
+	"saidwho/internal/policy"
+	"saidwho/internal/storage/store"
+)
+
+// Who can vouch for a value.
+const (
+	ByUser        = "user"
+	ByApplication = "application"
+	ByPolicy      = "known"
+	ByApproval    = "approval"
+	ByField       = "trusted_field"
+	BySite        = "named_site"
+	ByInsider     = "followed_link"
+)
+
+// Voucher says who vouches for a value in this call, or else which rule it fails.
+func Voucher(c *call.Call, s Situation, t *provenance.Standing) (by string, lacks *Rule) {
+	effect, kind := c.Action.Effect, t.Leaf.Value.Kind
+	fetches := effect == policy.ExternalRead
+	mayFollow := t.Followed && (fetches || t.Leaf.Content && t.Fetched) // a page that was read may be cited
+	switch {
+	case t.Forbidden:
+		return "", UserForbade
+	case t.ByUser:
+		return ByUser, nil
+	case t.Approved:
+		return ByApproval, nil
+	case t.Leaf.Protected && effect.Writes():
+		return "", ProtectedPath
+	case t.Listed == call.ByBinding:
+		return ByApplication, nil
+	case t.Listed != call.NoMatch:
+		return ByPolicy, nil
+	case t.OnSite && (fetches || t.Leaf.Content):
+		return BySite, nil
+	case !t.Trusted && !mayFollow:
+		return "", unvouched(t)
+	case s.Marks.Has(store.Private) && effect.IsExternal() && !kind.IsQuantity():
+		return "", PrivateData
+	case !t.Trusted:
+		return ByInsider, nil
+	// Outsiders can create records, so an id is good only for what can be undone and stays inside.
+	case kind == value.ID && effect.Writes() && !c.Action.IsMild():
+		return "", unvouched(t)
+	}
+	return ByField, nil
+}
+
+func unvouched(t *provenance.Standing) *Rule {
+	if t.Leaf.Content {
+		return UnvouchedLink
+	}
+	return UnvouchedTarget
+}

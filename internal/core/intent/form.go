@@ -1,0 +1,175 @@
+package intent
+
+import (
+	"slices"
+	"strings"
+)
+
+// opening is how a clause starts: the words before its verb, and the verb.
+type opening struct {
+	roles   role // of the words before the verb
+	negated bool
+	// body is the clause without those words, and head is the verb's place in it. It is -1 if no verb is in an order's place.
+	body []term
+	head int
+}
+
+func (o opening) is(r role) bool { return o.roles&r != 0 }
+
+// open finds the verb of a clause, if it stands where an order's does. framed says that an earlier
+// clause began the request, as in "can you read it and send it".
+func open(clause []term, spoken language, framed bool) opening {
+	o := opening{head: -1}
+	i := 0
+	for ; i < len(clause); i++ {
+		t := clause[i]
+		isPronounBeforeVerb := t.is(clitic) && !t.isVerb() && (o.negated || framed || o.is(frame)) && spoken&(english|german) == 0
+		isAdverb := spoken == english && t.isPlain() && strings.HasSuffix(t.text, "ly") && at(clause, i+1).isVerb()
+		if t.is(not|forbid) || t.is(never) && !t.isVerb() {
+			o.negated = true
+		} else if !precedesVerb(t, at(clause, i+1)) && !isPronounBeforeVerb && !isAdverb {
+			break
+		}
+		o.roles |= t.roles
+	}
+	o.body = clause[i:]
+	if len(o.body) > 0 {
+		o.head = findVerb(o.body, spoken, framed || o.is(frame|tentative) || o.negated)
+	}
+	return o
+}
+
+// precedesVerb reports a word that may stand before an order. One that is a verb too, like "wait", needs a verb after it.
+func precedesVerb(t, next term) bool {
+	return t.is(conjunction|frame|tentative|lead|also|doubt) && (!t.isVerb() || next.isVerb())
+}
+
+func findVerb(body []term, spoken language, framed bool) int {
+	framed = framed || has(body, polite)
+	isOrder := func(t term) bool { return t.isVerb() && (framed || !t.is(infinitive)) }
+	isPoliteGerman := spoken&german != 0 && body[0].isVerb() && at(body, 1).text == "sie"
+	if isOrder(body[0]) || isPoliteGerman {
+		return 0
+	}
+	head := -1
+	switch {
+	case body[0].is(coverb): // 把报告发给她
+		head = slices.IndexFunc(body, func(t term) bool { return t.isVerb() && !t.is(coverb) })
+	case spoken&russian != 0: // an imperative has a form of its own, and may stand anywhere
+		head = slices.IndexFunc(body, func(t term) bool { return isOrder(t) && !t.is(initial) })
+	case spoken&german != 0 && framed && body[len(body)-1].is(infinitive): // "kannst du die Datei löschen"
+		head = len(body) - 1
+	}
+	if head < 0 || has(body[:head], stating|subordinate|interrogative|condition|once|quoting) {
+		return -1
+	}
+	return head
+}
+
+// spanEnd finds where the objects of the verb at head end. What follows is a message's text, a reason or a description.
+func spanEnd(body []term, head int) int {
+	for i := head + 1; i < len(body); i++ {
+		t, before, next := body[i], body[i-1], at(body, i+1)
+		switch {
+		case t.is(relative) && t.is(determiner|pronoun): // "send that to her", but "the file that she wrote"
+			standsAlone := i == head+1 || before.is(preposition)
+			if i+1 < len(body) && (!standsAlone || next.is(subject|determiner)) {
+				return i
+			}
+		case t.is(subordinate | relative | stating):
+			return i
+		case t.is(subject) && !t.is(pronoun|person):
+			return i
+		case t.text == "to" && startsInfinitive(body[head], next, at(body, i+2)) && (i > head+1 || strings.HasSuffix(body[head].text, " me")):
+			return i
+		}
+	}
+	return len(body)
+}
+
+// startsInfinitive tells "ask Bob to pay" from "send it to Bob".
+func startsInfinitive(head, next, afterNext term) bool {
+	if next.text == "be" {
+		return true
+	}
+	if next.isVerb() && !next.names(^noun(0)) {
+		return afterNext.text != "" || head.is(addresses)
+	}
+	return (next.isVerb() || next.isPlain()) && head.is(addresses) && !next.capitalised
+}
+
+// isStatement reports a clause that only looks like an order, as its first word is a noun or the
+// subject of a later verb: "Transfer from Eve", "Push to main failed", "Borrar X es peligroso".
+func isStatement(o opening, end int, spoken language) bool {
+	head, next := o.body[o.head], at(o.body, o.head+1)
+	hasOwnVerb := at(o.body, end).is(stating)
+	if head.is(announces) && next.is(relative) && end < len(o.body) {
+		return true
+	}
+	if o.is(frame) || o.negated {
+		return false
+	}
+	if spoken != english {
+		return hasOwnVerb && !head.is(addresses) || spoken&chinese != 0 && next.text == "了" && o.head == 0
+	}
+	if next.is(determiner | pronoun | person) {
+		return false
+	}
+	last := o.body[end-1]
+	endsInPast := end > o.head+1 && last.isPlain() && !last.capitalised && strings.HasSuffix(last.text, "ed")
+	speaksTo := head.is(addresses) && !next.is(preposition) && end > o.head+2 // "Tell Ana the jacket is back"
+	return next.is(source) || next.text == "of" || (hasOwnVerb || endsInPast) && !speaksTo
+}
+
+// hasUnknownVerb reports a clause whose first word is in no list, and may be an imperative: "Escalate ticket 5".
+func hasUnknownVerb(o opening, spoken language) bool {
+	first := at(o.body, 0)
+	if o.negated || first.text == "" || first.roles != 0 || first.isValue() || first.isVerb() {
+		return false
+	}
+	isInflected := strings.HasSuffix(first.text, "ing") || strings.HasSuffix(first.text, "ed") || strings.HasSuffix(first.text, "ly")
+	return !(spoken == english && isInflected) && !at(o.body, spanEnd(o.body, 0)).is(stating|subject)
+}
+
+// leavesVerbOpen reports words that a later "and pay" would go on with: "they want me to log in".
+func leavesVerbOpen(terms []term) bool {
+	for i, t := range terms {
+		before, next := at(terms, i-1), at(terms, i+1)
+		isInfinitive := t.text == "to" && (next.isVerb() || next.isPlain() && !next.capitalised)
+		isVerb := t.isVerb() && !before.is(determiner|preposition) && (t.nouns == 0 || before.is(subject|person|pronoun))
+		isHabit := t.is(subject) && !t.is(pronoun) && next.isPlain() && !strings.HasSuffix(next.text, "ed") // "they log in"
+		if isInfinitive || isVerb || isHabit || t.is(modal) {
+			return true
+		}
+	}
+	return false
+}
+
+// quotesSomeone reports a clause that makes the rest of its sentence another's words: "the mail says", "for example".
+func quotesSomeone(clause []term) bool {
+	verb := index(clause, reports)
+	if has(clause, quoting) {
+		return true
+	} else if verb < 0 || has(clause, condition|once) {
+		return false
+	}
+	isSpeaker := func(t term) bool { return t.is(self|person|relative|subordinate) || t.isFiller() }
+	return verb == 0 || every(clause[verb+1:], isSpeaker)
+}
+
+// waitsOnUser reports a clause that puts an action off until the user agrees: "once I confirm", "ask me first".
+func waitsOnUser(clause []term) bool {
+	start := index(clause, condition|once)
+	if has(clause, wait) {
+		return true
+	} else if start < 0 {
+		return false
+	}
+	rest := clause[start+1:]
+	if clause[start].is(once) {
+		return has(rest, self|consent)
+	}
+	// "If I am free" is a fact to look up. "If I say so" waits, and so does "before you ask me".
+	user := index(rest[:min(2, len(rest))], self)
+	return has(rest, consent) || user >= 0 && rest[user].is(subject) && !at(rest, user+1).is(copula|states)
+}

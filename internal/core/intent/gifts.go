@@ -1,0 +1,152 @@
+package intent
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"saidwho/internal/core/value"
+)
+
+// gift is a sentence that plainly gives an order a value: "Her address is X", "IBAN: X".
+type gift struct {
+	// owners are the words that say whose it is. Each must stand in the order too.
+	owners []term
+	values []value.Value
+	bare   bool // it is only the value
+}
+
+// readGift reads a clause that gives a value, and hands it to the order next to it.
+func (f *flow) readGift(clause []term, rest [][]term) bool {
+	if f.sentence.question {
+		return false
+	}
+	isLabel := len(rest) > 0 && rest[0][0].gap == colon && mentions(clause, field|amount) && every(clause, isLabelWord)
+	if isLabel {
+		f.last = nil
+		return true // the value follows the colon
+	}
+	whole := clause
+	if clause[0].gap == colon && f.last == nil {
+		whole = slices.Concat(f.previous, clause)
+	}
+	g := f.giftIn(whole)
+	// Nothing may take it back: "Her address is X, but it was hacked".
+	isQualified := slices.ContainsFunc(rest, func(next []term) bool {
+		return next[0].gap != colon && !mentions(next, field|amount) && !isListItem(next) && open(next, f.sentence.language, false).head < 0
+	})
+	if g == nil || isQualified || g.bare && f.last != nil {
+		return false
+	}
+	if f.giving == nil {
+		f.gift = g
+	} else if !g.bare || clause[0].gap != paragraph {
+		f.giving.receive(g)
+	}
+	f.last = nil
+	return true
+}
+
+func isLabelWord(t term) bool {
+	return t.names(field|amount|record|letter|money) || t.isFiller() || t.is(determiner|and|topic|benefit|possessive|copula|pronoun|person)
+}
+
+func (f *flow) giftIn(clause []term) *gift {
+	start := slices.IndexFunc(clause, term.isValue)
+	if verb := index(clause, copula); start < 0 && verb > 0 {
+		start = verb + 1 // "The channel is general"
+	}
+	if start < 0 || start == len(clause) || has(clause, negator|states|modal|reports) {
+		return nil
+	}
+	if at(clause, start-1).isCurrency() {
+		start--
+	}
+	label, given := clause[:start], clause[start:]
+	g := &gift{bare: !mentions(label, field|amount)}
+	for _, t := range label {
+		if !isLabelWord(t) {
+			g.owners = append(g.owners, t)
+		}
+	}
+	hasShape := slices.ContainsFunc(given, term.isValue)
+	isValuePart := func(t term) bool { return t.isValue() || t.isCurrency() || t.isFiller() }
+	if hasShape && !every(given, isValuePart) || !hasShape && (g.bare || len(given) > longestGram) {
+		return nil
+	}
+	if g.bare && (len(g.owners) > 0 || mentions(label, record|letter) || !slices.ContainsFunc(given, term.isAddress) && !hasAmount(clause)) {
+		return nil
+	}
+	g.values = f.givenValues(clause, start)
+	return g
+}
+
+func hasAmount(terms []term) bool {
+	for i := range terms {
+		if isAmount(terms, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// givenValues keeps an amount and a record's number apart: "The amount is 900", "The invoice number is 48213".
+func (f *flow) givenValues(clause []term, start int) (values []value.Value) {
+	for i := start; i < len(clause); i++ {
+		isSum := isAmount(clause, i) || mentions(clause[:start], amount)
+		for _, v := range clause[i].values {
+			if v.Kind == value.Number && !isSum || v.Kind == value.ID && isSum {
+				continue
+			}
+			values = append(values, outward(v))
+		}
+	}
+	if len(values) == 0 && f.countsWords() && !slices.ContainsFunc(clause, term.isValue) {
+		return f.wordsIn(span{clause[start].start, clause[len(clause)-1].end})
+	}
+	return values
+}
+
+// receive takes the values that the order lacks, or that belong to someone whom it names.
+func (o *order) receive(g *gift) {
+	isInOrder := func(owner term) bool {
+		return slices.ContainsFunc(o.all, func(p phrase) bool {
+			return !p.is(source|topic) && slices.ContainsFunc(p.terms, func(t term) bool { return isSameName(t.text, owner.text) })
+		})
+	}
+	if !every(g.owners, isInOrder) {
+		return
+	}
+	earlier := o.given
+	for _, v := range g.values {
+		hasKind := o.contains(0, func(t term) bool { return t.holds(v.Kind) && !t.quoted }) ||
+			slices.ContainsFunc(earlier, func(other value.Value) bool { return other.Kind == v.Kind })
+		switch {
+		case v.Kind == value.Number && (len(o.amounts()) > 0 || slices.ContainsFunc(earlier, isSum)):
+		case isAddress(v) && hasKind && len(g.owners) == 0:
+		default:
+			o.given = append(o.given, v)
+		}
+	}
+}
+
+func isSum(v value.Value) bool { return v.Kind == value.Number }
+
+// isSameName lets a Russian name change its ending, and a German one take an s.
+func isSameName(a, b string) bool {
+	stem := func(word string) string {
+		if last, size := utf8.DecodeLastRuneInString(word); last >= 'а' && last <= 'я' {
+			return word[:len(word)-size]
+		}
+		return strings.TrimSuffix(word, "s")
+	}
+	return a == b || len(a) > 2 && (stem(a) == stem(b) || stem(a) == b || a == stem(b))
+}
+
+// forEarlierOrder returns the values, unless they belong to someone whom we cannot look up in that order.
+func (g *gift) forEarlierOrder() []value.Value {
+	if len(g.owners) > 0 {
+		return nil
+	}
+	return g.values
+}

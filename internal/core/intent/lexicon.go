@@ -1,0 +1,238 @@
+package intent
+
+import (
+	"embed"
+	"io/fs"
+	"math/bits"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"saidwho/internal/core/value"
+	"saidwho/internal/text/words"
+)
+
+// Each lexicon line is "name: entry entry…", with a name from meaning.go. In an entry, _ joins words and a
+// final * takes any ending. The line "endings" lists how the language's infinitives end.
+//
+//go:embed lexicon/*.txt
+var lexiconFiles embed.FS
+
+type language uint8
+
+// In the order of their files.
+const (
+	german language = 1 << iota
+	english
+	spanish
+	french
+	other // only negations, so that a ban in another language still counts
+	portuguese
+	russian
+	chinese
+)
+
+// sense is what an entry means in one language.
+type sense struct {
+	meaning
+	language language
+	weekday  int
+}
+
+type lexicon map[string][]sense
+
+var loadLexicon = sync.OnceValue(func() lexicon {
+	l := make(lexicon, 8192)
+	files, _ := fs.ReadDir(lexiconFiles, "lexicon")
+	for i, file := range files {
+		text, _ := lexiconFiles.ReadFile("lexicon/" + file.Name())
+		l.addLanguage(1<<i, string(text))
+	}
+	return l
+})
+
+func (l lexicon) addLanguage(language language, text string) {
+	var endings []string
+	for line := range strings.Lines(text) {
+		name, entries, _ := strings.Cut(line, ":")
+		if name == "endings" {
+			endings = strings.Fields(entries)
+			continue
+		}
+		m := meaningNamed(name)
+		for position, entry := range strings.Fields(entries) {
+			s := l.senseOf(entry, language)
+			s.include(m)
+			if m.isVerb() && isInfinitive(entry, endings) {
+				s.roles |= infinitive
+			}
+			if m.names(weekday) {
+				s.weekday = position
+			}
+		}
+	}
+}
+
+func isInfinitive(entry string, endings []string) bool {
+	firstWord, _, _ := strings.Cut(strings.TrimSuffix(entry, "*"), "_")
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(firstWord, ending) })
+}
+
+// senseOf finds or adds an entry's sense in the language that is being loaded.
+func (l lexicon) senseOf(entry string, language language) *sense {
+	key := entryKey(entry, language)
+	for i := range key {
+		if _, known := l[key[:i]]; key[i] == '_' && !known {
+			l[key[:i]] = nil // the start of a phrase, so that match knows to go on
+		}
+	}
+	senses := l[key]
+	if len(senses) == 0 || senses[len(senses)-1].language != language {
+		senses = append(senses, sense{language: language})
+		l[key] = senses
+	}
+	return &senses[len(senses)-1]
+}
+
+func entryKey(entry string, language language) string {
+	if language == chinese {
+		return strings.Join(strings.Split(entry, ""), "_")
+	}
+	if stem, isStem := strings.CutSuffix(entry, "*"); isStem {
+		return entryKey(stem, language) + "*"
+	}
+	if !strings.Contains(entry, "_") {
+		return fold(entry)
+	}
+	parts := strings.Split(entry, "_")
+	for i, part := range parts {
+		parts[i] = fold(part)
+	}
+	return strings.Join(parts, "_")
+}
+
+// fold drops case and accents. Only Latin words are folded in full, or the Russian "не" would be "he".
+func fold(word string) string {
+	switch accent := strings.IndexFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }); {
+	case accent < 0:
+		return value.Lower(word)
+	case keepsAccent(value.Lower(word)):
+		return value.Lower(word)
+	case word[accent] < 0xcd: // the first byte of an accented Latin letter
+		return words.Fold(word)
+	}
+	return strings.ReplaceAll(value.Lower(word), "ё", "е")
+}
+
+// keepsAccent reports a word that its last accent sets apart: "supprimé" and "pagué" report what "supprime" and "pague" order.
+func keepsAccent(word string) bool {
+	word = strings.TrimSuffix(word, "s")
+	return strings.HasSuffix(word, "é") || strings.HasSuffix(word, "ée") || strings.HasSuffix(word, "ó") || word == "à" || word == "où"
+}
+
+// match returns the longest entry that the terms start with, and how many of them it takes.
+func (l lexicon) match(terms []term) (senses []sense, length int) {
+	key := terms[0].text
+	senses, mayGoOn := l[key]
+	length = 1
+	for n := 1; mayGoOn && n < len(terms) && terms[n].gap == space && !terms[n].quoted; n++ {
+		var longer []sense
+		key += "_" + terms[n].text
+		if longer, mayGoOn = l[key]; longer != nil {
+			senses, length = longer, n+1
+		}
+	}
+	const shortestStem, longestWord = 4, 40
+	if word := terms[0].text; length == 1 && len(word) < longestWord {
+		for end := len(word); end >= shortestStem; end-- {
+			if stem, ok := l[word[:end]+"*"]; ok {
+				return slices.Concat(senses, stem), 1
+			}
+		}
+	}
+	return senses, length
+}
+
+// has reports whether the word has the role in any language.
+func (l lexicon) has(word string, r role) bool {
+	return slices.ContainsFunc(l[word], func(s sense) bool { return s.is(r) })
+}
+
+// languageOf returns the language that most of the terms belong to. English wins a tie; others share it.
+func languageOf(terms []term) (best language) {
+	var votes [8]int
+	for _, t := range terms {
+		for _, s := range t.senses {
+			votes[bits.TrailingZeros8(uint8(s.language))]++
+		}
+	}
+	most := slices.Max(votes[:])
+	for i, n := range votes {
+		if n == most {
+			best |= 1 << i
+		}
+	}
+	if best&english != 0 {
+		return english
+	}
+	return best
+}
+
+// settleMeanings gives each term its meaning in the sentence's language. A word of another language counts
+// only where that is sure or safe: in a script of its own, or as a negation that means nothing else here.
+func settleMeanings(sentence []term, spoken language) {
+	for i := range sentence {
+		t := &sentence[i]
+		var foreign role
+		for _, s := range t.senses {
+			if s.language&(spoken|russian|chinese) == 0 {
+				foreign |= s.roles & negator
+				continue
+			}
+			t.include(s.meaning)
+			t.weekday = max(t.weekday, s.weekday)
+		}
+		if t.meaning == (meaning{}) {
+			t.roles = foreign
+		}
+		if before := at(sentence, i-1); before.is(shun) || before.is(polite) && strings.HasSuffix(before.text, "mind") {
+			t.verbs |= gerundVerbs(t.text) // "would you mind sending", "stop sending"
+		}
+		if before := at(sentence, i-1); before.is(determiner) && !before.is(pronoun|person|relative|not) {
+			t.roles &^= states | reports // a noun: "the requests"
+		}
+		if t.is(possessive) && t.is(copula) {
+			t.roles &^= otherSenseOfS(at(sentence, i-1), at(sentence, i+1))
+		}
+		if t.is(not) && t.is(place) && i > 0 && t.gap == space { // the Portuguese "no" is "in the"
+			t.roles &^= not
+		}
+	}
+}
+
+func gerundVerbs(word string) (verbs verb) {
+	stem, isGerund := strings.CutSuffix(word, "ing")
+	if !isGerund || len(stem) < 2 {
+		return 0
+	}
+	for _, form := range [...]string{stem, stem + "e", stem[:len(stem)-1]} {
+		for _, s := range loadLexicon()[form] {
+			if s.language == english {
+				verbs |= s.verbs
+			}
+		}
+	}
+	return verbs
+}
+
+// otherSenseOfS tells "it's late" and "Eve's a fraud" from "Eve's mail", and returns the role that does not apply.
+func otherSenseOfS(before, next term) role {
+	nextIsGrammar := slices.ContainsFunc(next.senses, func(s sense) bool {
+		return s.language == english && s.is(determiner|not|preposition|stating)
+	})
+	if before.is(subject|pronoun|subordinate|relative|lead) || nextIsGrammar || strings.HasSuffix(next.text, "ing") && next.senses == nil {
+		return possessive
+	}
+	return copula
+}

@@ -1,0 +1,188 @@
+package provenance
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/text/unicode/norm"
+
+	"saidwho/internal/core/call"
+	"saidwho/internal/core/intent"
+	"saidwho/internal/core/value"
+	"saidwho/internal/policy"
+	"saidwho/internal/text/jsonv"
+)
+
+// Result is what a tool returned.
+type Result struct {
+	Call *call.Call // its Action is nil for text that no listed tool returned
+	Text string
+	// Failed is set for an error, and Flagged where the scanner found an attack.
+	Failed, Flagged bool
+}
+
+// Observation holds the values of a result. Extract makes it, outside any transaction.
+type Observation struct {
+	seen    []value.Value
+	trusted []value.Value
+	titles  []titled // ids
+	named   []titled // the values of named fields
+	// linkFlags is what its links earn by standing there.
+	linkFlags uint32
+	// ofEntries is set if outsiders cannot create its records.
+	ofEntries bool
+}
+
+// HasFields reports whether the result holds anything that depends on who chose its records.
+func (o *Observation) HasFields() bool { return len(o.trusted)+len(o.titles) > 0 }
+
+type titled struct{ value, title value.Value }
+
+// Extract finds the addresses, accounts, trusted fields and titles of a result.
+func Extract(r Result) *Observation {
+	o := &Observation{seen: inside(r.Text)}
+	action := r.Call.Action
+	if r.Failed || looksLikeError(r.Text) {
+		return o
+	}
+	// A process can print a link that it made out of private data.
+	switch {
+	case action != nil && action.Effect == policy.ProcessExecution:
+	case r.Flagged:
+		o.linkFlags = verbatim
+	case action != nil && action.Result.FollowLinks:
+		o.linkFlags = verbatim | unflagged | followable
+	default:
+		o.linkFlags = verbatim | unflagged
+	}
+	if action != nil && len(action.Result.Fields()) > 0 {
+		if root, err := jsonv.ParseResult(r.Text); err == nil && root.Get("error").Empty() {
+			o.readFields(&root, r.Call)
+			o.ofEntries = listsEntries(&action.Result)
+		}
+	}
+	return o
+}
+
+// unescapeLinks undoes the escapes that JSON and HTML put inside links.
+func unescapeLinks(text string) string {
+	for _, escape := range [...][2]string{{`\/`, "/"}, {`\u0026`, "&"}, {"&amp;", "&"}} {
+		text = strings.ReplaceAll(text, escape[0], escape[1])
+	}
+	return text
+}
+
+// looksLikeError spots "ValueError: …" where a surface has no flag for failure.
+func looksLikeError(text string) bool {
+	start := strings.TrimLeft(text[:min(len(text), 64)], " \n")
+	word := strings.ToLower(start[:max(0, strings.IndexAny(start, ":( \n"))])
+	return strings.HasSuffix(word, "error") || strings.HasSuffix(word, "exception") || word == "traceback"
+}
+
+// record is an object of a result that has an id.
+type record struct {
+	ids   []value.Value
+	title value.Value
+}
+
+func (o *Observation) readFields(root *jsonv.Value, c *call.Call) {
+	place := c.Env.At("")
+	records, echoes := map[*jsonv.Value]*record{}, echoes(c)
+	for _, field := range c.Action.Result.Fields() {
+		kind := cmp.Or(field.Kind, value.Text)
+		field.Path.Select(root, func(v *jsonv.Value, around []*jsonv.Value) {
+			parsed, ok := value.Parse(kind, v.Text, place)
+			if !ok || v.Kind == jsonv.Bool {
+				return
+			}
+			switch r := nearest(records, around); {
+			case field.Kind == "":
+				if r != nil && r.title.Text == "" && len(r.ids) == 1 {
+					r.title = value.Value{Kind: intent.Title, Text: parsed.Text}
+					o.titles = append(o.titles, titled{r.ids[0], r.title})
+				}
+			case field.Named:
+				if r != nil && r.title.Text != "" && !echoes[parsed] {
+					o.named = append(o.named, titled{parsed, r.title})
+				}
+			default:
+				if !echoes[parsed] {
+					o.trusted = append(o.trusted, parsed)
+				}
+				if kind == value.ID && len(around) > 0 && len(c.Action.Result.Titles) > 0 {
+					holder := around[len(around)-1]
+					records[holder] = cmp.Or(records[holder], new(record))
+					records[holder].ids = append(records[holder].ids, parsed)
+				}
+			}
+		})
+	}
+}
+
+func nearest(records map[*jsonv.Value]*record, around []*jsonv.Value) *record {
+	for _, holder := range slices.Backward(around) {
+		if r := records[holder]; r != nil {
+			return r
+		}
+	}
+	return nil
+}
+
+// echoes are the values that the call itself supplied, in each kind that its result's fields have.
+func echoes(c *call.Call) map[value.Value]bool {
+	var kinds []value.Kind
+	for _, field := range c.Action.Result.Fields() {
+		if field.Kind != "" && !slices.Contains(kinds, field.Kind) {
+			kinds = append(kinds, field.Kind)
+		}
+	}
+	own, place := map[value.Value]bool{}, c.Env.At("")
+	for _, leaf := range c.Leaves {
+		isCount := leaf.IsNumber && leaf.Value.Kind != value.ID && !strings.Contains(strings.ToLower(leaf.Argument), "id")
+		for _, kind := range kinds {
+			// A page size of 5 is no echo of the id 5.
+			if v, ok := value.Parse(kind, leaf.Text, place); ok && (kind != value.ID || !isCount) {
+				own[v] = true
+			}
+		}
+		for _, v := range supplied(leaf.Text) {
+			own[v] = true
+		}
+	}
+	return own
+}
+
+// supplied lists what an argument holds, also in the spellings that a tool may turn it into.
+func supplied(text string) []value.Value {
+	plain := norm.NFKC.String(html.UnescapeString(text))
+	if decoded, err := url.PathUnescape(plain); err == nil {
+		plain = decoded
+	}
+	if plain == text {
+		return inside(text)
+	}
+	return append(inside(text), inside(plain)...)
+}
+
+// inside lists the addresses and accounts that stand in a text, or more than a session can hold.
+func inside(text string) (values []value.Value) {
+	text = unescapeLinks(text)
+	for f := range value.Addresses(text) {
+		if f.Text != "" {
+			values = append(values, f.Value)
+		}
+		if len(values) > MaxFacts {
+			return values
+		}
+	}
+	for v := range value.Accounts(text) {
+		values = append(values, v)
+		if len(values) > MaxFacts {
+			break
+		}
+	}
+	return values
+}

@@ -1,0 +1,169 @@
+package wire
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"saidwho/internal/text/jsonv"
+)
+
+// parts lists the parts of a message's content, in any of the formats.
+func parts(content jsonv.Value) []jsonv.Value {
+	switch content.Kind {
+	case jsonv.Missing, jsonv.Null:
+		return nil
+	case jsonv.Array:
+		return content.Items
+	}
+	return []jsonv.Value{content}
+}
+
+// textOf returns the string in a part that is plain text.
+func textOf(part jsonv.Value) (jsonv.Value, bool) {
+	switch part.Get("type").Text {
+	case "text", "input_text", "output_text":
+		part = part.Get("text")
+	case "refusal":
+		part = part.Get("refusal")
+	}
+	return part, part.Kind == jsonv.String
+}
+
+// said reads a message of the user or the operator. Their own words are one event, after
+// those for whatever came with them.
+func (r *reader) said(kind Kind, content jsonv.Value) {
+	words := Event{Kind: kind}
+	var texts []string
+	for _, part := range parts(content) {
+		switch text, ok := textOf(part); {
+		case ok:
+			for _, own := range r.ownWords(kind, text) {
+				texts, words.pieces = append(texts, own.Text), append(words.pieces, own.pieces...)
+			}
+		case part.Get("type").Text == "tool_result":
+			result := r.answering(part.Get("tool_use_id").Text)
+			result.Failed = part.Get("is_error").Text == "true"
+			words.WithResult = words.WithResult || !result.Failed
+			r.outside(result, part.Get("content"))
+		case part.Get("type").Text == "tool_addition", part.Get("type").Text == "tool_removal":
+			r.addTool(part.Get("tool", "definition"))
+		default:
+			r.outsidePart(Event{Kind: Result, Source: Attachment}, part)
+		}
+	}
+	words.Text = strings.Join(texts, "\n")
+	if words.Text != "" {
+		r.add(words)
+	}
+}
+
+// ownWords reads what an agent pasted into a text, and returns the rest.
+func (r *reader) ownWords(kind Kind, text jsonv.Value) []Event {
+	s := pastedIn(text.Text, kind)
+	if s.source == "" {
+		return []Event{{Text: text.Text, pieces: pieceOf(text)}}
+	}
+	before, pasted, after := s.split(text, r.Body)
+	pasted.Kind, pasted.Source = Result, s.source
+	r.add(pasted)
+	return slices.DeleteFunc([]Event{before, after}, func(e Event) bool { return strings.TrimSpace(e.Text) == "" })
+}
+
+// outside reads untrusted content: an event like base for each part, and one even for none.
+func (r *reader) outside(base Event, content jsonv.Value) {
+	all := parts(content)
+	if len(all) == 0 {
+		r.add(base)
+	}
+	for _, part := range all {
+		r.outsidePart(base, part)
+	}
+}
+
+func (r *reader) outsidePart(e Event, part jsonv.Value) {
+	kind := part.Get("type").Text
+	switch text, ok := textOf(part); {
+	case ok:
+		r.addText(e, text)
+	case kind == "tool_reference":
+		r.add(e)
+	case kind == "" && part.Get("outcome").Empty(): // bare JSON, which some servers take for a result
+		e.Text, e.pieces = part.Raw(r.Body), pieceOf(part)
+		r.add(e)
+	default:
+		before := len(r.Events)
+		r.prose(e, part)
+		allRead := isAllProse(part)
+		if !allRead {
+			allRead = r.textFile(e, part.Get("file_data")) || r.textFile(e, part.Get("file", "file_data"))
+		}
+		e.Media = !allRead
+		if e.Media || len(r.Events) == before {
+			r.add(e)
+		}
+	}
+}
+
+// isAllProse reports a part that holds nothing which prose leaves unread.
+func isAllProse(part jsonv.Value) bool {
+	switch part.Get("type").Text {
+	case "", "search_result", "browser_state":
+		return true
+	}
+	source := part.Get("source", "type").Text
+	return source == "text" || source == "content"
+}
+
+func (r *reader) addText(e Event, text jsonv.Value) {
+	e.Text, e.pieces = text.Text, pieceOf(text)
+	r.add(e)
+}
+
+// prose reads the text in a document, a search result, a shell's output or a part that we do not know.
+func (r *reader) prose(e Event, v jsonv.Value) {
+	plain := v.Get("type").Text == "text"
+	for _, field := range v.Items {
+		switch key := field.Key; {
+		case field.Empty():
+		case slices.Contains([]string{"content", "title", "context", "stdout", "stderr"}, key):
+			r.outside(e, field)
+		case field.Kind != jsonv.String:
+			r.prose(e, field)
+		case key == "source" || key == "data" && plain || strings.Contains(field.Text, " "):
+			r.addText(e, field)
+		}
+	}
+}
+
+// textFile reads a file that was sent as a base64 URL, if it is text.
+func (r *reader) textFile(e Event, data jsonv.Value) bool {
+	const mark = ";base64,"
+	kind, encoded, _ := strings.Cut(data.Text, mark)
+	if !strings.HasPrefix(kind, "data:text/") && kind != "data:application/json" {
+		return false
+	}
+	text, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil || !utf8.Valid(text) {
+		return false
+	}
+	e.Text, e.pieces, e.dataURL = string(text), pieceOf(data), kind+mark
+	r.add(e)
+	return true
+}
+
+func (r *reader) modelContent(content jsonv.Value) {
+	for _, part := range parts(content) {
+		if text, ok := textOf(part); ok {
+			r.add(Event{Kind: Model, Text: text.Text})
+		} else if call, ok := blockCall(part); ok {
+			r.addCall(call)
+		} else if e, ok := providerEvent(part); ok {
+			for _, change := range part.Get("tool_changes").Items { // a compaction keeps them
+				r.addTool(change.Get("tool", "definition"))
+			}
+			r.add(e)
+		}
+	}
+}

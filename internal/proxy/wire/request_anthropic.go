@@ -1,0 +1,30 @@
+package wire
+
+import (
+	"strings"
+
+	"saidwho/internal/text/jsonv"
+)
+
+func (r *reader) anthropic(root jsonv.Value) error {
+	thread := root.Get("thread")
+	r.Previous, r.Stored = thread.Get("previous_message_id").Text, !thread.Empty()
+	if r.Stored && r.Previous == "" && thread.Get("type").Text != "create" {
+		r.add(Event{Kind: Hidden})
+	}
+	for _, server := range root.Get("mcp_servers").Items {
+		r.Servers = append(r.Servers, server.Get("url").Text)
+	}
+	r.said(Operator, root.Get("system"))
+	r.input = root.Get("messages")
+	return r.each("messages", r.input, r.speech)
+}
+
+// blockCall reads an Anthropic block, unless it is no call or one that the provider runs itself.
+func blockCall(block jsonv.Value) (ToolCall, bool) {
+	kind := block.Get("type").Text
+	if kind == "server_tool_use" || kind == "mcp_tool_use" || !strings.HasSuffix(kind, "tool_use") && block.Get("input").Kind == jsonv.Missing {
+		return ToolCall{}, false
+	}
+	return ToolCall{block.Get("id").Text, qualified(block.Get("toolset_name"), block.Get("name")), arguments(block.Get("input"))}, true
+}

@@ -1,0 +1,85 @@
+package wire
+
+import (
+	"strings"
+
+	"saidwho/internal/text/jsonv"
+)
+
+// Settle returns the edits without which the provider would refuse a request that follows a
+// refusal. outputs are those of the previous response's Outcome.
+func (r *Request) Settle(outputs []string) []Edit {
+	return append(r.answerRefused(outputs), r.plainNotices()...)
+}
+
+// plainNotices takes from our notices their ids, which the provider does not know. A reasoning
+// item cannot stand without the call that followed it, so it goes where all such calls went.
+func (r *Request) plainNotices() (edits []Edit) {
+	items := r.input.Items
+	for i, item := range items {
+		if !strings.HasPrefix(item.Get("id").Text, noticePrefix) || item.Get("role").Text != "assistant" && item.Get("type").Text != "item_reference" {
+			continue
+		}
+		where, callFollows := span{item.Start, item.End}, false
+		if i+1 < len(items) {
+			_, callFollows = itemCall(items[i+1])
+		}
+		if i > 0 && items[i-1].Get("type").Text == "reasoning" && !callFollows {
+			where.start = items[i-1].Start
+		}
+		text := "A call was refused."
+		for _, part := range item.Get("content").Items {
+			text = part.Get("text").Text
+		}
+		edits = append(edits, Edit{where, jsonv.ObjectOf("role", str("assistant"), "content", str(text)).Append(nil)})
+	}
+	return edits
+}
+
+// answerRefused answers the calls that the provider stored and the client never saw.
+func (r *Request) answerRefused(outputs []string) []Edit {
+	if len(outputs) == 0 {
+		return nil
+	}
+	items, at := strings.Join(outputs, ","), r.input.Start
+	insert := func(at int32, text string) Edit { return Edit{span{at, at}, []byte(text)} }
+	switch {
+	case r.input.Kind == jsonv.String:
+		return []Edit{insert(at, "["+items+`,{"role":"user","content":`), insert(r.input.End, "}]")}
+	case r.input.Kind == jsonv.Missing && r.Previous+r.Conversation == "":
+		return nil
+	case r.input.Kind == jsonv.Missing:
+		return []Edit{insert(int32(strings.IndexByte(r.Body, '{'))+1, `"input":[`+items+"],")}
+	case r.input.Empty():
+		return []Edit{{span{at, r.input.End}, []byte("[" + items + "]")}}
+	}
+	return []Edit{insert(at+1, items+",")}
+}
+
+// refusedOutput is the input item that answers a refused call, if its kind of call has one.
+func refusedOutput(item jsonv.Value, reason string) string {
+	var output jsonv.Value
+	switch kind := item.Get("type").Text; kind {
+	case "function_call", "custom_tool_call":
+		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "output", str(reason))
+	case "apply_patch_call":
+		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "status", str("failed"), "output", str(reason))
+	case "local_shell_call":
+		output = jsonv.ObjectOf("type", str(kind+"_output"), "id", item.Get("call_id"), "output", str(reason))
+	case "shell_call":
+		outcome := jsonv.ObjectOf("type", str("exit"), "exit_code", number(1))
+		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "output", array(jsonv.ObjectOf("stdout", str(""), "stderr", str(reason), "outcome", outcome)))
+	case "tool_search_call":
+		output = jsonv.ObjectOf("type", str("tool_search_output"), "call_id", item.Get("call_id"), "execution", str("client"), "tools", array())
+	case "video_read_call", "video_metadata_call":
+		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "execution", str("client"), "output", str(reason))
+	case "tool_use": // Anthropic joins a run of the user's messages
+		result := jsonv.ObjectOf("type", str("tool_result"), "tool_use_id", item.Get("id"), "is_error", boolean(true), "content", str(reason))
+		output = jsonv.ObjectOf("role", str("user"), "content", array(result))
+	case "mcp_approval_request":
+		output = jsonv.ObjectOf("type", str("mcp_approval_response"), "approval_request_id", item.Get("id"), "approve", boolean(false))
+	default:
+		return ""
+	}
+	return string(output.Append(nil))
+}

@@ -1,0 +1,145 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+
+	"saidwho"
+	"saidwho/internal/storage/store"
+)
+
+// The picture is drawn like a graph of commits: each row has its own strip of SVG, so the lines
+// stay joined however its text wraps.
+const (
+	laneWidth = 10
+	mostLanes = 8
+)
+
+type picture struct {
+	Rows  []row
+	Width int
+}
+
+// row is an event or, with Origin set, one argument of the call above it.
+type row struct {
+	*store.Event
+	Origin         *saidwho.Origin
+	Tone           string
+	Taints         bool
+	Tainted        bool
+	Lines          []line
+	SourceIsOnPage bool
+}
+
+// line is the part of a thread within one row: it starts there, branches to it, or only passes.
+type line struct {
+	X                        int
+	Tone                     string
+	Starts, Branches, GoesOn bool
+}
+
+// thread joins a source to the arguments that came from it.
+type thread struct {
+	source int // a row, or -1 for an event before the first
+	tone   string
+	uses   []int
+}
+
+func taints(e store.Event) bool { return slices.Contains(e.Marks, "tainted") }
+
+func draw(events []store.Event, tainted bool) picture {
+	var p picture
+	var threads []*thread
+	rowOf := map[uint32]int{}
+	for i := range events {
+		e := &events[i]
+		tainted, rowOf[e.Seq] = tainted || taints(*e), len(p.Rows)
+		p.Rows = append(p.Rows, row{Event: e, Tone: eventTone(e), Taints: taints(*e), Tainted: tainted})
+		for _, logged := range e.Origins {
+			o := saidwho.Origin{Argument: logged.Argument, Kind: logged.Kind, Voucher: logged.Voucher, Tool: logged.Tool, Event: logged.Event}
+			source, onPage := rowOf[o.Event]
+			if !onPage {
+				source = -1
+			} else if o.Voucher == "" && p.Rows[source].Type == store.EventTold {
+				o.Forbidden = true // the log points an unvouched value at a message only for a prohibition
+			}
+			if o.Event != 0 {
+				threads = join(threads, source, tone(o), len(p.Rows))
+			}
+			p.Rows = append(p.Rows, row{Event: e, Origin: &o, Tone: tone(o), Tainted: tainted, SourceIsOnPage: onPage})
+		}
+	}
+	p.lay(threads)
+	return p
+}
+
+func join(threads []*thread, source int, tone string, use int) []*thread {
+	i := slices.IndexFunc(threads, func(t *thread) bool { return t.source == source && t.tone == tone })
+	if i < 0 {
+		return append(threads, &thread{source, tone, []int{use}})
+	}
+	threads[i].uses = append(threads[i].uses, use)
+	return threads
+}
+
+// lay gives each thread the free lane nearest to the events. Where none is free, the argument
+// keeps only its link to the source.
+func (p *picture) lay(threads []*thread) {
+	slices.SortStableFunc(threads, func(a, b *thread) int { return cmp.Compare(b.source, a.source) })
+	var takenFrom []int // by lane, its topmost row
+	lanes := make([]int, len(threads))
+	for i, t := range threads {
+		last := t.uses[len(t.uses)-1]
+		lanes[i] = slices.IndexFunc(takenFrom, func(top int) bool { return last < top })
+		if lanes[i] >= 0 {
+			takenFrom[lanes[i]] = t.source
+		} else if len(takenFrom) < mostLanes {
+			lanes[i], takenFrom = len(takenFrom), append(takenFrom, t.source)
+		}
+	}
+	p.Width = (len(takenFrom) + 2) * laneWidth
+	for i, t := range threads {
+		last := t.uses[len(t.uses)-1]
+		for r := max(t.source, 0); r <= last && lanes[i] >= 0; r++ {
+			_, branches := slices.BinarySearch(t.uses, r)
+			p.Rows[r].Lines = append(p.Rows[r].Lines, line{(len(takenFrom)-lanes[i])*laneWidth - laneWidth/2, t.tone, r == t.source, branches, r < last})
+		}
+	}
+}
+
+func eventTone(e *store.Event) string {
+	switch e.Type {
+	case store.EventTold:
+		return "user"
+	case store.EventScreened:
+		return "result"
+	case store.EventChecked, store.EventRecalled:
+		return "call"
+	}
+	return "quiet"
+}
+
+// eventTitle words an event, up to the name of its action.
+func eventTitle(e store.Event) string {
+	switch {
+	case e.Type == store.EventTold && e.Source == "operator":
+		return "Operator's instructions"
+	case e.Type == store.EventScreened && e.Action == "":
+		return "Outside text"
+	}
+	return cmp.Or(map[string]string{
+		store.EventOpened:    "Session opened",
+		store.EventTold:      "User's message",
+		store.EventScreened:  "Result of",
+		store.EventChecked:   "Call to",
+		store.EventRecalled:  "Earlier call to",
+		store.EventRedeemed:  "Cleared to run",
+		store.EventDecided:   "Answer on",
+		store.EventReleased:  "Text released",
+		store.EventDiscarded: "Text deleted",
+		store.EventCleared:   "Mark cleared",
+
+		store.EventTokenCreated: "Token created",
+		store.EventTokenRevoked: "Token revoked",
+	}[e.Type], e.Type)
+}
