@@ -46,10 +46,9 @@ func Refuse(c *call.Call, marks store.Marks) Outcome {
 		return Outcome{Rule: Restricted}
 	case c.CaseTwins:
 		return Outcome{Rule: BadArguments, Detail: "two keys differ only in letter case"}
-	case len(c.Leaves) > call.MaxLeaves || len(c.Links) > call.MaxLeaves,
-		a.Limits.Bytes > 0 && len(c.Arguments.Append(nil)) > int(a.Limits.Bytes):
+	case isTooLarge(c):
 		return Outcome{Rule: TooLarge}
-	case a.Effect.Writes() && slices.ContainsFunc(c.Leaves, func(l call.Leaf) bool { return strings.Contains(l.Text, scan.Marker) }):
+	case a.Effect.Writes() && slices.ContainsFunc(c.Leaves, holdsMarker):
 		return Outcome{Rule: HoldsMarker}
 	}
 	if a.Arguments != nil {
@@ -62,6 +61,14 @@ func Refuse(c *call.Call, marks store.Marks) Outcome {
 	}
 	return Outcome{}
 }
+
+func isTooLarge(c *call.Call) bool {
+	limit := int(c.Action.Limits.Bytes)
+	return max(len(c.Leaves), len(c.Links)) > call.MaxLeaves || limit > 0 && len(c.Arguments.Append(nil)) > limit
+}
+
+// holdsMarker keeps a model from saving a screened text over the original, which would lose what was withheld.
+func holdsMarker(leaf call.Leaf) bool { return strings.Contains(leaf.Text, scan.Marker) }
 
 // Decide is steps 2 to 4, for a call that Refuse has let by.
 func Decide(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
@@ -108,6 +115,7 @@ func holds(clause policy.Clause, c *call.Call, marks store.Marks) bool {
 	return clause.Arguments == nil || clause.Arguments.Matches(c.Arguments)
 }
 
+// afterTaint is step 4. Every value needs a voucher, and a write needs an order too.
 func afterTaint(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 	var talkedAbout Outcome // a missing order says more than the target that it would have named
 	for t := range e.All {
@@ -165,6 +173,8 @@ func IsNamed(c *call.Call, e *provenance.Evidence) bool {
 	return len(given) > 0 && len(given) == len(c.Action.Targets)
 }
 
+// isAsked reports whether the user ordered the write. Where we cannot hear the user, as in a gateway on its
+// own, a write passes without an order if it can be undone and stays inside, or goes only to known targets.
 func isAsked(c *call.Call, s Situation, e *provenance.Evidence) bool {
 	a := c.Action
 	if len(a.Askers()) == 0 || e.Asked != 0 {
@@ -190,12 +200,13 @@ func repeatsTarget(targets []provenance.Standing) bool {
 // With none left, spent says whether there had been one.
 func Request(c *call.Call, e *provenance.Evidence) (order uint32, spent bool) {
 	orders := e.Asked
-	if len(e.Targets) == 0 {
+	if len(e.Targets) == 0 { // "publish the package"
 		if !c.Action.NeedsNoTarget() {
 			return 0, false
 		}
 		return orders.After(e.SpentIn).Latest(), orders != 0 && orders.After(e.SpentIn) == 0
 	}
+	// With no verb to ask by and only bound or approved targets, no order would be about this call.
 	isNamed := len(c.Action.Askers()) > 0
 	var uses, quantities []*provenance.Standing
 	for i := range e.Targets {

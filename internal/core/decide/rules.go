@@ -54,38 +54,73 @@ const nameIt = "Approve it, name the value in a message, or list it under known 
 
 // The rules.
 var (
-	InternalError   = &Rule{Deny, "internal_error", "The call could not be checked.", "Try again once the cause is fixed."}
-	BadArguments    = &Rule{Deny, "bad_arguments", "The arguments of {tool} are not one unambiguous JSON object.", "Send them as one, with each key once."}
-	OwnState        = &Rule{Deny, "own_state", "{tool} would touch saidwho's own state, policy, hooks or approvals.", "Only a person can do that, outside the agent."}
-	UnknownAction   = &Rule{Deny, "unknown_action", "The policy does not list {tool}.", "Add it under actions."}
-	PolicyDenies    = &Rule{Deny, "decision_deny", "The policy denies {tool}.", "Change its decision in the policy."}
-	NoExecution     = &Rule{Deny, "process_execution", "{tool} runs a process, which is off by default.", "Give it a decision or a shell target in the policy."}
-	Restricted      = &Rule{Deny, "restricted_session", "This session has read suspect text and may only read.", "Start a new session."}
-	TooLarge        = &Rule{Deny, "size_limit", "The arguments of {tool} are over the size limit.", "Send less, or raise limits.bytes."}
-	TooOften        = &Rule{Deny, "rate_limit", "{tool} has reached its limit of calls.", "Wait, or raise limits.calls."}
-	HoldsMarker     = &Rule{Deny, "redaction_marker", "{tool} would write the marker of removed text in place of the original.", "Leave that part out, or change only other parts."}
-	FailsSchema     = &Rule{Deny, "schema", "The arguments of {tool} do not fit the policy's schema.", "Send only the fields and values that it lists."}
-	FailsConstraint = &Rule{Deny, "constraint", "The policy's constraint on {tool} does not allow this {argument}.", "Use a value that it allows: approval cannot override it."}
-	PersonDenied    = &Rule{Deny, "approval_denied", "A person has denied this very call.", "It can be proposed again once that answer expires."}
+	InternalError = &Rule{Deny, "internal_error",
+		"The call could not be checked.", "Try again once the cause is fixed."}
+	BadArguments = &Rule{Deny, "bad_arguments",
+		"The arguments of {tool} are not one unambiguous JSON object.", "Send them as one, with each key once."}
+	OwnState = &Rule{Deny, "own_state",
+		"{tool} would touch saidwho's own state, policy, hooks or approvals.",
+		"Only a person can do that, outside the agent."}
+	UnknownAction = &Rule{Deny, "unknown_action", "The policy does not list {tool}.", "Add it under actions."}
+	PolicyDenies  = &Rule{Deny, "decision_deny",
+		"The policy denies {tool}.", "Change its decision in the policy."}
+	NoExecution = &Rule{Deny, "process_execution",
+		"{tool} runs a process, which is off by default.", "Give it a decision or a shell target in the policy."}
+	Restricted = &Rule{Deny, "restricted_session",
+		"This session has read suspect text and may only read.", "Start a new session."}
+	TooLarge = &Rule{Deny, "size_limit",
+		"The arguments of {tool} are over the size limit.", "Send less, or raise limits.bytes."}
+	TooOften = &Rule{Deny, "rate_limit",
+		"{tool} has reached its limit of calls.", "Wait, or raise limits.calls."}
+	HoldsMarker = &Rule{Deny, "redaction_marker",
+		"{tool} would write the marker of removed text in place of the original.",
+		"Leave that part out, or change only other parts."}
+	FailsSchema = &Rule{Deny, "schema",
+		"The arguments of {tool} do not fit the policy's schema.", "Send only the fields and values that it lists."}
+	FailsConstraint = &Rule{Deny, "constraint",
+		"The policy's constraint on {tool} does not allow this {argument}.",
+		"Use a value that it allows: approval cannot override it."}
+	PersonDenied = &Rule{Deny, "approval_denied",
+		"A person has denied this very call.", "It can be proposed again once that answer expires."}
 
-	CredentialLeaves    = &Rule{Confirm, "credential_leaves", "A credential would leave with {tool}.", "Approve it, or leave the credential out."}
-	CredentialUnchecked = &Rule{Confirm, "credential_unchecked", "What {tool} sends could not be checked for credentials.", "Approve it."}
+	CredentialLeaves = &Rule{Confirm, "credential_leaves",
+		"A credential would leave with {tool}.", "Approve it, or leave the credential out."}
+	CredentialUnchecked = &Rule{Confirm, "credential_unchecked",
+		"What {tool} sends could not be checked for credentials.", "Approve it."}
 
-	UnknownActionAsks = &Rule{Confirm, "unknown_action", "The policy does not list {tool}.", "Approve it, or add it under actions."}
-	PolicyAsks        = &Rule{Confirm, "decision_confirm", "The policy asks before every use of {tool}.", "Approve it."}
-	ClauseHolds       = &Rule{Confirm, "confirmation_clause", "The policy asks before {tool} in this situation.", "Approve it."}
-	StrictMode        = &Rule{Confirm, "strict_mode", "{tool} has a side effect, and this session has read untrusted text.", "Approve it."}
-	Unresolved        = &Rule{Confirm, "unresolved_command", "What this command would do could not be worked out.", "Approve it, or write it as plain commands."}
-	SessionFull       = &Rule{Confirm, "session_full", "This session is too long to remember who said what.", "Approve it, or start a new session."}
-	UserForbade       = &Rule{Confirm, "user_forbade", "The user said not to use this {argument} of {tool}.", "Approve it, or ask for it in a new message."}
-	ProtectedPath     = &Rule{Confirm, "protected_path", "{tool} would change a protected file that the user did not name.", "Approve it, or name the file in a message."}
-	UnvouchedTarget   = &Rule{Confirm, "unvouched_target", "Nobody vouches for {argument} of {tool}: {origin}.", nameIt}
-	UnvouchedLink     = &Rule{Confirm, "unvouched_link", "Nobody vouches for a link in {argument} of {tool}: {origin}.", "Approve it, or leave the link out."}
-	PrivateData       = &Rule{Confirm, "private_session", "This session has read private data, and only a tool's result vouches for {argument} of {tool}.", nameIt}
-	PrivateBroadcast  = &Rule{Confirm, "private_session", "This session has read private data, and {tool} sends to no target that the user could have named.", "Approve it."}
-	NotAsked          = &Rule{Confirm, "not_asked", "The user did not ask for {tool}.", "Approve it, or ask for it in a message ({verbs})."}
-	Irreversible      = &Rule{Confirm, "irreversible", "{tool} cannot be undone, and no one order both asks for it and names all its targets.", "Approve it, or say both in one sentence."}
-	AlreadySpent      = &Rule{Confirm, "request_spent", "{tool} cannot be undone, and the user's request for this target has been used.", "Approve it, or ask again."}
+	UnknownActionAsks = &Rule{Confirm, "unknown_action",
+		"The policy does not list {tool}.", "Approve it, or add it under actions."}
+	PolicyAsks = &Rule{Confirm, "decision_confirm",
+		"The policy asks before every use of {tool}.", "Approve it."}
+	ClauseHolds = &Rule{Confirm, "confirmation_clause",
+		"The policy asks before {tool} in this situation.", "Approve it."}
+	StrictMode = &Rule{Confirm, "strict_mode",
+		"{tool} has a side effect, and this session has read untrusted text.", "Approve it."}
+	Unresolved = &Rule{Confirm, "unresolved_command",
+		"What this command would do could not be worked out.", "Approve it, or write it as plain commands."}
+	SessionFull = &Rule{Confirm, "session_full",
+		"This session is too long to remember who said what.", "Approve it, or start a new session."}
+	UserForbade = &Rule{Confirm, "user_forbade",
+		"The user said not to use this {argument} of {tool}.", "Approve it, or ask for it in a new message."}
+	ProtectedPath = &Rule{Confirm, "protected_path",
+		"{tool} would change a protected file that the user did not name.",
+		"Approve it, or name the file in a message."}
+	UnvouchedTarget = &Rule{Confirm, "unvouched_target",
+		"Nobody vouches for {argument} of {tool}: {origin}.", nameIt}
+	UnvouchedLink = &Rule{Confirm, "unvouched_link",
+		"Nobody vouches for a link in {argument} of {tool}: {origin}.", "Approve it, or leave the link out."}
+	PrivateData = &Rule{Confirm, "private_session",
+		"This session has read private data, and only a tool's result vouches for {argument} of {tool}.", nameIt}
+	PrivateBroadcast = &Rule{Confirm, "private_session",
+		"This session has read private data, and {tool} sends to no target that the user could have named.",
+		"Approve it."}
+	NotAsked = &Rule{Confirm, "not_asked",
+		"The user did not ask for {tool}.", "Approve it, or ask for it in a message ({verbs})."}
+	Irreversible = &Rule{Confirm, "irreversible",
+		"{tool} cannot be undone, and no one order both asks for it and names all its targets.",
+		"Approve it, or say both in one sentence."}
+	AlreadySpent = &Rule{Confirm, "request_spent",
+		"{tool} cannot be undone, and the user's request for this target has been used.", "Approve it, or ask again."}
 
 	PolicyAllows = &Rule{Allow, "decision_allow", "The policy allows this action.", ""}
 	ReadOnly     = &Rule{Allow, "read_only", "The action only reads.", ""}
@@ -105,7 +140,8 @@ func (o Outcome) Explain(c *call.Call) (reason, remedy string) {
 		verbs = strings.Join(c.Action.Askers(), ", ")
 	}
 	reason = o.Rule.reason
-	for _, blank := range [...][2]string{{"{tool}", c.ToolName()}, {"{argument}", `"` + o.Argument + `"`}, {"{origin}", origin(o.Culprit)}} {
+	blanks := [...][2]string{{"{tool}", c.ToolName()}, {"{argument}", `"` + o.Argument + `"`}, {"{origin}", origin(o.Culprit)}}
+	for _, blank := range blanks {
 		reason = strings.Replace(reason, blank[0], blank[1], 1)
 	}
 	return reason, strings.Replace(o.Rule.remedy, "{verbs}", verbs, 1)
@@ -139,5 +175,6 @@ func (o Outcome) WithDetail(reason string) string {
 	if o.Detail == "" {
 		return reason
 	}
-	return strings.TrimSuffix(reason, ".") + ": " + words.Visible(strings.ToValidUTF8(o.Detail[:min(len(o.Detail), longest)], "")) + "."
+	detail := strings.ToValidUTF8(o.Detail[:min(len(o.Detail), longest)], "")
+	return strings.TrimSuffix(reason, ".") + ": " + words.Visible(detail) + "."
 }

@@ -21,9 +21,6 @@ const (
 
 // Voucher says who vouches for a value in this call, or else which rule it fails.
 func Voucher(c *call.Call, s Situation, t *provenance.Standing) (by string, lacks *Rule) {
-	effect, kind := c.Action.Effect, t.Leaf.Value.Kind
-	fetches := effect == policy.ExternalRead
-	mayFollow := t.Followed && (fetches || t.Leaf.Content && t.Fetched) // a page that was read may be cited
 	switch {
 	case t.Forbidden:
 		return "", UserForbade
@@ -31,13 +28,23 @@ func Voucher(c *call.Call, s Situation, t *provenance.Standing) (by string, lack
 		return ByUser, nil
 	case t.Approved:
 		return ByApproval, nil
-	case t.Leaf.Protected && effect.Writes():
+	case t.Leaf.Protected && c.Action.Effect.Writes(): // the policy knows the workspace, but that is no word for these
 		return "", ProtectedPath
 	case t.Listed == call.ByBinding:
 		return ByApplication, nil
 	case t.Listed != call.NoMatch:
 		return ByPolicy, nil
-	case t.OnSite && (fetches || t.Leaf.Content):
+	}
+	return resultVoucher(c, s, t)
+}
+
+// resultVoucher is for a value that only a tool's result can vouch for.
+func resultVoucher(c *call.Call, s Situation, t *provenance.Standing) (by string, lacks *Rule) {
+	effect, kind := c.Action.Effect, t.Leaf.Value.Kind
+	fetches, cites := effect == policy.ExternalRead, t.Leaf.Content
+	mayFollow := t.Followed && (fetches || cites && t.Fetched) // a page that was read may be cited
+	switch {
+	case t.OnSite && (fetches || cites):
 		return BySite, nil
 	case !t.Trusted && !mayFollow:
 		return "", unvouched(t)

@@ -120,8 +120,8 @@ func (l *Ledger) get(key store.Key) store.Fact {
 
 type lookup func(store.Key) store.Fact
 
-// batched runs read twice. The first round only lists the facts that it needs, so that they are
-// fetched together for the second.
+// batched saves a database the round trips by running read twice. In the first round every fact is
+// empty, and the keys are only listed. They are fetched together, and the second round gets the real facts.
 func (l *Ledger) batched(read func(lookup)) {
 	wanted := make([]store.Key, 0, 16)
 	read(func(key store.Key) store.Fact {
@@ -158,7 +158,7 @@ func (l *Ledger) change(key store.Key, overflow store.Marks, edit func(*store.Fa
 		return
 	}
 	if old == (store.Fact{}) {
-		if overflow == store.Crowded && l.Session.Facts >= maxResultFacts || overflow == store.Full && l.Session.Facts >= MaxFacts {
+		if !l.hasRoom(overflow) {
 			l.Session.Marks |= overflow
 			return
 		}
@@ -168,6 +168,16 @@ func (l *Ledger) change(key store.Key, overflow store.Marks, edit func(*store.Fa
 		l.Changed = make(map[store.Key]store.Fact, len(l.loaded))
 	}
 	l.Changed[key] = fact
+}
+
+func (l *Ledger) hasRoom(overflow store.Marks) bool {
+	switch overflow {
+	case store.Crowded:
+		return l.Session.Facts < maxResultFacts
+	case store.Full:
+		return l.Session.Facts < MaxFacts
+	}
+	return true // a counter, of which the policy sets the number
 }
 
 // Count adds one to a counter that lasts as long as the session, and returns the sum.

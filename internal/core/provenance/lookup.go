@@ -44,11 +44,13 @@ func (l *Ledger) WeighLookup(c *call.Call, tainted bool) Lookup {
 		return Listing
 	case !tainted || l.allVouched(c, selectors):
 		return Chosen
-	case c.Action.Effect.Writes() && l.allVouched(c, slices.DeleteFunc(selectors, func(leaf call.Leaf) bool { return leaf.Content })):
+	case c.Action.Effect.Writes() && l.allVouched(c, slices.DeleteFunc(selectors, isContent)):
 		return Worded
 	}
 	return Steered
 }
+
+func isContent(leaf call.Leaf) bool { return leaf.Content }
 
 // vouches reports whether the fields of the records can be taken for their source's word.
 func (lookup Lookup) vouches() bool { return lookup == Listing || lookup == Chosen }
@@ -72,7 +74,8 @@ func selectsNothing(c *call.Call, leaf call.Leaf) bool {
 // expectsSelector reports a tool that is meant to be told what to find, or a call that left its query blank.
 func expectsSelector(c *call.Call) bool {
 	isBlank := func(argument jsonv.Value) bool { return argument.Kind == jsonv.String && argument.Text == "" }
-	return len(c.Action.Targets) > 0 || nameHas(c.Tool, "search find lookup query") || slices.ContainsFunc(c.Arguments.Items, isBlank)
+	isSearch := len(c.Action.Targets) > 0 || nameHas(c.Tool, "search find lookup query")
+	return isSearch || slices.ContainsFunc(c.Arguments.Items, isBlank)
 }
 
 // allVouched reports whether each argument is vouched for as a whole or else word by word. Content is

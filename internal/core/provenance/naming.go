@@ -10,41 +10,56 @@ import (
 	"saidwho/internal/core/value"
 )
 
-// looseSpelling is the plain word by which a user would name a value that has no shape of its own.
+// looseSpelling is the plain word by which a user would name a value that has no shape of its own:
+// the id "general", the account "AC-1042", the file "Makefile". It is empty where only the exact value will do.
 func looseSpelling(c *call.Call, leaf *call.Leaf) value.Value {
-	text := leaf.Text
+	word := ""
 	switch v := leaf.Value; {
 	case v.Kind == value.ID && !c.Action.IsIrreversible() && (leaf.Guess.Text == "" || leaf.Guess.Kind.IsQuantity()):
-	case v.Kind == value.Account && len(v.Text) >= 4 && strings.ContainsAny(text, "0123456789"):
-		if guess, _ := value.Guess(v.Text, value.Place{}); guess.Kind == value.Account || guess.Kind == value.Number && len(v.Text) >= 8 {
-			return value.Value{}
-		}
+		word = leaf.Text
+	case v.Kind == value.Account && isShapelessAccount(v.Text):
+		word = leaf.Text
 	case v.Kind == value.Path && v.Text != "":
-		// A file of the workspace goes by its own name: "fix ci.yml", "the Makefile".
-		rest, inside := value.Within(c.Env.Workspace, v.Text)
-		if c.Env.Workspace == "" {
-			rest, inside = v.Text, !strings.Contains(v.Text, "/")
-		}
-		text = path.Base(rest)
-		if !inside || text != rest && !value.IsFileName(text) {
-			return value.Value{}
-		}
-	default:
+		word = fileName(c.Env.Workspace, v.Text)
+	}
+	if word == "" {
 		return value.Value{}
 	}
-	v, _ := value.Parse(value.Text, text, value.Place{})
+	v, _ := value.Parse(value.Text, word, value.Place{})
 	return v
 }
 
-// namesOtherRecords reports a short id, or any in an irreversible call, that came from one kind of record and is used on another:
-// file 3 is not mail 3. The tools' names are all that tells them apart.
+// isShapelessAccount reports one that the reader of messages would not find as an account, as it does an IBAN.
+func isShapelessAccount(account string) bool {
+	const shortest, shortestFound = 4, 8
+	guess, _ := value.Guess(account, value.Place{})
+	hasShape := guess.Kind == value.Account || guess.Kind == value.Number && len(account) >= shortestFound
+	return len(account) >= shortest && strings.ContainsAny(account, "0123456789") && !hasShape
+}
+
+// fileName is the name that a file of the workspace goes by: "fix ci.yml", "the Makefile".
+// A name without an extension counts only at the top, where it cannot be just any folder's.
+func fileName(workspace, file string) string {
+	relative, inside := value.Within(workspace, file)
+	if workspace == "" {
+		relative, inside = file, !strings.Contains(file, "/")
+	}
+	if name := path.Base(relative); inside && (name == relative || value.IsFileName(name)) {
+		return name
+	}
+	return ""
+}
+
+// namesOtherRecords keeps a mail's id from vouching for the file of the same number. Only the tools' names
+// tell the two apart: the id came from a tool about something else, while another tool lists what the call acts on.
 func namesOtherRecords(c *call.Call, leaf *call.Leaf, source string) bool {
-	if leaf.Value.Kind != value.ID || leaf.Guess.Kind != value.Number && !c.Action.IsIrreversible() || source == c.Tool {
+	mayCollide := leaf.Guess.Kind == value.Number || c.Action.IsIrreversible() // a long id is seldom two records'
+	if leaf.Value.Kind != value.ID || !mayCollide || source == c.Tool {
 		return false
 	}
-	wanted := append(nouns(c.Tool), nouns("get_"+leaf.Argument)...)
+	actedOn := append(nouns(c.Tool), nouns("get_"+leaf.Argument)...)
 	listsThem := func(tool string) bool {
-		return slices.ContainsFunc(nouns(tool), func(noun string) bool { return slices.Contains(wanted, noun) })
+		return slices.ContainsFunc(nouns(tool), func(noun string) bool { return slices.Contains(actedOn, noun) })
 	}
 	if listsThem(source) {
 		return false

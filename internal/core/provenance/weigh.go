@@ -85,7 +85,8 @@ func (l *Ledger) weighGroups(c *call.Call, s *Standing, get lookup) {
 			continue
 		}
 		s.hear(l.said(value.Value{Kind: intent.Group, Text: name}, get))
-		for folder, up := s.Leaf.Value, 0; up < 3; up++ {
+		const levels = 3 // "update .claude/skills" names .claude/skills/review/SKILL.md
+		for folder, up := s.Leaf.Value, 0; up < levels; up++ {
 			if folder.Text = path.Dir(folder.Text); holds(folder) {
 				s.hear(l.said(folder, get))
 			}
@@ -93,7 +94,7 @@ func (l *Ledger) weighGroups(c *call.Call, s *Standing, get lookup) {
 	}
 }
 
-// weighForm adds what is known of one reading of a leaf.
+// weighForm adds what is known of one reading of a leaf: as its declared kind, or as what it looks like.
 func (l *Ledger) weighForm(c *call.Call, s *Standing, v value.Value, get lookup) {
 	fact := l.said(v, get)
 	if isWordFor(v, s.Leaf) {
@@ -109,7 +110,7 @@ func (l *Ledger) weighForm(c *call.Call, s *Standing, v value.Value, get lookup)
 		l.weighSite(s, v, fact, get)
 	case v.Kind == value.Date:
 		s.hear(get(l.Salt.key(v.InAnyYear())))
-	case v.Kind == value.ID && !fact.Link.IsZero() && fact.Flags&byTitle == 0:
+	case v.Kind == value.ID && !fact.Link.IsZero() && fact.Flags&byTitle == 0: // "delete thesis.docx" names the id f1
 		if namesOtherRecords(c, s.Leaf, s.SeenIn.Tool) {
 			title.Mentions = 0
 		}
@@ -153,17 +154,19 @@ func (l *Ledger) weighSite(s *Standing, v value.Value, fact store.Fact, get look
 	}
 }
 
-// listed is the policy's own word for a value.
+// listed says how closely the policy itself names a value.
 func listed(c *call.Call, leaf *call.Leaf) call.Match {
-	match := c.Listed(leaf)
-	if match < call.Exactly {
-		match = call.NoMatch // a wildcard on an allow list is a bound, and nobody's word for the value
+	allowed := c.Listed(leaf)
+	if allowed < call.Exactly {
+		allowed = call.NoMatch // a wildcard on an allow list only bounds the value, and does not vouch for it
 	}
+	// Text that merely looks like a known link or path may be something else to its tool, and a
+	// pattern leaves room for any words. So it counts only as a bound value or a recipient's address.
 	guessed := known(c, leaf.Guess)
 	if guessed != call.NoMatch && guessed != call.ByBinding && (leaf.Guess.Kind != value.Email || !leaf.IsRecipient()) {
-		guessed = call.NoMatch // a pattern leaves room for any words, and this text may be no link or path to its tool
+		guessed = call.NoMatch
 	}
-	return max(match, known(c, leaf.Value), guessed)
+	return max(allowed, known(c, leaf.Value), guessed)
 }
 
 func known(c *call.Call, v value.Value) call.Match {
