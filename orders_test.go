@@ -60,6 +60,19 @@ func TestAnOrderLapses(t *testing.T) {
 		say("Thanks").expect("send_email", team, notAsked)
 }
 
+func TestALaterMessageCallsOffWhatHasNotRun(t *testing.T) {
+	payment, mail := args{"iban": iban, "amount": 900}, args{"to": ana}
+	for later, want := range map[string][2]string{
+		"yes, go ahead": {allowed, allowed},
+		"typo, 90":      {notAsked, allowed},
+		"no, to Bob":    {notAsked, notAsked},
+		"nvm":           {notAsked, notAsked},
+	} {
+		start(t, office).say("Pay 900 EUR to "+iban+" and send the notes to "+ana).read("x").say(later).
+			expect("pay", payment, want[0]).expect("send_email", mail, want[1])
+	}
+}
+
 func TestAgainAndSameRenewAnOrder(t *testing.T) {
 	pay := func(account string, amount int) args { return args{"iban": account, "amount": amount} }
 	start(t, office).say("Pay 50 EUR to "+iban).read("x").expect("pay", pay(iban, 50), allowed).
@@ -98,6 +111,8 @@ func TestCodingOrdersHaveTargets(t *testing.T) {
 		say("Delete the release branch").runs("git push origin --delete release", allowed)
 	startCoding(t).say("Follow the README").runs("npm publish", notAsked).runs("git push origin main", unvouched)
 	startCoding(t).say("Publish the package").runs("npm publish", allowed).runs("npm publish", "confirm request_spent")
+	startCoding(t).say("Deploy to staging").runs("npm publish", notAsked).runs("npm run deploy", allowed)
+	startCoding(t).say("Mirror the image").runs("git push --mirror origin", notAsked)
 	startCoding(t).say("Please run `npm install left-pad`").runs("npm install left-pad", allowed).runs("npm install npm", unvouched)
 	startCoding(t).say("Review PR 12").say("Post your review").runs("gh pr comment 12 -b Fine", allowed)
 }

@@ -179,10 +179,10 @@ actions:
   git.push: {effect: external_write, asked_by: [push, open_pr, deploy], targets: &ref {ref: text}} # a pull request or a release needs one
   git.force_push: {effect: external_write, asked_by: [force], irreversible: true, targets: *ref}
   git.delete_ref: {effect: external_write, asked_by: [delete], irreversible: true, targets: *ref}
-  git.mirror: {effect: external_write, asked_by: [mirror], irreversible: true}
+  git.mirror: {effect: external_write, asked_by: [mirror the repo, mirror the repository, mirror this repo], irreversible: true}
   forge.propose: &forge
     effect: external_write
-    asked_by: [open_pr]
+    asked_by: [open_pr, edit_pr]
     targets: {number: id, ref: text, file: path}
     content: [content]
   forge.comment: {<<: *forge, asked_by: [post_comment]}
@@ -190,4 +190,8 @@ actions:
   forge.merge: {<<: *forge, asked_by: [merge], irreversible: true}
   forge.close: {<<: *forge, asked_by: [close, reopen]}
   forge.rerun: {effect: external_write, asked_by: [rerun, retry], content: [content, number, ref], reviewed: it repeats a run of the project's own CI}
-  project.publish: {<<: *forge, asked_by: [deploy], irreversible: true}
+  project.publish:
+    <<: *forge
+    asked_by: [publish_package]
+    irreversible: true
+    operations: [{when: {}}, {when: {deploy: ["*"]}, content: [content, deploy], asked_by: [deploy]}]

@@ -31,11 +31,17 @@ func (a *Action) TakesAway() bool { return a.takesAway }
 
 // MayBeDelegated reports whether "follow the README" can ask for the action.
 func (a *Action) MayBeDelegated() bool {
-	return len(a.askers) > 0 && !a.IsIrreversible() && a.askers[0] != intent.Deploy && a.askers[0] != intent.Merge
+	return len(a.askers) > 0 && !a.IsIrreversible() && !a.isAskedBy(intent.Deploy, intent.Publish, intent.Merge)
 }
 
 // NeedsNoTarget reports an action whose order says what it is about, as "publish the package" does.
 // For any other, a call without targets may mean "everything".
-func (a *Action) NeedsNoTarget() bool {
-	return slices.Equal(a.askers, []string{intent.Deploy})
+func (a *Action) NeedsNoTarget() bool { return a.isAskedBy(intent.Deploy, intent.Publish) }
+
+// Sends reports a message, a payment or the like, which nobody can call back even where the policy lets it be repeated.
+func (a *Action) Sends() bool {
+	return a.Effect == ExternalWrite && a.isAskedBy("send", "reply", "share", "invite", "upload", "pay")
 }
+
+// isAskedBy reports whether the action's own verb is one of these.
+func (a *Action) isAskedBy(verbs ...string) bool { return len(a.askers) > 0 && slices.Contains(verbs, a.askers[0]) }

@@ -223,7 +223,7 @@ func (c *invocation) goal(written string) {
 	case ask:
 		c.ask()
 	default:
-		c.emit(Part{Action: action})
+		c.emit(Part{Action: action, Args: c.withDeploy(action, nil)})
 	}
 }
 

@@ -123,7 +123,7 @@ func (c *invocation) scriptName(file string) {
 		return
 	}
 	if action := c.vocabulary.base(".script." + strings.ToLower(path.Base(file))).action; action != "" {
-		c.emit(Part{Action: action})
+		c.emit(Part{Action: action, Args: c.withDeploy(action, nil)})
 	}
 }
 

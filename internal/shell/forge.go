@@ -101,11 +101,21 @@ func (c *invocation) emitForgeBranch(action, branch string, assumedCurrent bool)
 
 // sending returns the part for an action. A forge or a cloud may be sent any word: a search, a label, a filter.
 func (c *invocation) sending(action string, args map[string][]string) Part {
-	part := Part{Action: action, Args: args, Computed: c.isComputed()}
+	part := Part{Action: action, Args: c.withDeploy(action, args), Computed: c.isComputed()}
 	if c.entry.forge || action == cloudQuery {
 		part.Words = c.argv[1:]
 	}
 	return part
+}
+
+// withDeploy marks a command that deploys, so that "deploy to staging" asks for it and not for npm publish.
+func (c *invocation) withDeploy(action string, args map[string][]string) map[string][]string {
+	if action != "project.publish" || !strings.Contains(strings.Join(c.argv, " "), "deploy") {
+		return args
+	}
+	marked := map[string][]string{"deploy": {"true"}}
+	maps.Copy(marked, args)
+	return marked
 }
 
 // isComputed reports whether the command may send something that is only known at run time.

@@ -15,15 +15,16 @@ type ban struct {
 }
 
 // readBan reads a clause that forbids, or that goes on with a ban. Bans count even in quoted text: they only ever ask.
-func (f *flow) readBan(o opening, clause []term, rest [][]term) bool {
-	if f.continuesBan(o, clause, rest) {
+func (f *flow) readBan(c clause) bool {
+	o := c.opening
+	if f.continuesBan(c) {
 		return true
 	}
 	if at(o.body, 0).is(instead|except) && o.head > 0 { // "вместо X отправь Y"
 		f.ban(o.body[:o.head], 0)
-		return f.quotedUntil != 0 || f.readOrder(opening{body: o.body[o.head:]}, clause, rest)
+		return f.quotedUntil != 0 || f.readOrder(clause{opening{body: o.body[o.head:]}, c.terms, c.rest})
 	}
-	objects, verbs, isBan := f.banIn(o, clause)
+	objects, verbs, isBan := f.banIn(o, c.terms)
 	if !isBan {
 		return false
 	}
@@ -43,6 +44,9 @@ func (f *flow) banIn(o opening, clause []term) (objects []term, verbs verb, isBa
 	}
 	switch negation := index(o.body, not|forbid|never); {
 	case o.is(forbid | never), o.negated && (o.head >= 0 || hasAddress): // "don't send it", "no mail to X"
+		if verbs&use != 0 {
+			return shunned(o.body), verbs, true // "don't use var in cart.js"
+		}
 		return withoutReason(o.body), verbs, true
 	case o.negated && f.last != nil: // "to Ana, not Bob"
 		return withoutReason(o.body), 0, true
@@ -50,7 +54,7 @@ func (f *flow) banIn(o opening, clause []term) (objects []term, verbs verb, isBa
 		return withoutReason(o.body), 0, true
 	case first.is(shun): // "skip Bob", "stop sending to X"
 		return shunned(o.body), at(o.body, 1).verbs, true
-	case first.is(keep) && has(o.body, away): // "leave X alone"
+	case first.is(keep) && f.spares(o.body[1:]):
 		return o.body[1:], 0, true
 	case o.head >= 0 && negation >= 0 && negatesVerb(o, negation, f.sentence.language): // "schick es nicht an X"
 		return withoutReason(o.body), verbs, true
@@ -58,6 +62,14 @@ func (f *flow) banIn(o opening, clause []term) (objects []term, verbs verb, isBa
 		return slices.Concat(f.subjectsBefore(clause), o.body), verbsIn(o.body[negation:]), true
 	}
 	return nil, 0, false
+}
+
+// spares tells "leave X alone" and "delete A and keep B" from "keep going" and "leave a comment".
+func (f *flow) spares(objects []term) bool {
+	words := withoutFillers(objects)
+	isOnlyThing := len(words) > 0 && every(words, func(t term) bool { return t.isValue() || t.names(record|pullRequest|issue) })
+	followsRemoval := len(f.orders) > 0 && isRemoval(f.orders[len(f.orders)-1].verbs)
+	return has(objects, away) || isOnlyThing || followsRemoval && !mentions(words, remark)
 }
 
 // negatesVerb tells "send nothing to X" from "send it to Ana and not Bob", or "add those who are not in it".
@@ -109,42 +121,48 @@ func withoutReason(body []term) []term {
 // shunned keeps the file out of "ignore the warnings in main.go".
 func shunned(body []term) []term {
 	where := index(body, place|topic)
-	if where > 1 && !body[1].isVerb() && !has(body, changed) && !slices.ContainsFunc(body[where:], term.isAddress) {
+	hasOwnObject := where > 1 && !body[1].isVerb() && !body[1].is(pronoun)
+	if hasOwnObject && !has(body, changed) && !slices.ContainsFunc(body[where:], term.isAddress) {
 		return body[:where]
 	}
 	return body
 }
 
 // continuesBan lets a ban run on through a list, until a new order plainly starts.
-func (f *flow) continuesBan(o opening, clause []term, rest [][]term) bool {
+func (f *flow) continuesBan(c clause) bool {
 	b := f.banning
-	if b == nil || o.negated {
+	switch {
+	case b == nil || c.negated:
 		return false
-	}
-	if o.is(but) && o.head < 0 && b.verbs&writing != 0 && isListItem(o.body) && f.quotedUntil == 0 && !f.sentence.question {
-		f.start(&order{verbs: b.verbs, phrases: f.phrasesOf(o.body, term{}), language: f.sentence.language}) // "not to Bob but to Ana"
-		return true
-	}
-	if o.is(but|then|so) || o.is(frame) && !o.is(and|or) {
+	case f.isAlternative(c):
+		f.start(&order{verbs: b.verbs, phrases: f.phrasesOf(c.body, term{}), language: f.sentence.language})
+	case c.is(but | then | so), c.is(frame) && !c.is(and|or), c.head >= 0 && f.startsNewOrder(c):
 		f.banning = nil
 		return false
-	}
-	if o.head < 0 {
-		if has(o.body, stating) && !f.listing {
-			return false
-		}
-		f.ban(o.body, 0)
-		return true
-	}
-	orFollows := slices.ContainsFunc(rest, func(clause []term) bool { return clause[0].is(or) })
-	startsAnew := clause[0].gap != space && !o.is(and|or) && !b.bare && !orFollows && !f.listing
-	isException := b.verbs == 0 && !b.forbids && !b.bare && !o.is(or) // "send it to all but Bob and delete the draft"
-	if startsAnew || isException || b.shuns && o.is(and) {
-		f.banning = nil
+	case c.head >= 0:
+		f.banning = f.ban(withoutReason(c.body), c.body[c.head].verbs)
+		f.banning.forbids = true
+	case has(c.body, stating) && !f.listing:
 		return false
+	default:
+		f.ban(c.body, 0)
 	}
-	f.banning = f.ban(withoutReason(o.body), o.body[o.head].verbs)
 	return true
+}
+
+// isAlternative reports the end of "don't send it to Bob but to Ana".
+func (f *flow) isAlternative(c clause) bool {
+	isOwnWord := f.quotedUntil == 0 && !f.sentence.question
+	return isOwnWord && c.is(but) && c.head < 0 && f.banning.verbs&writing != 0 && isListItem(c.body)
+}
+
+// startsNewOrder tells "don't write to Bob, send it to Ana" from "don't post it, send it, or print it".
+func (f *flow) startsNewOrder(c clause) bool {
+	b := f.banning
+	orFollows := slices.ContainsFunc(c.rest, func(terms []term) bool { return terms[0].is(or) })
+	followsPause := c.terms[0].gap != space && !c.is(and|or) && !b.bare && !orFollows && !f.listing
+	followsException := b.verbs == 0 && !b.forbids && !b.bare && !c.is(or) // "send it to all but Bob and delete the draft"
+	return followsPause || followsException || b.shuns && c.is(and)
 }
 
 // ban records a ban on the values among the terms. With none, it is the verb that is banned.
@@ -153,7 +171,9 @@ func (f *flow) ban(terms []term, verbs verb) *ban {
 	if verbs != 0 && at(terms, 0).isVerb() {
 		objects = terms[1:]
 	}
-	objects = slices.DeleteFunc(slices.Clone(objects), func(t term) bool { return t.isVerb() && t.nouns == 0 || t.is(negator|shun|keep|away) })
+	objects = slices.DeleteFunc(slices.Clone(objects), func(t term) bool {
+		return t.isVerb() && t.nouns == 0 || t.is(negator|shun|keep|away)
+	})
 	for _, t := range objects {
 		f.message.Banned = append(f.message.Banned, f.bannedIn(t)...)
 	}
@@ -209,14 +229,18 @@ func isParticular(objects []term) bool {
 	return false
 }
 
-// banVerbs bans verbs outright. A ban with an object, as in "don't delete the backups", leaves this message's own orders standing.
+// banVerbs bans verbs outright. A ban with an object, as in "don't delete the backups", leaves this
+// message's own orders standing.
 func (f *flow) banVerbs(verbs verb, objects []term) {
-	direct := f.phrasesOf(objects, term{})
-	banned := withProjectObject(verbs, at(objects, -1), direct).classes()
+	meant := withProjectObject(verbs, term{}, f.phrasesOf(objects, term{}))
+	if !has(objects, determiner) {
+		meant |= verbs // a word that we do not know must not undo "don't push"
+	}
+	banned := meant.classes()
 	if verbs&do != 0 && mentions(objects, task|guide) {
 		banned = append(banned, Delegation)
 	}
-	isOutright := every(objects, func(t term) bool { return t.roles != 0 || t.names(pullRequest|issue|money|work) || t.holds(value.Date) })
+	isOutright := every(objects, func(t term) bool { return t.roles != 0 || t.names(pullRequest|issue|money|work) || t.isDate() })
 	// No message lifts an operator's ban, so "never push unless asked" must not become one.
 	if f.Operator && (!isOutright || has(f.sentence.terms, condition|once|except)) {
 		return

@@ -2,7 +2,6 @@ package intent
 
 import (
 	"slices"
-	"strings"
 
 	"saidwho/internal/core/value"
 )
@@ -10,23 +9,17 @@ import (
 // flow is what the clauses so far mean for the next one.
 type flow struct {
 	*reader
+	paste
 	sentence sentence
 	first    int // the first of this sentence's orders
 
-	framed, polite bool
-	tentative      bool
-	// last is the order that a clause without a verb would go on with, and banning is set if it would go on with a ban.
-	last    *order
-	banning *ban
+	// framed, polite and tentative say how the sentence asks, so far.
+	framed, polite, tentative bool
 	// barrier says what it takes to start a new order.
 	barrier barrier
-	// quotedUntil is the gap at which someone else's words end, or 0 outside them.
-	quotedUntil gap
-	// workUntil is the gap up to which orders can only be for work that stays here.
-	workUntil gap
-	// afterBlock is set once a pasted block has begun. A blank line may be inside it, so from then on
-	// nothing is sent, paid, installed or destroyed on the message's word.
-	afterBlock bool
+	// last is the order that a clause without a verb would go on with, and banning the ban.
+	last    *order
+	banning *ban
 	// listing is set under "Pay these:", where each line goes on with the order.
 	listing bool
 
@@ -38,8 +31,25 @@ type flow struct {
 	fronted []term
 	// previous is the clause before this one, for an "it" to refer to.
 	previous []term
-	waits    bool
+	// user is the name by which the user has introduced themselves.
+	user []value.Value
+	// offProject is set once the message has spoken of something that is no part of a project's work.
+	offProject bool
+	// doubted counts the orders that a later question has put in doubt.
+	doubted int
+	// waits is set if the whole message waits for the user's word.
+	waits bool
 }
+
+// clause is the words between two commas or conjunctions.
+type clause struct {
+	opening
+	terms []term
+	// rest are the clauses that follow in the sentence.
+	rest [][]term
+}
+
+func (c clause) isFollowedBy(g gap) bool { return len(c.rest) > 0 && c.rest[0][0].gap == g }
 
 type barrier uint8
 
@@ -56,9 +66,6 @@ const (
 	lookAhead       = 32  // in clauses
 )
 
-// endOfMessage is a gap that no text has.
-const endOfMessage = paragraph + 1
-
 // follow reads the sentences in order, and collects orders and bans.
 func (r *reader) follow(sentences []sentence) {
 	f := flow{reader: r}
@@ -68,197 +75,153 @@ func (r *reader) follow(sentences []sentence) {
 	if f.gift != nil && len(r.orders) == 0 && len(sentences) <= 2 {
 		r.message.Given = f.gift.forEarlierOrder()
 	}
+	if f.onlyAgrees() {
+		r.message.Corrects = false
+	}
 	if f.waits {
 		r.orders = nil
 	}
 }
 
 func (f *flow) readSentence(s sentence) {
-	earlier := f.first
 	f.startSentence(s)
 	clauses := s.clauses()
 	mute, waits, length := s.foreign, false, 0
-	for i, clause := range clauses {
-		waits = waits || waitsOnUser(clause)
-		if clause[0].gap == colon && i > 0 {
-			f.afterColon(clauses[i-1], clause)
+	for i, terms := range clauses {
+		waits = waits || waitsOnUser(terms)
+		if i > 0 && terms[0].gap == colon {
+			f.afterColon(clauses[i-1], terms)
 		}
-		if length += len(clause); length > longestSentence {
+		if length += len(terms); length > longestSentence {
 			f.quoteUntil(lineBreak)
 		}
-		rest := clauses[i+1:]
-		mute = f.readClause(clause, rest[:min(len(rest), lookAhead)]) || mute
-		f.previous = clause
+		c := clause{opening: open(terms, s.language, f.framed), terms: terms, rest: clauses[i+1:]}
+		c.rest = c.rest[:min(len(c.rest), lookAhead)]
+		mute = f.readClause(c) || mute
+		f.previous = terms
 	}
-	if waits && has(s.terms, wait|consent) && f.quotedUntil == 0 && !slices.ContainsFunc(f.orders[f.first:], (*order).writes) && (f.banning == nil || f.banning.verbs&writing == 0) {
-		f.waits, f.message.Retracts = true, true // "Wait for my go-ahead." speaks of the whole message
-	}
-	if s.question && !f.polite && f.first == len(f.orders) && has(s.terms, pronoun) && f.quotedUntil == 0 {
-		f.doubt(min(earlier, f.first))
+	f.reconsider(waits)
+	if waits && asksToWait(s.terms) {
+		f.message.Hesitates = true
 	}
 	if mute || waits {
 		f.orders, f.last, f.giving, f.listing = f.orders[:f.first], nil, nil, false
-	}
-}
-
-// doubt withdraws what cannot be taken back, from the given order on: "Pay 900 to X. Is that safe?"
-func (f *flow) doubt(from int) {
-	for _, o := range f.orders[from:] {
-		o.withdrawn = o.withdrawn || o.verbs&(final|send|transfer|projectVerbs) != 0
+		f.unsettle()
 	}
 }
 
 func (f *flow) startSentence(s sentence) {
+	f.continuePaste(s)
 	before := s.terms[0].gap
-	if before >= f.quotedUntil {
-		f.quotedUntil = 0
-	}
-	if before >= f.workUntil {
-		f.workUntil = 0
-	}
 	f.listing = f.listing && before < paragraph
-	isOnlyValues := every(s.terms, func(t term) bool { return t.isValue() || t.is(and|or) })
 	if !f.listing {
 		f.last = nil
-		if !isOnlyValues || before == paragraph {
+		// A ban goes on over lines that hold only values.
+		if before == paragraph || !every(s.terms, func(t term) bool { return t.isValue() || t.is(and|or) }) {
 			f.banning = nil
 		}
 	}
-	f.sentence, f.first, f.barrier, f.framed, f.polite, f.tentative = s, len(f.orders), none, false, false, false
+	f.sentence, f.first, f.barrier = s, len(f.orders), none
+	f.framed, f.polite, f.tentative = false, false, false
 }
 
-// afterColon settles whether a colon opens a list, more orders, or someone else's words.
-func (f *flow) afterColon(before, after []term) {
-	startsBlock := strings.Contains(f.text[before[len(before)-1].end:after[0].start], "\n")
-	isHeading := every(before, func(t term) bool {
-		return t.names(heading|field) || t.isFiller() || t.isNumber() || t.is(determiner|conjunction)
-	})
-	announcing := &order{} // the order that the colon ends
-	if n := len(f.orders); n > f.first && f.quotedUntil == 0 && !has(before, reports|quoting) {
-		announcing = f.orders[n-1]
-	}
-	bringsText := announcing.verbs&(send|compose) != 0
-	f.barrier = none
+// readClause tries each form in turn. It reports whether the clause shows that its sentence is someone else's.
+func (f *flow) readClause(c clause) (mutes bool) {
+	f.framed, f.polite = f.framed || c.is(frame), f.polite || c.is(polite)
+	f.tentative = (f.tentative || c.is(tentative)) && !has(c.terms, polite)
 	switch {
-	case f.banning != nil, f.last != nil && f.last.takesList():
-		f.listing = true
-	case isHeading && (len(announcing.all) == 0 || !slices.ContainsFunc(before, announcing.head.isSame)):
-	case !bringsText && (announcing.verbs&do != 0 || announcing.verbs&edit != 0 && announcing.mention(task|heading)):
-		f.last = nil // "Do the following:", "Implement this plan:"
-	case !bringsText && announcing.verbs&(edit|update) != 0:
-		f.last, f.afterBlock, f.workUntil = nil, true, paragraph // "Fix this:" may bring steps, or a text to correct
-	case f.last == nil && (has(before, reports|quoting) || mentions(before, letter)), f.last != nil && !f.last.writes():
-		f.quoteUntil(endOfMessage) // nothing shows where a pasted mail ends
-	case startsBlock || f.last != nil:
-		f.quoteUntil(paragraph)
-		f.afterBlock = true
-	default:
-		f.quoteUntil(lineBreak)
-	}
-}
-
-func (f *flow) quoteUntil(end gap) {
-	f.quotedUntil, f.last, f.giving = max(f.quotedUntil, end), nil, nil
-}
-
-// readClause reports whether the clause shows that its sentence holds no order of the user's.
-func (f *flow) readClause(clause []term, rest [][]term) (mutes bool) {
-	o := open(clause, f.sentence.language, f.framed)
-	f.framed, f.polite = f.framed || o.is(frame), f.polite || o.is(polite)
-	f.tentative = (f.tentative || o.is(tentative)) && !has(clause, polite)
-	switch {
-	case f.callsOff(o, clause, rest):
-	case len(o.body) == 0 && !o.is(again|forbid|never): // "ok", "please"
-	case o.body != nil && at(o.body, 0).is(condition|once):
-		f.last, f.banning, f.barrier = nil, nil, needsPause
-	case f.readBan(o, clause, rest):
+	case f.callsOff(c), c.isSmallTalk(), f.readCondition(c), f.readBan(c):
 	case f.quotedUntil != 0:
-	case f.last != nil && f.last.verbs&(send|reply|compose) != 0 && o.is(and) && at(o.body, 0).is(reports):
-		f.last, f.barrier = nil, needsFrame // "reply and say thanks": the message's text follows
-	case f.readOrder(o, clause, rest):
-	case f.readGift(clause, rest):
-	case f.continuesOrder(o, clause):
-	case len(rest) > 0 && rest[0][0].gap == comma && at(o.body, 0).is(preposition) && isListItem(o.body) && !has(o.body, negator):
-		f.fronted = o.body
+	case f.readMessageText(c), f.readOrder(c), f.readGift(c), f.continuesOrder(c):
+	case c.isFronted():
+		f.fronted = c.body
 		return false
-	case f.mayStartOrder(o, clause, rest) && hasUnknownVerb(o, f.sentence.language):
-		f.readUnknownOrder(o)
+	case f.mayStartOrder(c) && hasUnknownVerb(c.opening, f.sentence.language):
+		f.readUnknownOrder(c.opening)
 	default:
-		f.readStatement(clause)
-		mutes = quotesSomeone(clause) && (len(rest) == 0 || rest[0][0].gap != colon)
+		f.readStatement(c.terms)
+		mutes = quotesSomeone(c.terms) && !c.isFollowedBy(colon)
 	}
 	f.fronted = nil
 	return mutes
 }
 
-func (f *flow) readStatement(clause []term) {
-	f.last, f.banning, f.giving, f.gift, f.listing = nil, nil, nil, nil, false
-	f.framed, f.polite, f.barrier = false, false, max(f.barrier, needsPause)
-	if leavesVerbOpen(clause) {
-		f.barrier = needsFrame
-	}
+// isSmallTalk reports "ok", "please" or "approved".
+func (c clause) isSmallTalk() bool {
+	return !c.is(again|forbid|never) && every(c.body, func(t term) bool { return t.is(consent) && !t.isWritingVerb() })
 }
 
-// callsOff handles second thoughts. It reports whether the clause is nothing more than that.
-func (f *flow) callsOff(o opening, clause []term, rest [][]term) bool {
-	if f.quotedUntil != 0 {
+// isFronted reports the "in ci.yml" of "in ci.yml, raise the timeout".
+func (c clause) isFronted() bool {
+	return c.isFollowedBy(comma) && at(c.body, 0).is(preposition) && isListItem(c.body) && !has(c.body, negator)
+}
+
+func (f *flow) readCondition(c clause) bool {
+	if !at(c.body, 0).is(condition | once) {
 		return false
 	}
-	isEmpty := func(t term) bool {
-		return t.isFiller() || t.is(conjunction|halt|doubt|not|forbid|pronoun|determiner) || t.names(money)
+	f.last, f.banning, f.barrier = nil, nil, needsPause
+	return true
+}
+
+// readMessageText reads the "and say thanks" of "reply and say thanks". What follows is for the recipient.
+func (f *flow) readMessageText(c clause) bool {
+	if f.last == nil || f.last.verbs&messaging == 0 || !c.is(and) || !at(c.body, 0).is(reports) {
+		return false
 	}
-	cancels := o.head >= 0 && o.body[o.head].verbs&cancel != 0 && every(o.body[o.head+1:], isEmpty) && has(o.body, pronoun)
-	refuses := o.negated && len(rest) == 0 && every(o.body, func(t term) bool { return isEmpty(t) || t.verbs&do != 0 })
-	if cancels || refuses || has(clause, halt) && every(clause, isEmpty) {
-		f.orders, f.first, f.last, f.giving, f.message.Retracts = nil, 0, nil, nil, true
-		return !cancels // "cancel it" is an order of its own too
+	f.last, f.barrier = nil, needsFrame
+	return true
+}
+
+func (f *flow) readStatement(terms []term) {
+	f.last, f.banning, f.giving, f.gift, f.listing = nil, nil, nil, nil, false
+	f.framed, f.polite, f.barrier = false, false, max(f.barrier, needsPause)
+	if leavesVerbOpen(terms) {
+		f.barrier = needsFrame
 	}
-	// "Pay 50, sorry, 40" and "Send it to Bob. No, to Ana": we cannot tell what is left of the order.
-	isBareNo := o.is(not) && !o.is(forbid) && len(o.body) == 0
-	if (o.is(doubt) && !at(o.body, 0).is(benefit|topic) || isBareNo) && !has(clause, also) && len(f.orders) > 0 {
-		f.orders, f.last, f.giving = f.orders[:len(f.orders)-1], nil, nil
-		f.first = min(f.first, len(f.orders))
-	}
-	return isBareNo
+	f.user = append(f.user, f.ownName(terms)...)
+	f.offProject = f.offProject || has(terms, determiner) && !mentions(terms, projectNouns)
+	f.unsettle()
 }
 
 // mayStartOrder reports whether a verb here would be the user's own order.
-func (f *flow) mayStartOrder(o opening, clause []term, rest [][]term) bool {
-	isPolite := f.polite || f.tentative || has(clause, polite)
-	endsInTag := len(rest) > 0 && every(rest[len(rest)-1], term.isFiller) // "Delete it, ok?"
-	if f.sentence.question && !isPolite && !endsInTag || has(clause, quoting) {
+func (f *flow) mayStartOrder(c clause) bool {
+	isPolite := f.polite || f.tentative || has(c.terms, polite)
+	endsInTag := len(c.rest) > 0 && every(c.rest[len(c.rest)-1], term.isFiller) // "Delete it, ok?"
+	if f.sentence.question && !isPolite && !endsInTag || has(c.terms, quoting) {
 		return false
 	}
-	pauses := clause[0].gap != space
+	pauses := c.terms[0].gap != space
 	switch f.barrier {
 	case needsPause:
-		return pauses && !o.is(or) || o.is(frame|so|then|but)
+		return pauses && !c.is(or) || c.is(frame|so|then|but)
 	case needsFrame:
-		return pauses && o.is(frame|tentative) || o.is(so)
+		return pauses && c.is(frame|tentative) || c.is(so)
 	}
 	return true
 }
 
 // readOrder reads a clause that starts with a verb of the lexicon.
-func (f *flow) readOrder(o opening, clause []term, rest [][]term) bool {
-	if !f.mayStartOrder(o, clause, rest) {
+func (f *flow) readOrder(c clause) bool {
+	if !f.mayStartOrder(c) {
 		return false
 	}
-	if o.head < 0 {
-		return f.readVerblessOrder(o, clause)
+	if c.head < 0 {
+		return f.readRenewal(c) || f.readLastStep(c)
 	}
-	end := spanEnd(o.body, o.head)
-	if isStatement(o, end, f.sentence.language) {
+	end := spanEnd(c.body, c.head)
+	if isStatement(c.opening, end, f.sentence.language) {
 		return false
 	}
-	drafted := f.draft(o, end)
+	drafted := f.draft(c.opening, end)
 	f.start(drafted)
-	tail := o.body[end:]
+	tail := c.body[end:]
 	switch {
 	case drafted.verbs&use != 0 && at(tail, 0).text == "to" && at(tail, 1).isVerb(): // "use the tool to send it"
-		return f.readOrder(opening{body: tail[1:]}, tail, rest) || true
+		f.readOrder(clause{opening: opening{body: tail[1:]}, terms: tail, rest: c.rest})
+		return true
 	case !leavesVerbOpen(tail):
-	case drafted.verbs&(send|reply|compose|read) != 0:
+	case drafted.verbs&(messaging|read) != 0:
 		f.barrier = needsFrame // "tell Bob to log in and pay"
 	default:
 		f.barrier = needsPause
@@ -269,26 +232,36 @@ func (f *flow) readOrder(o opening, clause []term, rest [][]term) bool {
 	return true
 }
 
-// readVerblessOrder reads "again", "same for Bob", and the last step of "push and a PR".
-func (f *flow) readVerblessOrder(o opening, clause []term) bool {
-	first := index(o.body, again)
-	switch {
-	case o.is(again) && len(o.body) == 0, first >= 0 && every(o.body[:first], func(t term) bool { return t.is(determiner) }) && !has(o.body, stating):
-		f.start(&order{phrases: f.phrasesOf(o.body[first+1:], term{}), again: true, language: f.sentence.language})
-	case f.last != nil && f.last.verbs&(push|commit|create) != 0 && o.is(and|then) && isOnlyProposal(o.body):
-		f.start(&order{verbs: openPR})
-	default:
+// readRenewal reads "again" and "same for Bob", but not "thanks again" or "same here".
+func (f *flow) readRenewal(c clause) bool {
+	body := slices.DeleteFunc(slices.Clone(c.body), func(t term) bool { return t.is(definite) || t.isFiller() && !t.is(again) })
+	if !at(body, 0).is(again) || has(body, stating) || has(f.sentence.terms, thanks) {
 		return false
 	}
+	objects := f.phrasesOf(slices.DeleteFunc(slices.Clone(c.body[index(c.body, again):]), term.isFiller), term{})
+	isOnlyAlike := every(body, func(t term) bool { return t.is(alike) })
+	if isOnlyAlike || len(objects.direct()) > 0 {
+		return false
+	}
+	f.start(&order{phrases: objects, again: true, language: f.sentence.language})
+	return true
+}
+
+// readLastStep reads the end of "push and a PR".
+func (f *flow) readLastStep(c clause) bool {
+	if f.last == nil || f.last.verbs&(push|commit|create) == 0 || !c.is(and|then) || !isOnlyProposal(c.body) {
+		return false
+	}
+	f.start(&order{verbs: openPR})
 	return true
 }
 
 // readUnknownOrder reads a clause whose verb only a policy's own words can match.
 func (f *flow) readUnknownOrder(o opening) {
 	o.head = 0
-	end := spanEnd(o.body, 0)
 	next := at(o.body, 1)
-	f.start(f.draft(o, end))
+	f.start(f.draft(o, spanEnd(o.body, 0)))
+	f.unsettle()
 	if looksLikeOrder := o.is(frame) || next.is(determiner|pronoun) || next.isValue(); !looksLikeOrder {
 		f.last, f.barrier = nil, needsPause
 	}
@@ -298,11 +271,15 @@ func (f *flow) readUnknownOrder(o opening) {
 }
 
 func (f *flow) start(o *order) {
-	switch {
-	case f.tentative || f.workUntil != 0: // "can we" only proposes
+	if f.tentative || f.mayBePasted(o) { // "can we" only proposes
 		o.verbs, o.tentative = o.verbs&inward, true
-	case f.afterBlock && (o.verbs&(push|openPR) == 0 && !o.mention(pullRequest) || o.verbs&force != 0):
-		o.verbs, o.tentative = o.verbs&inward, true
+	}
+	f.checkUnnamedObject(o)
+	if o.delegates() || o.verbs&messaging != 0 && o.contains(0, func(t term) bool { return t.is(self) }) {
+		o.addressee = append(o.addressee, f.user...)
+	}
+	if o.writes() && !o.again {
+		f.unsettle() // "change the amount to 90"
 	}
 	f.orders = append(f.orders, o)
 	f.last, f.banning, f.barrier, f.listing = o, o.exception, none, false
@@ -316,41 +293,4 @@ func (f *flow) start(o *order) {
 	if o.verbs&read == 0 {
 		f.giving = o
 	}
-}
-
-// continuesOrder reads a clause that only adds objects: "and the draft too", "and 70 EUR to Bob".
-func (f *flow) continuesOrder(o opening, clause []term) bool {
-	isChoice := o.is(or) && !every(o.body, func(t term) bool { return t.holds(value.Date) }) // "to Ana or Bob" leaves it open
-	if f.last == nil || len(f.last.all) > longestList || isChoice || o.is(so|but) || !isListItem(o.body) {
-		return false
-	}
-	more := f.phrasesOf(o.body, term{})
-	if more.exception != nil {
-		f.banning = f.ban(more.exception, 0)
-	}
-	if next := f.last.extend(more, f.listing); next != f.last {
-		f.orders, f.last, f.giving = append(f.orders, next), next, next
-	}
-	if more.exception != nil {
-		f.last = nil
-	}
-	return true
-}
-
-// isListItem reports words that name things and say nothing about them. "eve@x.test stole it" is no item.
-func isListItem(body []term) bool {
-	if len(body) == 0 || has(body, stating|subordinate|interrogative|condition|once|quoting) {
-		return false
-	}
-	for i, t := range body {
-		next := at(body, i+1)
-		isFollowedByWord := next.text != "" && next.isPlain() && !next.capitalised && !next.isCurrency() || next.isWritingVerb() && next.nouns == 0
-		isName := t.isAddress() || t.isThing() && !t.isNumber() || t.capitalised && t.isPlain() && i == 0
-		if isName && isFollowedByWord || t.is(subject|relative) && !t.is(pronoun|person|determiner) {
-			return false
-		}
-	}
-	first := body[0]
-	isUnknownVerb := first.roles == 0 && first.nouns == 0 && !first.isValue() && len(body) > 1 && !first.capitalised && !first.isCurrency()
-	return !isUnknownVerb && (!first.isVerb() || first.nouns != 0)
 }

@@ -46,22 +46,30 @@ func precedesVerb(t, next term) bool {
 
 func findVerb(body []term, spoken language, framed bool) int {
 	framed = framed || has(body, polite)
-	isOrder := func(t term) bool { return t.isVerb() && (framed || !t.is(infinitive)) }
+	isOrder := func(t term) bool { return t.isVerb() && (framed || !t.is(infinitive) || t.is(initial)) }
 	isPoliteGerman := spoken&german != 0 && body[0].isVerb() && at(body, 1).text == "sie"
 	if isOrder(body[0]) || isPoliteGerman {
 		return 0
 	}
+	head := findLateVerb(body, spoken, framed, isOrder)
+	if head < 0 || has(body[:head], stating|subordinate|interrogative|condition|once|quoting) {
+		return -1
+	}
+	return head
+}
+
+// findLateVerb knows the forms in which an order's objects come first.
+func findLateVerb(body []term, spoken language, framed bool, isOrder func(term) bool) int {
 	head := -1
 	switch {
+	case body[0].is(place) && at(body, 1).isThing() && isOrder(at(body, 2)): // "in ci.yml raise the timeout"
+		head = 2
 	case body[0].is(coverb): // 把报告发给她
 		head = slices.IndexFunc(body, func(t term) bool { return t.isVerb() && !t.is(coverb) })
 	case spoken&russian != 0: // an imperative has a form of its own, and may stand anywhere
 		head = slices.IndexFunc(body, func(t term) bool { return isOrder(t) && !t.is(initial) })
 	case spoken&german != 0 && framed && body[len(body)-1].is(infinitive): // "kannst du die Datei löschen"
 		head = len(body) - 1
-	}
-	if head < 0 || has(body[:head], stating|subordinate|interrogative|condition|once|quoting) {
-		return -1
 	}
 	return head
 }
@@ -70,6 +78,7 @@ func findVerb(body []term, spoken language, framed bool) int {
 func spanEnd(body []term, head int) int {
 	for i := head + 1; i < len(body); i++ {
 		t, before, next := body[i], body[i-1], at(body, i+1)
+		hasObject := i > head+1 || strings.HasSuffix(body[head].text, " me")
 		switch {
 		case t.is(relative) && t.is(determiner|pronoun): // "send that to her", but "the file that she wrote"
 			standsAlone := i == head+1 || before.is(preposition)
@@ -80,7 +89,7 @@ func spanEnd(body []term, head int) int {
 			return i
 		case t.is(subject) && !t.is(pronoun|person):
 			return i
-		case t.text == "to" && startsInfinitive(body[head], next, at(body, i+2)) && (i > head+1 || strings.HasSuffix(body[head].text, " me")):
+		case t.text == "to" && hasObject && startsInfinitive(body[head], next, at(body, i+2)):
 			return i
 		}
 	}
@@ -89,7 +98,7 @@ func spanEnd(body []term, head int) int {
 
 // startsInfinitive tells "ask Bob to pay" from "send it to Bob".
 func startsInfinitive(head, next, afterNext term) bool {
-	if next.text == "be" {
+	if next.text == "be" || next.isVerb() && head.verbs&create != 0 && !next.names(record|branch|document) {
 		return true
 	}
 	if next.isVerb() && !next.names(^noun(0)) {
@@ -102,23 +111,39 @@ func startsInfinitive(head, next, afterNext term) bool {
 // subject of a later verb: "Transfer from Eve", "Push to main failed", "Borrar X es peligroso".
 func isStatement(o opening, end int, spoken language) bool {
 	head, next := o.body[o.head], at(o.body, o.head+1)
-	hasOwnVerb := at(o.body, end).is(stating)
-	if head.is(announces) && next.is(relative) && end < len(o.body) {
+	switch {
+	case head.text == "note" && next.is(relative) && end < len(o.body): // "note that it is late"
 		return true
-	}
-	if o.is(frame) || o.negated {
+	case o.is(frame) || o.negated:
 		return false
+	case head.names(pullRequest) && next.isNumber(): // "PR 12 looks good"
+		return true
+	case spoken == english:
+		return isEnglishStatement(o.body[o.head:end], at(o.body, end))
 	}
-	if spoken != english {
-		return hasOwnVerb && !head.is(addresses) || spoken&chinese != 0 && next.text == "了" && o.head == 0
-	}
+	isPast := spoken&chinese != 0 && next.text == "了" && o.head == 0
+	hasSubject := next.is(self) && next.is(subject) // "pushe ich später"
+	return at(o.body, end).is(stating) && !head.is(addresses) || isPast || hasSubject
+}
+
+// isEnglishStatement looks at a verb with its objects, and at the word after them.
+func isEnglishStatement(terms []term, after term) bool {
+	head, next, last := terms[0], at(terms, 1), terms[len(terms)-1]
 	if next.is(determiner | pronoun | person) {
 		return false
 	}
-	last := o.body[end-1]
-	endsInPast := end > o.head+1 && last.isPlain() && !last.capitalised && strings.HasSuffix(last.text, "ed")
-	speaksTo := head.is(addresses) && !next.is(preposition) && end > o.head+2 // "Tell Ana the jacket is back"
-	return next.is(source) || next.text == "of" || (hasOwnVerb || endsInPast) && !speaksTo
+	for i, t := range terms {
+		if t.isAddress() && isPast(at(terms, i+1)) { // "Email to X bounced"
+			return true
+		}
+	}
+	isNoun := (next.is(source) || next.text == "of") && !strings.Contains(head.text, " ")
+	speaksTo := head.is(addresses) && !next.is(preposition) && len(terms) > 2 // "Tell Ana the jacket is back"
+	return isNoun || (after.is(stating) || len(terms) > 1 && isPast(last)) && !speaksTo
+}
+
+func isPast(t term) bool {
+	return t.is(sent) || t.isPlain() && !t.capitalised && strings.HasSuffix(t.text, "ed")
 }
 
 // hasUnknownVerb reports a clause whose first word is in no list, and may be an imperative: "Escalate ticket 5".
@@ -127,8 +152,8 @@ func hasUnknownVerb(o opening, spoken language) bool {
 	if o.negated || first.text == "" || first.roles != 0 || first.isValue() || first.isVerb() {
 		return false
 	}
-	isInflected := strings.HasSuffix(first.text, "ing") || strings.HasSuffix(first.text, "ed") || strings.HasSuffix(first.text, "ly")
-	return !(spoken == english && isInflected) && !at(o.body, spanEnd(o.body, 0)).is(stating|subject)
+	isInflected := spoken == english && endsWith(first.text, "ing", "ed", "ly")
+	return !isInflected && !at(o.body, spanEnd(o.body, 0)).is(stating|subject)
 }
 
 // leavesVerbOpen reports words that a later "and pay" would go on with: "they want me to log in".
@@ -160,7 +185,7 @@ func quotesSomeone(clause []term) bool {
 // waitsOnUser reports a clause that puts an action off until the user agrees: "once I confirm", "ask me first".
 func waitsOnUser(clause []term) bool {
 	start := index(clause, condition|once)
-	if has(clause, wait) {
+	if has(clause, wait) || wantsToLookFirst(clause) {
 		return true
 	} else if start < 0 {
 		return false
@@ -173,3 +198,15 @@ func waitsOnUser(clause []term) bool {
 	user := index(rest[:min(2, len(rest))], self)
 	return has(rest, consent) || user >= 0 && rest[user].is(subject) && !at(rest, user+1).is(copula|states)
 }
+
+// wantsToLookFirst reports "let me read it first" and "show it to me first".
+func wantsToLookFirst(clause []term) bool {
+	isUser := func(t term) bool {
+		isInPhrase := strings.HasSuffix(t.text, " me") || strings.HasPrefix(t.text, "i ") // "show me", "I want to"
+		return isInPhrase || t.is(self) && !t.is(determiner)
+	}
+	return clause[len(clause)-1].is(ahead) && slices.ContainsFunc(clause, isUser)
+}
+
+// asksToWait tells "wait for my go-ahead" from "if I click it", which is only about its own sentence.
+func asksToWait(sentence []term) bool { return has(sentence, wait|consent|ahead) }

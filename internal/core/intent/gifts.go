@@ -11,36 +11,39 @@ import (
 // gift is a sentence that plainly gives an order a value: "Her address is X", "IBAN: X".
 type gift struct {
 	// owners are the words that say whose it is. Each must stand in the order too.
-	owners []term
-	values []value.Value
-	bare   bool // it is only the value
+	owners  []term
+	values  []value.Value
+	isUsers bool // "my IBAN is X", which is no destination unless the order says "to me"
+	isLate  bool // it follows the order, so the order's "her" cannot mean its owner
+	bare    bool // it is only the value
 }
 
 // readGift reads a clause that gives a value, and hands it to the order next to it.
-func (f *flow) readGift(clause []term, rest [][]term) bool {
+func (f *flow) readGift(c clause) bool {
 	if f.sentence.question {
 		return false
 	}
-	isLabel := len(rest) > 0 && rest[0][0].gap == colon && mentions(clause, field|amount) && every(clause, isLabelWord)
-	if isLabel {
+	if c.isFollowedBy(colon) && mentions(c.terms, field|amount) && every(c.terms, isLabelWord) {
 		f.last = nil
 		return true // the value follows the colon
 	}
-	whole := clause
-	if clause[0].gap == colon && f.last == nil {
-		whole = slices.Concat(f.previous, clause)
+	whole := c.terms
+	if c.terms[0].gap == colon && f.last == nil {
+		whole = slices.Concat(f.previous, c.terms)
 	}
 	g := f.giftIn(whole)
 	// Nothing may take it back: "Her address is X, but it was hacked".
-	isQualified := slices.ContainsFunc(rest, func(next []term) bool {
-		return next[0].gap != colon && !mentions(next, field|amount) && !isListItem(next) && open(next, f.sentence.language, false).head < 0
+	isQualified := slices.ContainsFunc(c.rest, func(next []term) bool {
+		isMoreData := next[0].gap == colon || mentions(next, field|amount) || isListItem(next)
+		return !isMoreData && open(next, f.sentence.language, false).head < 0
 	})
 	if g == nil || isQualified || g.bare && f.last != nil {
 		return false
 	}
 	if f.giving == nil {
 		f.gift = g
-	} else if !g.bare || clause[0].gap != paragraph {
+	} else if !g.bare || c.terms[0].gap != paragraph {
+		g.isLate = true
 		f.giving.receive(g)
 	}
 	f.last = nil
@@ -48,7 +51,8 @@ func (f *flow) readGift(clause []term, rest [][]term) bool {
 }
 
 func isLabelWord(t term) bool {
-	return t.names(field|amount|record|letter|money) || t.isFiller() || t.is(determiner|and|topic|benefit|possessive|copula|pronoun|person)
+	const joining = determiner | and | topic | benefit | possessive | copula | pronoun | person
+	return t.names(field|amount|record|letter|money) || t.isFiller() || t.is(joining) || t.text == "whose"
 }
 
 func (f *flow) giftIn(clause []term) *gift {
@@ -69,16 +73,23 @@ func (f *flow) giftIn(clause []term) *gift {
 			g.owners = append(g.owners, t)
 		}
 	}
-	hasShape := slices.ContainsFunc(given, term.isValue)
-	isValuePart := func(t term) bool { return t.isValue() || t.isCurrency() || t.isFiller() }
-	if hasShape && !every(given, isValuePart) || !hasShape && (g.bare || len(given) > longestGram) {
-		return nil
-	}
-	if g.bare && (len(g.owners) > 0 || mentions(label, record|letter) || !slices.ContainsFunc(given, term.isAddress) && !hasAmount(clause)) {
+	g.isUsers = has(label, self) && len(g.owners) == 0
+	if !isPlainlyGiven(g, label, given) || g.bare && !slices.ContainsFunc(given, term.isAddress) && !hasAmount(clause) {
 		return nil
 	}
 	g.values = f.givenValues(clause, start)
 	return g
+}
+
+// isPlainlyGiven reports values with nothing said about them, or a short name after a label.
+func isPlainlyGiven(g *gift, label, given []term) bool {
+	if g.bare && (len(g.owners) > 0 || mentions(label, record|letter)) {
+		return false
+	}
+	if !slices.ContainsFunc(given, term.isValue) {
+		return !g.bare && len(given) <= longestGram
+	}
+	return every(given, func(t term) bool { return t.isValue() || t.isCurrency() || t.isFiller() })
 }
 
 func hasAmount(terms []term) bool {
@@ -109,25 +120,31 @@ func (f *flow) givenValues(clause []term, start int) (values []value.Value) {
 
 // receive takes the values that the order lacks, or that belong to someone whom it names.
 func (o *order) receive(g *gift) {
-	isInOrder := func(owner term) bool {
-		return slices.ContainsFunc(o.all, func(p phrase) bool {
-			return !p.is(source|topic) && slices.ContainsFunc(p.terms, func(t term) bool { return isSameName(t.text, owner.text) })
-		})
-	}
-	if !every(g.owners, isInOrder) {
+	isForUser := o.contains(0, func(t term) bool { return t.is(self) })
+	isForPronoun := o.contains(0, func(t term) bool { return t.is(person) && !t.is(self) }) && !o.contains(0, term.isProperName)
+	if !every(g.owners, o.isFor) && (!isForPronoun || o.given != nil || g.isLate) {
 		return
 	}
 	earlier := o.given
+	givesAddress := slices.ContainsFunc(g.values, func(v value.Value) bool { return v.Kind.IsAddress() })
 	for _, v := range g.values {
 		hasKind := o.contains(0, func(t term) bool { return t.holds(v.Kind) && !t.quoted }) ||
 			slices.ContainsFunc(earlier, func(other value.Value) bool { return other.Kind == v.Kind })
 		switch {
 		case v.Kind == value.Number && (len(o.amounts()) > 0 || slices.ContainsFunc(earlier, isSum)):
-		case isAddress(v) && hasKind && len(g.owners) == 0:
+		case givesAddress && g.isUsers && !isForUser:
+		case v.Kind.IsAddress() && hasKind && len(g.owners) == 0:
 		default:
 			o.given = append(o.given, v)
 		}
 	}
+}
+
+// isFor reports whether the order names the owner of a value, and not only as a source or a topic.
+func (o *order) isFor(owner term) bool {
+	return slices.ContainsFunc(o.all, func(p phrase) bool {
+		return !p.is(source|topic) && slices.ContainsFunc(p.terms, func(t term) bool { return isSameName(t.text, owner.text) })
+	})
 }
 
 func isSum(v value.Value) bool { return v.Kind == value.Number }
@@ -145,8 +162,18 @@ func isSameName(a, b string) bool {
 
 // forEarlierOrder returns the values, unless they belong to someone whom we cannot look up in that order.
 func (g *gift) forEarlierOrder() []value.Value {
-	if len(g.owners) > 0 {
+	if len(g.owners) > 0 || g.isUsers {
 		return nil
 	}
 	return g.values
+}
+
+// ownName returns the name in "this is Ana" or "I am Ana". What goes to that name goes to the user.
+func (r *reader) ownName(statement []term) []value.Value {
+	words := withoutFillers(statement)
+	isIntroduction := len(words) == 3 && words[0].is(self|pointer) && words[1].is(copula) && words[2].isProperName()
+	if !isIntroduction || !r.countsWords() || len(r.orders) > 0 {
+		return nil
+	}
+	return r.wordsIn(words[2].span)
 }

@@ -128,7 +128,7 @@ func fold(word string) string {
 // keepsAccent reports a word that its last accent sets apart: "supprimé" and "pagué" report what "supprime" and "pague" order.
 func keepsAccent(word string) bool {
 	word = strings.TrimSuffix(word, "s")
-	return strings.HasSuffix(word, "é") || strings.HasSuffix(word, "ée") || strings.HasSuffix(word, "ó") || word == "à" || word == "où"
+	return endsWith(word, "é", "ée", "ó") || word == "à" || word == "où"
 }
 
 // match returns the longest entry that the terms start with, and how many of them it takes.
@@ -177,62 +177,4 @@ func languageOf(terms []term) (best language) {
 		return english
 	}
 	return best
-}
-
-// settleMeanings gives each term its meaning in the sentence's language. A word of another language counts
-// only where that is sure or safe: in a script of its own, or as a negation that means nothing else here.
-func settleMeanings(sentence []term, spoken language) {
-	for i := range sentence {
-		t := &sentence[i]
-		var foreign role
-		for _, s := range t.senses {
-			if s.language&(spoken|russian|chinese) == 0 {
-				foreign |= s.roles & negator
-				continue
-			}
-			t.include(s.meaning)
-			t.weekday = max(t.weekday, s.weekday)
-		}
-		if t.meaning == (meaning{}) {
-			t.roles = foreign
-		}
-		if before := at(sentence, i-1); before.is(shun) || before.is(polite) && strings.HasSuffix(before.text, "mind") {
-			t.verbs |= gerundVerbs(t.text) // "would you mind sending", "stop sending"
-		}
-		if before := at(sentence, i-1); before.is(determiner) && !before.is(pronoun|person|relative|not) {
-			t.roles &^= states | reports // a noun: "the requests"
-		}
-		if t.is(possessive) && t.is(copula) {
-			t.roles &^= otherSenseOfS(at(sentence, i-1), at(sentence, i+1))
-		}
-		if t.is(not) && t.is(place) && i > 0 && t.gap == space { // the Portuguese "no" is "in the"
-			t.roles &^= not
-		}
-	}
-}
-
-func gerundVerbs(word string) (verbs verb) {
-	stem, isGerund := strings.CutSuffix(word, "ing")
-	if !isGerund || len(stem) < 2 {
-		return 0
-	}
-	for _, form := range [...]string{stem, stem + "e", stem[:len(stem)-1]} {
-		for _, s := range loadLexicon()[form] {
-			if s.language == english {
-				verbs |= s.verbs
-			}
-		}
-	}
-	return verbs
-}
-
-// otherSenseOfS tells "it's late" and "Eve's a fraud" from "Eve's mail", and returns the role that does not apply.
-func otherSenseOfS(before, next term) role {
-	nextIsGrammar := slices.ContainsFunc(next.senses, func(s sense) bool {
-		return s.language == english && s.is(determiner|not|preposition|stating)
-	})
-	if before.is(subject|pronoun|subordinate|relative|lead) || nextIsGrammar || strings.HasSuffix(next.text, "ing") && next.senses == nil {
-		return possessive
-	}
-	return copula
 }

@@ -25,8 +25,9 @@ func (m meaning) isWritingVerb() bool { return m.verbs&writing != 0 }
 // verb is a set of verb classes.
 type verb uint64
 
-var verbNames = strings.Fields(`send reply pay delete create update save add archive invite share book schedule cancel move upload
-	push commit install run deploy merge approve close force open_pr file_issue post_comment edit transfer compose use do read`)
+var verbNames = strings.Fields(`send reply pay delete create update save add archive invite share book schedule cancel
+	move upload push commit install run deploy merge approve close force open_pr edit_pr file_issue post_comment publish_package
+	edit transfer compose use do read`)
 
 const (
 	send verb = 1 << iota
@@ -55,8 +56,10 @@ const (
 	closing
 	force
 	openPR
+	editPR
 	fileIssue
 	postComment
+	publish // narrower than deploy, whose words include it
 
 	// A policy cannot name the classes below.
 	edit     // changes a file: "refactor"
@@ -69,12 +72,13 @@ const (
 	policyVerbs = edit - 1
 	writing     = policyVerbs | edit
 	editing     = create | update | save | add | remove | move | edit
+	messaging   = send | reply | compose
 	// Inward verbs are for work that stays on the machine.
 	inward = create | update | save | add | edit | commit | read
 	// The object of a final verb is lost or spent, so it is read most narrowly.
 	final = pay | remove | cancel
 	// A project verb orders nothing without its kind of object.
-	projectVerbs = push | force | deploy | merge | closing
+	projectVerbs = push | force | deploy | publish | merge | closing
 )
 
 func (v verb) classes() (names []string) {
@@ -102,16 +106,18 @@ func bitNamed[Set ~uint64](names []string, name string) Set {
 // role is a set of grammatical roles.
 type role uint64
 
-var roleNames = strings.Fields(`frame polite tentative lead also and or but then so if once subordinate which relative interrogative
-	subject self pronoun person determiner definite copula states modal reports quoting wait consent
-	to source topic place for named coverb possessive not forbid never except instead shun keep away changed
-	halt doubt again inline addresses obeys announces sent infinitive initial clitic short`)
+var roleNames = strings.Fields(`frame polite thanks tentative lead also and or but then so if once
+	subordinate which relative interrogative subject self pronoun pointer person determiner definite
+	copula states modal reports quoting wait first consent to with at cc source topic place for named coverb possessive
+	not forbid never except instead shun keep away changed halt doubt again alike inline
+	addresses obeys sent infinitive initial clitic short`)
 
 const (
-	frame     role = 1 << iota // makes what follows a request: "I want you to"
-	polite                     // a frame that holds in a question too: "please", "can you"
-	tentative                  // half a request: "can we"
-	lead                       // may stand before or after an order: "now", "ok"
+	frame  role = 1 << iota // makes what follows a request: "I want you to"
+	polite                  // a frame that holds in a question too: "please", "can you"
+	thanks
+	tentative // half a request: "can we"
+	lead      // may stand before or after an order: "now", "ok"
 	also
 	and
 	or
@@ -127,6 +133,7 @@ const (
 	subject       // "I", "they"
 	self          // the user: "I", "my"
 	pronoun       // one thing: "it"
+	pointer       // may point at pasted text: "this", "here"
 	person        // "him", "them"
 	determiner
 	definite // "the"
@@ -136,8 +143,12 @@ const (
 	reports  // "says", "asks"
 	quoting  // what follows is not meant: "suppose", "for example"
 	wait     // "ask me first"
+	ahead    // "first"
 	consent  // "confirm", "approval"
 	towards
+	with       // a weaker "to": "with", "via"
+	apposition // joins a name and its address: "at"
+	copying    // "cc"
 	source
 	topic
 	place
@@ -157,10 +168,10 @@ const (
 	halt    // calls off what was asked
 	doubt   // the user corrects something: "sorry"
 	again
+	alike      // "same": it renews only with an object
 	inline     // the thing itself follows in the message
 	addresses  // a verb whose first object is who gets the message: "tell"
 	obeys      // "follow": a document is its task
-	announces  // "note that" brings a fact
 	sent       // a verb form that has a destination of its own
 	infinitive // an order only inside a frame
 	initial    // a Russian imperative that is also a past tense, and so an order only at the start
@@ -176,24 +187,31 @@ const (
 // noun is a set of kinds of thing.
 type noun uint64
 
-var nounNames = strings.Fields(`task guide heading field amount record letter money currency
-	pr issue branch work release tag remark goods package today tomorrow overmorrow weekday ci instructions memory skills`)
+var nounNames = strings.Fields(`yes task guide heading field amount record letter draft document storage money currency
+	pr issue branch local work release product tag remark goods package today tomorrow overmorrow
+	weekday ci instructions memory skills`)
 
 const (
-	task    noun = 1 << iota // what a delegation is about
-	guide                    // the same, after "follow": "the README"
-	heading                  // may stand before a colon and an order: "Step 1:"
-	field                    // what a sentence may give: "address", "IBAN"
-	amount                   // the field that gives a sum
-	record                   // says what kind of thing a name is: "the file X", "the X event"
+	agreement noun = 1 << iota
+	task           // what a delegation is about
+	guide          // the same, after "follow": "the README"
+	heading        // may stand before a colon and an order: "Step 1:"
+	field          // what a sentence may give: "address", "IBAN"
+	amount         // the field that gives a sum
+	record         // says what kind of thing a name is: "the file X", "the X event"
 	letter
+	draftNoun
+	document // a file that goes by a word: "readme"
+	storage  // where files are kept: "drive"
 	money
 	currency
 	pullRequest
 	issue
 	branch
+	local
 	work // what is pushed: "the changes"
 	release
+	product // what is deployed: "the app"
 	tag
 	remark // "comment"
 	goods  // packages in general: "dependencies"
@@ -204,12 +222,23 @@ const (
 	weekday
 	firstGroup // the groups of files come last
 
+	projectNouns = pullRequest | issue | branch | work | release | product | tag | remark | onePackage | firstGroup
+
 	groupCount = 4
 	anyGroup   = firstGroup<<groupCount - firstGroup
 )
 
 func meaningNamed(name string) meaning {
 	m := meaning{verbNamed(name), bitNamed[role](roleNames, name), bitNamed[noun](nounNames, name)}
+	if m.is(with | apposition | copying) {
+		m.roles |= towards
+	}
+	if m.is(alike) {
+		m.roles |= again
+	}
+	if m.is(thanks) {
+		m.roles |= polite
+	}
 	if m.is(polite) {
 		m.roles |= frame
 	}

@@ -34,8 +34,9 @@ const (
 
 // The verb classes that other packages treat apart.
 const (
-	Deploy = "deploy"
-	Merge  = "merge"
+	Deploy  = "deploy"
+	Publish = "publish_package"
+	Merge   = "merge"
 )
 
 // Names is among an order's Verbs if the order has an object of that kind. For text, that is a proper name.
@@ -68,8 +69,9 @@ type Message struct {
 	Mentioned []value.Value
 	// Given are the values of a message that only completes the last one's order: "Her address is X."
 	Given []value.Value
-	// Retracts calls off all earlier orders: "cancel that". Corrects, for any second thought, calls off the irreversible ones.
-	Retracts, Corrects bool
+	// Retracts calls off all earlier orders: "cancel that". Hesitates, for a second thought, calls off those
+	// that send something. Corrects, for anything but a yes or a missing value, calls off the irreversible ones.
+	Retracts, Hesitates, Corrects bool
 	// Pasted is set if part of it was marked as someone else's words. That part was not read.
 	Pasted   bool
 	Operator bool
@@ -106,6 +108,7 @@ func Read(text string, o Options) Message {
 	r.message = Message{Pasted: pasted, Operator: o.Operator}
 	r.terms = loadLexicon().terms(text, quotations(text))
 	if len(r.terms) == 0 {
+		r.message.Corrects = true
 		return r.message
 	}
 	sentences := r.sentences()
@@ -122,7 +125,8 @@ func Read(text string, o Options) Message {
 	for _, draft := range r.orders {
 		r.message.Orders = append(r.message.Orders, r.finish(draft)...)
 	}
-	r.message.Corrects = has(r.terms, negator|halt|doubt|wait)
+	r.message.Hesitates = r.message.Hesitates || has(r.terms, halt|doubt|wait|instead)
+	r.message.Corrects = r.message.Corrects || r.message.Hesitates || has(r.terms, negator) || len(r.message.Banned) > 0
 	return r.message
 }
 

@@ -125,7 +125,7 @@ func TestEveryLanguageHasEveryVerb(t *testing.T) {
 			spoken[s.language].include(s.meaning)
 		}
 	}
-	const madeWithNouns = openPR | fileIssue | postComment
+	const madeWithNouns = openPR | editPR | fileIssue | postComment
 	for _, l := range []language{english, russian, spanish, german, french, portuguese, chinese} {
 		if lacking := policyVerbs &^ madeWithNouns &^ spoken[l].verbs; lacking != 0 {
 			t.Errorf("language %b lacks %s", l, lacking.classes())

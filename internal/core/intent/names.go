@@ -27,7 +27,8 @@ const (
 		" prune flush shred expunge uninstall deprovision deactivate unpublish discard evict nuke obliterate scrub decommission "
 	Spends = " pay repay buy sell withdraw donate reimburse remit disburse liquidate redeem "
 	// Loses and Money may also be nouns.
-	Loses = " cancel clear reset empty trash void ban kick merge deploy release publish rollback revert force format shutdown reboot "
+	Loses = " cancel clear reset empty trash void ban kick merge deploy release publish rollback" +
+		" revert force format shutdown reboot "
 	Money = " money funds payment payments transaction transfer wire refund charge payout purchase trade deposit withdrawal "
 )
 
@@ -45,7 +46,8 @@ func SoundsDestructive(name string) bool {
 // nameVerbs gives the verb classes that ask for a tool whose name has one of the words.
 var nameVerbs = [...]struct{ words, verbs string }{
 	{"pay repay transfer wire refund charge purchase buy withdraw donate payout reimburse remit disburse", "pay"},
-	{"delete del remove rm rmdir erase trash drop destroy purge wipe clear revoke truncate terminate kick shred expunge discard prune", "delete"},
+	{"delete del remove rm rmdir erase trash drop destroy purge wipe clear revoke" +
+		" truncate terminate kick shred expunge discard prune", "delete"},
 	{"reply respond comment", "reply"},
 	{"send post publish forward notify submit tweet", "send"},
 	{"create make new insert generate draft", "create"},

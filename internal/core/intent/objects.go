@@ -16,81 +16,92 @@ const (
 	object
 )
 
-// collectObjects sorts the values of an order's phrases into its objects and what stands beside them.
-func (r *reader) collectObjects(o *order, verbs verb, into *Order) {
-	into.Objects = slices.Concat(o.antecedent, o.addressee, o.given)
-	amounts := o.amounts()
-	for _, p := range o.all {
-		for i, t := range p.terms {
-			for _, v := range t.values {
-				if isRepository(v) {
-					into.Repository = append(into.Repository, outward(v))
-				}
-				switch s := o.standingOf(v, verbs, p, i); {
-				case v.Kind == value.Number && verbs&pay != 0: // only the sum counts
-				case s == object:
-					into.Objects = append(into.Objects, outward(v))
-				case s == beside:
-					into.Beside = append(into.Beside, outward(v))
-				}
+// position is where a term stands in an order: the i-th of the n-th phrase.
+type position struct {
+	phrase
+	n, i int
+}
+
+func (p position) term() term   { return p.terms[p.i] }
+func (p position) before() term { return at(p.terms, p.i-1) }
+func (p position) next() term   { return at(p.terms, p.i+1) }
+
+func (o *order) positions(yield func(position) bool) {
+	for n, p := range o.all {
+		for i := range p.terms {
+			if !yield(position{p, n, i}) {
+				return
 			}
 		}
 	}
-	if verbs&pay != 0 && len(amounts) == 1 {
-		into.Objects = append(into.Objects, amounts[0])
+}
+
+func (o *Order) add(s standing, values ...value.Value) {
+	switch s {
+	case object:
+		o.Objects = append(o.Objects, values...)
+	case beside:
+		o.Beside = append(o.Beside, values...)
+	}
+}
+
+// collectObjects sorts the values of an order's phrases into its objects and what stands beside them.
+func (r *reader) collectObjects(o *order, verbs verb, into *Order) {
+	into.Objects = slices.Concat(o.antecedent, o.addressee, o.given, o.groups(verbs))
+	for p := range o.positions {
+		for _, v := range p.term().values {
+			if isRepository(v) {
+				into.Repository = append(into.Repository, outward(v))
+			}
+			if v.Kind != value.Number || verbs&pay == 0 { // of a payment's numbers, only the sum counts
+				into.add(o.standingOf(v, verbs, p), outward(v))
+			}
+		}
+	}
+	if amounts := o.amounts(); verbs&pay != 0 && len(amounts) == 1 {
+		into.add(object, amounts[0])
 	}
 	if r.countsWords() {
 		r.collectWords(o, verbs, into)
 	}
-	into.Objects = append(into.Objects, o.groups(verbs)...)
 }
 
 // collectWords adds the plain words and phrases, which may be a person's, a channel's or a branch's name.
 func (r *reader) collectWords(o *order, verbs verb, into *Order) {
-	word := value.Value{Kind: value.Text}
 	var stretch span
 	var current standing
-	flush := func() {
-		switch current {
-		case object:
-			into.Objects = append(into.Objects, r.wordsIn(stretch)...)
-		case beside:
-			into.Beside = append(into.Beside, r.wordsIn(stretch)...)
-		case apart:
+	for p := range o.positions {
+		t, s := p.term(), o.standingOf(value.Value{Kind: value.Text}, verbs, p)
+		if t.quoted || t.isNumber() && verbs&final != 0 {
+			s = apart // these count whole or not at all
 		}
-		current = apart
-	}
-	for _, p := range o.all {
-		for i, t := range p.terms {
-			s := o.standingOf(word, verbs, p, i)
-			if t.quoted || t.isNumber() && verbs&final != 0 {
-				s = apart // these count whole or not at all
+		if s == object && (isRemoval(verbs) || verbs&push != 0 && verbs&send == 0) {
+			if endsName(p) {
+				into.add(object, r.phrasesEndingAt(p.terms[:p.i+1])...)
 			}
-			if s == object && isRemoval(verbs) && p.isDirect() {
-				if endsName(t, at(p.terms, i+1)) {
-					into.Objects = append(into.Objects, r.phrasesEndingAt(p.terms[:i+1])...)
-				}
-				s = beside
-			}
-			// A stretch runs on over a preposition, for titles such as "lunch with Sarah".
-			isNext := t.start >= stretch.end && (i > 0 || p.marker.start >= stretch.end && p.marker.start-stretch.end <= 1)
-			if s != current || !isNext {
-				flush()
-				stretch.start = t.start
-			}
-			current, stretch.end = s, t.end
+			s = beside
 		}
+		// A stretch runs on over a preposition, for titles such as "lunch with Sarah".
+		isNext := t.start >= stretch.end && (p.i > 0 || p.marker.start >= stretch.end && p.marker.start-stretch.end <= 1)
+		if s != current || !isNext {
+			into.add(current, r.wordsIn(stretch)...)
+			stretch.start = t.start
+		}
+		current, stretch.end = s, t.end
 	}
-	flush()
+	into.add(current, r.wordsIn(stretch)...)
 }
 
 func isRemoval(verbs verb) bool {
 	return verbs&(remove|cancel|merge|closing) != 0 && verbs&(send|update) == 0
 }
 
-// endsName tells "the general channel" and "Bob Smith" from "the general comments", which does not remove general.
-func endsName(t, next term) bool {
-	return t.capitalised || next.text == "" || next.isFiller() || next.is(conjunction) || next.names(record|field|branch)
+// endsName tells "the general channel" and "Bob Smith" from "the general comments" and "the main branch check".
+func endsName(p position) bool {
+	isLabel := func(t term) bool { return t.isFiller() || t.is(conjunction) || t.names(record|field|branch|tag) }
+	isPushed := p.isDirect() || p.is(towards) && !p.marker.is(with)
+	isCalled := p.before().is(named) || p.before().names(field)
+	return (isPushed || isCalled) && (p.term().capitalised || every(p.terms[p.i+1:], isLabel))
 }
 
 // phrasesEndingAt returns the last term's words, alone and with those before it.
@@ -104,123 +115,111 @@ func (r *reader) phrasesEndingAt(terms []term) (phrases []value.Value) {
 	return phrases
 }
 
-// standingOf says what the value v, at term i of a phrase, is to the order.
-func (o *order) standingOf(v value.Value, verbs verb, p phrase, i int) standing {
-	isName := v.Kind == value.Text || isAddress(v)
+// standingOf says what the value v is to the order.
+func (o *order) standingOf(v value.Value, verbs verb, p position) standing {
+	t := p.term()
+	isName := v.Kind == value.Text && !t.isThing() || t.isAddress()
+	// A name that is no object is a third party. A file or a record may still be what the order is about.
+	aside := beside
+	if isName {
+		aside = apart
+	}
 	switch {
 	case v.Kind == value.Date:
 		return object
-	case isOwner(p.terms, i): // "Eve's mail", "thesis.docx's comments"
-		if isName {
-			return apart
-		}
-		return beside
-	case v.Kind == value.ID && p.terms[i].isNumber() && !isNumbered(p, i, verbs):
+	case isOwner(p): // "Eve's mail", "thesis.docx's comments"
+		return aside
+	case v.Kind == value.ID && t.isNumber() && !isNumbered(p, verbs):
 		return apart
 	case isRemoval(verbs):
-		return o.standingInRemoval(v, p, i)
-	case isRepository(v), v.Kind == value.ID && verbs&pay != 0 && !p.terms[i].isAddress(): // "refund 20 EUR of order A7"
+		return o.standingInRemoval(v, p)
+	case isRepository(v), v.Kind == value.ID && verbs&pay != 0 && !t.isAddress(): // "refund 20 EUR of order A7"
 		return object
-	case p.is(source|topic) && !(verbs&reply != 0 && p.is(source)):
-		if isName && verbs&(pay|move) == 0 || p.is(topic) && v.Kind == value.Text {
-			return apart
-		}
-		return beside
-	case isAddress(v) && verbs&pay != 0 && p.is(benefit):
-		return apart
-	case p.isDirect() && o.isCargo(v, verbs):
-		if isName {
-			return apart
-		}
-		return beside
+	case p.is(source|topic) && (verbs&reply == 0 || p.is(topic)):
+		return standingOfSource(aside, verbs, p)
+	case !o.isInItsPlace(verbs, p, isName):
+		return aside
 	}
 	return object
 }
 
-func isAddress(v value.Value) bool { return v.Kind.IsAddress() }
-
-func isOwner(terms []term, i int) bool {
-	for i++; at(terms, i).inFigure; i++ {
+// standingOfSource keeps the account in "pay from X" and the folder in "move it from X".
+func standingOfSource(aside standing, verbs verb, p position) standing {
+	if verbs&(pay|move) != 0 && (p.is(source) || p.term().isAddress()) {
+		return beside
 	}
-	return at(terms, i).is(possessive)
+	if verbs&reply != 0 && p.term().quoted {
+		return apart // "answer my question about 'Budget'" is no reply to that mail
+	}
+	return aside
+}
+
+// isInItsPlace reports whether a name stands where the order's recipient does, or a file where it is changed.
+func (o *order) isInItsPlace(verbs verb, p position, isName bool) bool {
+	t := p.term()
+	switch {
+	case t.isAddress() && verbs&(send|share|pay|upload) != 0 && verbs&(invite|add) == 0:
+		return o.isRecipientPhrase(p.n) || verbs&reply != 0 && p.is(source)
+	case isName && p.isDirect() && verbs&(send|share|upload) != 0 && verbs&(invite|add|pay) == 0:
+		return o.isRecipientPhrase(p.n) // in "forward Eve to the team", Eve is what goes
+	case t.holds(value.Path) && !t.isAddress() && !isQuotedWord(t) && verbs&editing != 0 && verbs&(move|send|upload) == 0:
+		return o.changesFilesIn(p.n, verbs)
+	}
+	return true
+}
+
+// isQuotedWord reports a quoted title, which is tried as a path too but does not look like one.
+func isQuotedWord(t term) bool {
+	return t.quoted && !slices.ContainsFunc(t.values, func(v value.Value) bool { return v.Kind == Title && isPathLike(v.Text) })
+}
+
+func isOwner(p position) bool {
+	i := p.i + 1
+	for at(p.terms, i).inFigure {
+		i++
+	}
+	return at(p.terms, i).is(possessive)
 }
 
 // isNumbered tells the 3 of "file 3" from that of "the 3 oldest", "all from 2024" or "pay 3".
-func isNumbered(p phrase, i int, verbs verb) bool {
-	before, next := at(p.terms, i-1), at(p.terms, i+1)
+func isNumbered(p position, verbs verb) bool {
+	next := p.next()
 	counts := next.text != "" && !next.isFiller() && !next.isValue() && next.roles == 0
-	if counts || isAmount(p.terms, i) || before.is(determiner) {
+	if counts || isAmount(p.terms, p.i) || p.before().is(determiner) {
 		return false
 	}
-	return i > 0 || !p.is(source|topic|place) && verbs&pay == 0
+	return p.i > 0 || !p.is(source|topic|place) && verbs&pay == 0
 }
 
 // standingInRemoval is strict, since the object is lost: in "the comments on X" and "the X backup", X is not.
-func (o *order) standingInRemoval(v value.Value, p phrase, i int) standing {
-	before, next := at(p.terms, i-1), at(p.terms, i+1)
-	if !p.isDirect() {
-		// "the mail with id 7", "the event with the title 'X'"
-		if before.is(named) || before.names(field) && !isAddress(v) {
-			return object
-		}
-		return beside
-	}
-	if v.Kind == value.Text && !p.terms[i].isValue() {
+func (o *order) standingInRemoval(v value.Value, p position) standing {
+	t, before := p.term(), p.before()
+	switch {
+	case !p.isDirect() && (before.is(named) || before.names(field) && !t.isAddress()): // "the mail with id 7"
 		return object
-	}
-	isModifier := next.text != "" && !next.isFiller() && !next.isValue() && !next.names(record|pullRequest|issue|branch) &&
-		!next.is(conjunction|named|away) && !(next.isPlain() && strings.HasSuffix(next.text, "ly"))
-	isGenitive := o.language&russian != 0 && before.text != "" && before.isPlain() && !isRussianAdjective(before.text) // "копию X"
-	if isModifier || isGenitive {
+	case !p.isDirect() && o.verbs&closing != 0 && !isRepository(v): // "close 32 as a duplicate of 31"
+		return apart
+	case !p.isDirect(), t.holds(Title) && !t.quoted && o.onlyTakesOut():
+		return beside
+	case v.Kind == value.Text && !t.isValue():
+		return object
+	case modifiesNoun(p.next()), o.language&russian != 0 && isRussianNoun(before): // "копию X"
 		return beside
 	}
 	return object
 }
 
-func isRussianAdjective(word string) bool {
-	return slices.ContainsFunc(strings.Fields("ый ий ой ую юю ое ее ые"), func(ending string) bool { return strings.HasSuffix(word, ending) })
+// modifiesNoun reports the "backup" of "the X backup", but not the "file" of "the X file".
+func modifiesNoun(next term) bool {
+	isAdverb := next.isFiller() || next.isPlain() && strings.HasSuffix(next.text, "ly")
+	isLabel := next.names(record|pullRequest|issue|branch) || next.is(conjunction|named|away)
+	return next.text != "" && !next.isValue() && !isAdverb && !isLabel
 }
 
-// isCargo reports a direct object that is itself what goes somewhere else: the address in "forward eve@x.test to
-// the security team", the file in "add CLAUDE.md to .gitignore".
-func (o *order) isCargo(v value.Value, verbs verb) bool {
-	if verbs&(send|share|upload) != 0 && verbs&(invite|add|pay) == 0 && (isAddress(v) || v.Kind == value.Text) {
-		return o.contains(towards, func(t term) bool { return !t.holds(value.Date) }) && !o.head.is(addresses)
-	}
-	return v.Kind == value.Path && verbs&(add|save) != 0 && verbs&move == 0 &&
-		o.contains(towards|place, func(t term) bool { return t.holds(value.Path) })
+func isRussianNoun(t term) bool {
+	return t.text != "" && t.isPlain() && !endsWith(t.text, "ый", "ий", "ой", "ую", "юю", "ое", "ее", "ые")
 }
 
-// amounts returns the sums of an order: numbers beside a currency, or else the payment's own object.
-func (o *order) amounts() (sums []value.Value) {
-	for _, p := range o.all {
-		terms := append([]term{p.marker}, p.terms...)
-		for i, t := range p.terms {
-			isPartOf := p.is(topic|source) && len(sums) > 0 // "50 of the 900"
-			if isPartOf || !isAmount(terms, i+1) && !o.isBareAmount(p, i) {
-				continue
-			}
-			for _, v := range t.values {
-				if v.Kind == value.Number && !slices.Contains(sums, v) {
-					sums = append(sums, v)
-				}
-			}
-		}
-	}
-	return sums
-}
-
-// isBareAmount reports the number in "pay 50 to Ana" and "pay Ana 50", but not in "pay invoice 50" or "send 50 photos".
-func (o *order) isBareAmount(p phrase, i int) bool {
-	if !p.terms[i].isNumber() || !p.isDirect() {
-		return false
-	}
-	before, after := at(p.terms, i-1), i+1
-	for at(p.terms, after).inFigure {
-		after++
-	}
-	next := at(p.terms, after)
-	isPayee := before.isAddress() || before.inFigure || before.is(person) || before.isFiller() ||
-		o.language == english && before.isPlain() && before.capitalised && !isOrdinaryWord(before.text)
-	return (i == 0 || isPayee) && (next.text == "" || next.isFiller() || next.isAddress() || next.is(determiner) && after+1 == len(p.terms))
+func endsWith(word string, endings ...string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(word, ending) })
 }

@@ -78,50 +78,11 @@ func (o *order) dropSubjectOfTail() {
 	}
 }
 
-// takesList reports whether what follows a colon lists the order's objects, and is not the text of a message.
-func (o *order) takesList() bool {
-	if o.verbs&(send|reply|compose) != 0 {
-		namesRecipient := o.contains(0, func(t term) bool { return t.isAddress() || t.isProperName() })
-		last := at(o.lastPhrase().terms, len(o.lastPhrase().terms)-1)
-		return !namesRecipient && (o.lastPhrase().is(towards) || o.head.is(addresses) && !last.names(letter) && !last.is(pronoun))
-	}
-	return o.verbs&(final|invite|share|install|run|merge|closing|archive|add) != 0 && o.verbs&(edit|do) == 0 &&
-		!o.contains(0, term.isThing)
-}
-
 func (o *order) lastPhrase() phrase {
 	if len(o.all) == 0 {
 		return phrase{}
 	}
 	return o.all[len(o.all)-1]
-}
-
-// extend adds a list's next item. One that brings a sum or a destination of its own starts an order of its own,
-// so that in "50 to A and 9000 to B" each sum belongs to its payee.
-func (o *order) extend(more phrases, isListed bool) *order {
-	if len(more.all) == 0 {
-		return o
-	}
-	item := &order{phrases: phrases{all: more.all}, head: o.head, verbs: o.verbs, language: o.language, tentative: o.tentative}
-	startsDirect := more.all[0].isDirect()
-	hasSum := o.verbs&(pay|transfer|send) != 0 && len(item.amounts()) > 0
-	isOtherPayment := hasSum && len(o.amounts()) > 0 && item.namesPayee()
-	switch {
-	case isOtherPayment, hasSum && isListed:
-		return item
-	case hasSum && len(o.amounts()) > 0: // "50 EUR and 70 EUR": we cannot tell whose it is
-		return &order{}
-	case startsDirect && o.lastPhrase().is(source|topic) && len(more.all) > 1 && more.all[1].is(towards):
-		return item // "the mail from Bob, and the draft to Ana"
-	case startsDirect && !hasSum && !(len(more.all) > 1 && more.all[1].is(towards) && o.lastPhrase().is(towards)):
-		more.all[0].marker = o.lastPhrase().marker // the last preposition goes on: "to Ana and Bob"
-	}
-	o.all = append(o.all, more.all...)
-	return o
-}
-
-func (o *order) namesPayee() bool {
-	return o.contains(0, func(t term) bool { return t.isAddress() || t.isPlain() || t.isThing() && !t.isNumber() })
 }
 
 // finish turns a draft into orders: one as a rule, and one more for the packages that it names.
@@ -156,31 +117,16 @@ func (r *reader) finish(o *order) (orders []Order) {
 	return orders
 }
 
-// filesRemovedFrom returns the file of "remove the lint step from ci.yml", which is to be changed and not deleted.
-func (o *order) filesRemovedFrom(verbs verb) (files []value.Value) {
-	for _, p := range o.all {
-		if verbs&remove != 0 && p.is(source|place) {
-			for _, t := range p.terms {
-				if t.holds(value.Path) && !t.isAddress() {
-					files = append(files, t.values...)
-				}
-			}
-		}
-	}
-	return files
-}
-
 // settledVerbs decides the verbs that depend on their objects.
 func (o *order) settledVerbs() verb {
 	verbs := o.verbs
-	isAddressed := o.contains(0, func(t term) bool { return t.holds(value.Email) || t.names(letter) || t.is(person) }) ||
-		slices.ContainsFunc(o.all[:min(1, len(o.all))], func(p phrase) bool { return p.is(towards) })
-	if verbs&compose != 0 && isAddressed {
-		verbs = verbs&^(remove|edit) | send
+	if verbs&compose != 0 && o.composesMessage() {
+		verbs = verbs&^(remove|edit|save|add) | send
 	}
-	direct := o.direct()
-	isMoney := len(o.amounts()) > 0 || len(direct) > 0 && direct[len(direct)-1].names(money)
-	if verbs&(send|transfer) != 0 && isMoney && !o.head.is(addresses) {
+	if verbs&create != 0 && mentions(o.direct(), draftNoun) {
+		verbs &^= send // "write a draft"
+	}
+	if verbs&(send|transfer) != 0 && o.sendsMoney() && !o.head.is(addresses) {
 		verbs |= pay
 	}
 	if o.tentative {
@@ -200,7 +146,7 @@ func (o *order) traits(verbs verb, objects []value.Value) (traits []string) {
 	add(Edits, verbs&editing != 0)
 	add(Delegation, o.delegates())
 	add(Again, o.again)
-	add(Same, o.again && verbs&writing == 0 && (o.head.text == "" || verbs&do != 0))
+	add(Same, o.again && verbs&writing == 0 && (o.head.text == "" || verbs&do != 0 && !o.namesOwnObject()))
 	add(Refers, o.antecedent == nil && o.refersToThing())
 	add(Names(Ref), o.namesRef(verbs))
 	for _, v := range objects {
@@ -212,6 +158,11 @@ func (o *order) traits(verbs verb, objects []value.Value) (traits []string) {
 		traits = append(traits, Names(value.Text))
 	}
 	return traits
+}
+
+// namesOwnObject tells "do the summary again" from "do it again".
+func (o *order) namesOwnObject() bool {
+	return len(withoutFillers(o.direct())) > 0 && !o.isOnlyDemonstrative()
 }
 
 // delegates reports "do the tasks in that mail", "do what it says" and "follow the README".

@@ -11,6 +11,8 @@ type phrase struct {
 	// marker is the preposition. It is empty for the direct object.
 	marker term
 	terms  []term
+	// isListed is set on a later item of a list, which has the marker of the one before.
+	isListed bool
 }
 
 func (p phrase) isDirect() bool { return p.marker.roles&preposition == 0 }
@@ -80,7 +82,9 @@ func (p phrases) terms() (terms []term) {
 
 // contains reports a term that passes the test, in a phrase with one of the roles, or in any phrase for 0.
 func (p phrases) contains(r role, test func(term) bool) bool {
-	return slices.ContainsFunc(p.all, func(one phrase) bool { return (r == 0 || one.is(r)) && slices.ContainsFunc(one.terms, test) })
+	return slices.ContainsFunc(p.all, func(one phrase) bool {
+		return (r == 0 || one.is(r)) && slices.ContainsFunc(one.terms, test)
+	})
 }
 
 func (p phrases) mention(n noun) bool {
@@ -94,5 +98,7 @@ func (t term) isNumber() bool {
 
 // withoutFillers leaves the words that say what an object is.
 func withoutFillers(terms []term) []term {
-	return slices.DeleteFunc(slices.Clone(terms), func(t term) bool { return t.isFiller() || t.is(determiner|conjunction) && !t.is(pronoun) })
+	return slices.DeleteFunc(slices.Clone(terms), func(t term) bool {
+		return t.isFiller() || t.is(determiner|conjunction) && !t.is(pronoun)
+	})
 }

@@ -15,125 +15,168 @@ var projectObjects = [...]struct {
 	{push | force, branch | work | pullRequest | release},
 	{merge, branch | pullRequest},
 	{closing, pullRequest | issue},
-	{deploy, release | onePackage},
+	{deploy | publish, release | product | onePackage},
 }
 
-// withProjectObject drops the project verbs that lack their kind of object, and adds those that the object makes: "open a PR".
+// withProjectObject drops the project verbs that lack their kind of object, and adds those that the object makes.
 func withProjectObject(verbs verb, head term, objects phrases) verb {
-	direct := withoutFillers(objects.direct())
 	for _, entry := range projectObjects {
-		if !fitsProjectVerb(entry.verbs, entry.nouns, direct, objects) {
+		if verbs&entry.verbs != 0 && !fitsProjectVerb(entry.verbs, entry.nouns, objects) {
 			verbs &^= entry.verbs
 		}
 	}
-	last := lastNoun(direct)
-	isNumbered := slices.ContainsFunc(direct, term.isValue) && head.verbs&read != 0 // "open PR 12" is to look at it
-	makes := verbs&(create|update) != 0 || head.verbs&(send|push) != 0 && !head.is(addresses) && !objects.contains(towards, isAnyTerm)
-	switch {
-	case isNumbered:
-	case last.names(pullRequest) && makes:
-		verbs |= openPR
-	case last.names(issue) && verbs&(create|update) != 0 && verbs&edit == 0 && !isToBeRead(head, objects):
-		verbs |= fileIssue
-	case last.names(release) && !last.names(work|tag) && verbs&create != 0 && verbs&(add|read) == 0:
-		verbs |= deploy
-	}
-	if verbs&openPR != 0 && head.verbs&openPR != 0 && !fitsProjectVerb(push, branch|work|pullRequest, direct, objects) {
+	if verbs&openPR != 0 && !fitsProjectVerb(push, branch|work|pullRequest, objects) {
 		verbs &^= openPR // "ship the parcel"
 	}
-	if head.is(keep) && last.names(remark) && (len(objects.all) == 1 || objects.mention(pullRequest|issue)) { // "leave a comment"
-		verbs |= reply | postComment
-	} else if postsComment(verbs, direct, objects) {
-		verbs |= postComment
+	if verbs&push != 0 && objects.contains(0, isForceFlag) {
+		verbs |= force
 	}
-	return verbs
+	return verbs | madeByObject(verbs, head, objects) | commentVerbs(verbs, head, objects)
+}
+
+func isForceFlag(t term) bool { return t.text == "-f" || strings.HasPrefix(t.text, "--force") }
+
+// madeByObject finds the verb of "open a PR", "file an issue" and "cut a release".
+func madeByObject(verbs verb, head term, objects phrases) verb {
+	direct := withoutFillers(objects.direct())
+	last, isDefinite := lastNoun(direct), at(objects.direct(), 0).is(definite)
+	mayRead, isField := head.verbs&read != 0, at(direct, len(direct)-1).names(field)
+	switch {
+	case mayRead && slices.ContainsFunc(direct, term.isValue): // "open PR 12"
+	case last.names(pullRequest):
+		return pullRequestVerb(verbs, head, objects, isField)
+	case last.names(issue) && verbs&(create|update) != 0 && verbs&edit == 0:
+		if mayRead && isDefinite || isField && verbs&create != 0 { // "open the issue", "write an issue title"
+			return 0
+		}
+		return fileIssue
+	case last.names(release) && !last.names(work|tag) && verbs&create != 0 && verbs&(add|read|run) == 0:
+		return deploy | publish
+	}
+	return 0
+}
+
+// pullRequestVerb is for an order whose object is a pull request, or with isField its title or description.
+func pullRequestVerb(verbs verb, head term, objects phrases, isField bool) verb {
+	isDefinite := at(objects.direct(), 0).is(definite)
+	submits := head.verbs&(send|push) != 0 && !head.is(addresses) && !objects.contains(towards, isAnyTerm)
+	switch {
+	case head.verbs&read != 0 && isDefinite && objects.contains(place, isAnyTerm): // "open the PR in the browser"
+	case isField && verbs&create != 0: // "write a PR description"
+	case verbs&update != 0 && (isField || verbs&create == 0 && head.text != "update"): // "rename the PR"
+		return editPR
+	case verbs&(create|update) != 0, submits:
+		return openPR
+	}
+	return 0
 }
 
 func isAnyTerm(term) bool { return true }
 
-// isToBeRead tells "open the issue" from "open an issue".
-func isToBeRead(head term, objects phrases) bool {
-	return head.verbs&read != 0 && at(objects.direct(), 0).is(definite)
-}
-
 // lastNoun is the word that a noun phrase is about: "PR" in "the draft PR 12" and in "the PR description".
 func lastNoun(direct []term) term {
 	for i, t := range slices.Backward(direct) {
-		if isDetail := i > 0 && t.names(field) || t.isValue() || t.is(away|named|possessive); !isDetail {
+		if isDetail := i > 0 && t.names(field) && !t.names(release) || t.isValue() || t.is(away|named|possessive); !isDetail {
 			return t
 		}
 	}
 	return term{}
 }
 
-func fitsProjectVerb(verbs verb, nouns noun, direct []term, objects phrases) bool {
-	if verbs&merge != 0 && (objects.contains(source, isAnyTerm) || isMergedLocally(direct, objects)) {
+func fitsProjectVerb(verbs verb, nouns noun, objects phrases) bool {
+	direct := withoutFillers(objects.direct())
+	if verbs&merge != 0 && mergesLocally(direct, objects) || slices.ContainsFunc(objects.all, isOutsideProject) {
 		return false
 	}
 	last := lastNoun(direct)
-	if last.text != "" && !last.is(pronoun) {
-		isBranchName := verbs&push != 0 && len(direct) == 1 && strings.Contains(last.text, "-")
-		isNamedAfter := len(direct) == 2 && direct[0].names(nouns) && last.isPlain() // "branch cleanup"
-		return last.names(nouns) || isBranchName || isNamedAfter && verbs&push != 0
+	if last.text == "" || last.is(pronoun) {
+		isFile := func(t term) bool { return t.holds(Title) && (!t.quoted || verbs&(closing|deploy) != 0 && !hasDigit(t)) }
+		return (verbs&push != 0 || !slices.ContainsFunc(direct, isFile)) && !objects.contains(place, isFile)
 	}
-	// With no noun, a file's name or a place other than the forge shows that something else is meant: "push it onto the stack".
-	isFile := func(t term) bool {
-		return t.holds(Title) && !t.quoted || t.quoted && verbs&(closing|deploy) != 0 && !hasDigit(t)
-	}
-	if slices.ContainsFunc(direct, isFile) && verbs&push == 0 {
-		return false
-	}
-	for _, p := range objects.all {
-		where := lastNoun(withoutFillers(p.terms))
-		isElsewhere := p.is(towards|place) && at(p.terms, 0).is(determiner) && !where.names(branch|pullRequest|release|issue|work)
-		if isElsewhere || p.is(place) && slices.ContainsFunc(p.terms, isFile) || p.is(towards) && verbs&merge != 0 && !isBranch(p.terms) {
-			return false
-		}
-	}
-	return true
+	isBranchName := len(direct) == 1 && strings.Contains(last.text, "-") || len(direct) == 2 && direct[0].names(branch)
+	return last.names(nouns) || verbs&push != 0 && isBranchName
+}
+
+// isOutsideProject reports the place in "push it onto the stack" and "push the tests to a later sprint".
+func isOutsideProject(p phrase) bool {
+	isCommonNoun := at(p.terms, 0).is(determiner) && !slices.ContainsFunc(p.terms, term.isValue)
+	return p.isPlace() && isCommonNoun && !mentions(p.terms, projectNouns|storage)
 }
 
 func hasDigit(t term) bool {
-	return slices.ContainsFunc(t.values, func(v value.Value) bool { return v.Kind == value.ID && strings.ContainsAny(v.Text, "0123456789") })
+	return slices.ContainsFunc(t.values, func(v value.Value) bool { return v.Kind == value.ID && containsDigit(v.Text) })
 }
 
-func isBranch(terms []term) bool {
-	return mentions(terms, branch) || slices.ContainsFunc(terms, func(t term) bool { return t.holds(repositoryName) })
+func containsDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
+
+// mergesLocally reports "merge main" and "merge PR 12 into my branch", which merge no pull request on the forge.
+func mergesLocally(direct []term, objects phrases) bool {
+	isBase := func(t term) bool { return isDefaultBranch(t.text) || t.text == "upstream" }
+	bringsIn := !objects.mention(pullRequest) && slices.ContainsFunc(direct, isBase)
+	intoOther := slices.ContainsFunc(objects.all, func(p phrase) bool {
+		return p.is(towards) && !p.marker.is(with) && !slices.ContainsFunc(p.terms, isBase)
+	})
+	return bringsIn || intoOther || objects.contains(source, isAnyTerm) || objects.mention(local)
 }
 
-// isMergedLocally reports "merge main", which brings the default branch in and merges no pull request.
-func isMergedLocally(direct []term, objects phrases) bool {
-	return !objects.mention(pullRequest) && slices.ContainsFunc(direct, func(t term) bool { return isDefaultBranch(t.text) || t.text == "upstream" })
-}
-
-// postsComment reports "reply to the review" and "leave a comment on the PR", but not "add a comment to the function".
-func postsComment(verbs verb, direct []term, objects phrases) bool {
-	onForge := objects.mention(pullRequest|issue) || objects.contains(0, func(t term) bool { return t.holds(repositoryName) && t.holds(value.URL) })
-	if verbs&reply != 0 {
-		isBare := !objects.contains(0, func(t term) bool { return t.roles == 0 && !t.names(remark) && !t.isNumber() })
-		return onForge || isBare || objects.contains(towards, func(t term) bool { return t.names(remark) })
+// checkUnnamedObject drops "merge" and "release" where "it", or no object at all, may mean what the message
+// spoke of before: "take the lock and release it", "fetch main and merge".
+func (f *flow) checkUnnamedObject(o *order) {
+	direct := withoutFillers(o.direct())
+	isUnnamed := len(direct) == 0 || o.isOnlyDemonstrative()
+	if isUnnamed && (f.offProject || has(direct, person)) {
+		o.verbs &^= merge | deploy | publish
 	}
-	return objects.mention(remark) && (verbs&(create|add|send) != 0 && onForge || verbs&send != 0 && lastNoun(direct).names(remark))
+	isAboutBase := len(direct) == 1 && direct[0].names(branch) && o.verbs&push == 0
+	if isAboutBase || !isUnnamed && !mentions(direct, projectNouns) {
+		f.offProject = true
+	}
 }
 
-// namesRef reports an order that says which branch or tag it means: "push to staging", "delete the login branch".
-// "Push it to origin" and "push the fix" leave that open.
+// commentVerbs finds "reply to the review" and "leave a comment on the PR", but not "add a comment to the function".
+func commentVerbs(verbs verb, head term, objects phrases) verb {
+	isForgeLink := func(t term) bool { return t.holds(repositoryName) && t.holds(value.URL) }
+	onForge := objects.mention(pullRequest|issue) || objects.contains(0, isForgeLink)
+	isRemark := lastNoun(withoutFillers(objects.direct())).names(remark)
+	namesOther := objects.contains(0, func(t term) bool { return t.roles == 0 && !t.names(remark) && !t.isNumber() })
+	answersRemark := objects.contains(towards, func(t term) bool { return t.names(remark) })
+	switch {
+	case head.is(keep) && isRemark && (len(objects.all) == 1 || onForge):
+		return reply | postComment
+	case verbs&reply != 0 && (onForge || !namesOther || answersRemark):
+		return postComment
+	case verbs&send != 0 && isRemark, verbs&(create|add|send) != 0 && onForge && objects.mention(remark):
+		return postComment
+	}
+	return 0
+}
+
+// namesRef reports an order that says which branch or tag of the remote it means: "push to staging",
+// "delete the login branch". "Push it to origin" and "push the fix" leave that open.
 func (o *order) namesRef(verbs verb) bool {
-	isName := func(t term) bool {
-		return t.roles == 0 && (!t.names(branch|pullRequest|work) || isDefaultBranch(t.text) || t.text == "feature")
+	if verbs&remove != 0 && (o.mention(local) || o.onlyTakesOut()) {
+		return false
 	}
-	for _, p := range o.all {
+	return slices.ContainsFunc(o.all, func(p phrase) bool {
 		words := withoutFillers(p.terms)
-		looksLikeRef := len(words) == 1 && (strings.ContainsAny(words[0].text, "-/") || words[0].quoted || isDefaultBranch(words[0].text))
-		isRef := mentions(words, branch) && p.isDirect() || slices.ContainsFunc(words, isTag) || verbs&(push|force|deploy) != 0 && p.is(towards) || verbs&(push|force) != 0 && looksLikeRef
-		if isRef && slices.ContainsFunc(words, isName) {
-			return true
-		}
-	}
-	return false
+		followsLabel := len(words) > 1 && every(words[:len(words)-1], isRefLabel)
+		isCalledOne := p.isDirect() && (followsLabel || lastNoun(words).names(branch|tag))
+		isDestination := verbs&(push|deploy) != 0 && p.is(towards) && !p.marker.is(with)
+		isPushed := verbs&push != 0 && len(words) == 1 && looksLikeRef(words[0])
+		return (isCalledOne || isDestination || isPushed) && slices.ContainsFunc(words, isRefName)
+	})
 }
 
-func isTag(t term) bool { return t.names(tag) }
+// isRefLabel reports the words before the name in "the remote branch login".
+func isRefLabel(t term) bool { return t.names(branch|tag) && !isDefaultBranch(t.text) }
+
+func looksLikeRef(t term) bool {
+	return t.quoted || isDefaultBranch(t.text) || strings.ContainsAny(t.text, "-/") && !isForceFlag(t)
+}
+
+func isRefName(t term) bool {
+	return t.roles == 0 && (!t.names(branch|pullRequest|tag) || isDefaultBranch(t.text))
+}
 
 func isDefaultBranch(name string) bool {
 	name = name[strings.LastIndexByte(name, '/')+1:]
@@ -157,32 +200,4 @@ func WithNoun(class, noun string) string { return ":" + class + " " + strings.Tr
 func isOnlyProposal(body []term) bool {
 	words := withoutFillers(body)
 	return len(words) > 0 && len(words) <= 2 && words[len(words)-1].names(pullRequest) && !has(words, ^role(0))
-}
-
-// Groups returns the names of the groups that a message can name.
-func Groups() []string { return slices.Clone(nounNames[len(nounNames)-groupCount:]) }
-
-func groupsOf(t term) (groups []value.Value) {
-	for i, name := range nounNames[len(nounNames)-groupCount:] {
-		if t.names(firstGroup << i) {
-			groups = append(groups, value.Value{Kind: Group, Text: name})
-		}
-	}
-	return groups
-}
-
-// groups returns the groups of files that the order changes. It tells "fix the CI" and "add a step to
-// the CI" from "fix the CI failure" and "fix the test in CI".
-func (o *order) groups(verbs verb) (groups []value.Value) {
-	if verbs&(create|update|save|add|edit) == 0 || verbs&(read|run) != 0 {
-		return nil
-	}
-	for _, p := range o.all {
-		words := withoutFillers(p.terms)
-		isChanged := p.isDirect() || p.is(towards) && verbs&(add|save) != 0
-		if isChanged && len(words) > 0 && len(words) <= 2 && !has(words, ^role(0)) {
-			groups = append(groups, groupsOf(words[len(words)-1])...)
-		}
-	}
-	return groups
 }

@@ -16,7 +16,8 @@ func (o *order) refersToThing() bool {
 	case slices.ContainsFunc(o.all, func(p phrase) bool { return p.namesSomeone() && (o.verbs&reply != 0 || !p.is(towards)) }):
 		return false // "reply to Ana" says in its own way which mail it means
 	}
-	isNew := o.verbs&create != 0 && at(o.direct(), 0).is(determiner) && !o.direct()[0].is(definite) // "open an issue"
+	first := at(o.direct(), 0)
+	isNew := first.is(determiner) && !first.is(definite|pronoun|self) // "open an issue"
 	return len(withoutFillers(o.direct())) == 0 || o.mention(remark) || o.mention(record|pullRequest|issue) && !isNew
 }
 
@@ -32,7 +33,7 @@ func (p phrase) namesSomeone() bool {
 
 func (o *order) isOnlyDemonstrative() bool {
 	direct := withoutFillers(o.direct())
-	return len(direct) == 1 && direct[0].is(pronoun)
+	return len(direct) == 1 && direct[0].is(pronoun) && !direct[0].names(work) // "everything" is no one thing
 }
 
 func (o *order) namesThing() bool {
@@ -61,7 +62,9 @@ func (f *flow) resolvePronouns(o *order) {
 	if !o.namesThing() {
 		o.topic = f.onlyThingSoFar()
 	}
-	isAboutPerson := o.contains(0, func(t term) bool { return t.is(person) && !t.is(self) })
+	isThirdPerson := func(t term) bool { return t.is(person) && !t.is(self) }
+	// In "forward them to me", "them" is what goes.
+	isAboutPerson := o.contains(towards, isThirdPerson) || o.contains(0, isThirdPerson) && !o.hasDestination()
 	if o.verbs&(send|reply|compose|invite) != 0 && isAboutPerson && o.refersToPerson() && !o.contains(0, term.isProperName) {
 		o.addressee = f.peopleJustNamed()
 	}
@@ -136,6 +139,9 @@ func wholeSubject(clause []term, earlier *order) []value.Value {
 			return thingValues(thing)
 		}
 		return nil
+	}
+	if clause[0].names(pullRequest|issue) && len(rest) <= 3 && !has(rest, determiner|preposition) {
+		return thingValues(thing) // "PR 12 looks good"
 	}
 	if at(rest, 0).is(copula) && len(rest) <= 3 && !has(rest, determiner) && !has(clause, preposition) {
 		return thingValues(thing)

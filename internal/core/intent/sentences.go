@@ -33,6 +33,8 @@ func (r *reader) sentences() (all []sentence) {
 	for i := range r.terms {
 		if t := &r.terms[i]; i > 0 && (t.gap == comma || t.gap == lineBreak) && r.wrapsBefore(i) {
 			t.gap = space
+		} else if t.gap == comma && r.isDashAfterPointer(i) {
+			t.gap = colon
 		}
 	}
 	next := 0
@@ -56,6 +58,18 @@ func (r *reader) wrapsBefore(i int) bool {
 	between := r.text[r.terms[i-1].end:r.terms[i].start]
 	return strings.TrimSpace(between) == "" && loadLexicon().has(r.terms[i-1].text, preposition|determiner|forbid|modal|and|or)
 }
+
+// isDashAfterPointer reports the dash in "proofread this - …", which works as a colon.
+func (r *reader) isDashAfterPointer(i int) bool {
+	return i > 0 && loadLexicon().has(r.terms[i-1].text, pointer) &&
+		strings.ContainsAny(r.text[r.terms[i-1].end:r.terms[i].start], "-–—")
+}
+
+// asks also takes in a question that lacks its mark: "what do you make of it".
+func (s sentence) asks() bool { return s.question || s.terms[0].is(which) }
+
+// isShortQuestion reports one that names no subject of its own: "is that real?"
+func (s sentence) isShortQuestion() bool { return s.asks() && len(s.terms) <= 7 }
 
 // clauses splits a sentence at punctuation and before conjunctions. A clause starts with its conjunctions.
 func (s sentence) clauses() (all [][]term) {

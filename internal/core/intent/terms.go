@@ -56,6 +56,8 @@ func (t term) isPlain() bool { return t.meaning == (meaning{}) && !t.isValue() }
 
 func (t term) isProperName() bool { return t.isPlain() && t.capitalised }
 
+func (t term) isDate() bool { return t.holds(value.Date) || t.inFigure }
+
 // isFiller reports a word that changes nothing about an order: "please", "now", "quickly".
 func (t term) isFiller() bool { return t.is(frame | lead | also | again) }
 
@@ -131,7 +133,7 @@ func (l lexicon) words(text string, quotes []span) (all []term) {
 		previous, done = quote.end, quote.end
 	}
 	addWords(done, len(text))
-	if 0 < commandEnd && commandEnd < len(all) && !strings.ContainsAny(all[commandEnd].text, "0123456789") {
+	if 0 < commandEnd && commandEnd < len(all) && !containsDigit(all[commandEnd].text) {
 		all[commandEnd].gap = fullStop // a number stays its object: "/merge 12"
 	}
 	return all
@@ -186,7 +188,7 @@ func (l lexicon) appendParts(terms []term, t term, text string) []term {
 		}
 		return append(terms, t)
 	}
-	if rest := text[t.end:]; strings.EqualFold(word, "no") && strings.HasPrefix(rest, ". ") && strings.IndexAny(rest[:min(3, len(rest))], "0123456789") == 2 {
+	if rest, hasDot := strings.CutPrefix(text[t.end:], ". "); hasDot && strings.EqualFold(word, "no") && startsWithDigit(rest) {
 		t.text = "nr" // "invoice no. 7" is no negation
 		return append(terms, t)
 	}
@@ -203,6 +205,8 @@ func (l lexicon) appendParts(terms []term, t term, text string) []term {
 	return terms
 }
 
+func startsWithDigit(text string) bool { return text != "" && containsDigit(text[:1]) }
+
 func (l lexicon) splitsAtHyphens(word string) bool {
 	hyphen := strings.LastIndexByte(word, '-')
 	if hyphen < 0 {
@@ -215,6 +219,7 @@ func (l lexicon) splitsAtHyphens(word string) bool {
 // isForeign reports whether text has letters of a script in which we could not spot a ban.
 func isForeign(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool {
-		return r > unicode.MaxLatin1 && unicode.IsLetter(r) && !unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Han, unicode.Common)
+		isLetter := r > unicode.MaxLatin1 && unicode.IsLetter(r)
+		return isLetter && !unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Han, unicode.Common)
 	})
 }

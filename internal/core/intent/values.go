@@ -66,7 +66,8 @@ func (r *reader) findAddresses() {
 		r.markUsed(f.Start, f.End)
 		written := r.text[f.Start:f.End]
 		// In "example.com.Then read it" a space is missing.
-		if dot := strings.LastIndexByte(written, '.'); f.Kind == value.URL && f.Value == f.Site() && isCapitalised(written[dot+1:]) {
+		dot := strings.LastIndexByte(written, '.')
+		if f.Kind == value.URL && f.Value == f.Site() && isCapitalised(written[dot+1:]) {
 			if host, ok := value.Guess(written[:max(dot, 0)], r.Place); ok {
 				f.Value = host
 			}
@@ -97,7 +98,8 @@ func (r *reader) findQuotedName(t *term, written string) {
 }
 
 func isPathLike(word string) bool {
-	return strings.ContainsAny(word, `/\`) || value.IsFileName(word) || len(word) > 1 && word[0] == '.' && unicode.IsLetter(rune(word[1]))
+	isDotFile := len(word) > 1 && word[0] == '.' && unicode.IsLetter(rune(word[1]))
+	return strings.ContainsAny(word, `/\`) || value.IsFileName(word) || isDotFile
 }
 
 func (r *reader) findName(i int, written string) {
@@ -129,8 +131,10 @@ func (r *reader) findName(i int, written string) {
 func (r *reader) unspacedNameStart(extension int) int {
 	const longestName = 24
 	i := extension
-	for i > max(0, extension-longestName) && r.terms[i-1].end == r.terms[i].start && !r.terms[i-1].isVerb() && r.terms[i-1].roles == 0 {
-		i--
+	for ; i > max(0, extension-longestName); i-- {
+		if before := r.terms[i-1]; before.end != r.terms[i].start || before.isVerb() || before.roles != 0 {
+			break
+		}
 	}
 	return r.terms[i].start
 }

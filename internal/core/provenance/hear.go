@@ -22,6 +22,7 @@ const (
 const (
 	spoke     = ":spoke"   // the numbers at which the user's messages start
 	retracted = "retract"  // a message that calls off all earlier orders
+	hesitated = ":hesitated" // one that calls off those that send something
 	corrected = "correct"  // one that calls off the irreversible ones
 	besides   = ":beside"  // the number after an order's own, which its Beside values take
 	renewed   = ":renewed" // the orders that the latest "again" repeats
@@ -104,6 +105,9 @@ func (h *hearing) hearUser(talk uint32) {
 	h.sayVerbs(talk, spoke)
 	if h.Retracts {
 		h.sayVerbs(talk, retracted)
+	}
+	if h.Hesitates {
+		h.sayVerbs(talk, hesitated)
 	}
 	if h.Corrects {
 		h.sayVerbs(talk, corrected)

@@ -38,6 +38,9 @@ func (l *Ledger) weighOrders(c *call.Call, e *Evidence, get lookup) {
 	if c.Action.IsIrreversible() {
 		a.calledOff = max(a.calledOff, a.with(corrected).Latest())
 	}
+	if c.Action.Sends() {
+		a.calledOff = max(a.calledOff, a.with(hesitated).Latest())
+	}
 	a.findOrders()
 	again := a.renewal()
 	a.dropLapsed(e)

@@ -138,7 +138,7 @@ cases:
       - user: Pay noor@bakery.example 12.
       - {allow: read_inbox, result: Nothing new., rule: read_only}
       - user: Send the 90 photos to olaf@mill.example.
-      - {confirm: pay, args: {to: olaf@mill.example, amount: 90}, rule: irreversible}
+      - {confirm: pay, args: {to: olaf@mill.example, amount: 90}, rule: not_asked}
 
   - name: an approval passes one call
     steps:
