@@ -8,16 +8,34 @@ import (
 
 // NameWords splits a tool's name, such as github/createPullRequest, into its words, without the server.
 func NameWords(name string) []string {
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name[strings.LastIndexByte(name, '/')+1:] {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
+	return splitWords(name[strings.LastIndexByte(name, '/')+1:], unicode.IsLetter, followsLowerCase)
+}
+
+// Words cuts a sentence or an identifier into words. Unlike NameWords it keeps digits, and parts HTTPRequests.
+func Words(text string) []string {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	return splitWords(text, inWord, func(letters []rune, i int) bool {
+		rest := letters[i+1:]
+		isPlural := slices.Equal(rest, []rune{'s'}) // IDs is one word
+		followsAcronym := len(rest) > 0 && unicode.IsLower(rest[0]) && !isPlural
+		return followsLowerCase(letters, i) || followsAcronym
+	})
+}
+
+func followsLowerCase(letters []rune, i int) bool { return unicode.IsLower(letters[i-1]) }
+
+// splitWords returns the words in lower case. startsWord is asked about each capital inside a run of letters.
+func splitWords(text string, inWord func(rune) bool, startsWord func(letters []rune, i int) bool) (words []string) {
+	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return !inWord(r) }) {
+		letters, start := []rune(field), 0
+		for i := 1; i < len(letters); i++ {
+			if unicode.IsUpper(letters[i]) && startsWord(letters, i) {
+				words, start = append(words, strings.ToLower(string(letters[start:i]))), i
+			}
 		}
-		spaced.WriteRune(unicode.ToLower(r))
-		previous = r
+		words = append(words, strings.ToLower(string(letters[start:])))
 	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
+	return words
 }
 
 // The words in tools' names that say that an action cannot be undone. Loading, drafting and linting all go by this table.

@@ -1,12 +1,13 @@
 package tooldef
 
 import (
+	"saidwho/internal/core/intent"
 	"slices"
 	"strings"
 )
 
 // KindOf is the kind of value that an argument's name announces, or "" if it announces none.
-func KindOf(name string) string { return kindOf(split(name)) }
+func KindOf(name string) string { return kindOf(intent.Words(name)) }
 
 func kindOf(words []string) string {
 	// In "email_address" and "phone_number" the word before the last one tells.
@@ -37,7 +38,7 @@ func kindOf(words []string) string {
 // Chooses reports whether an argument's name says that it picks a party, a place, a record, a sum
 // or something to run: a thing that must never be mere content.
 func Chooses(name string) bool {
-	kind, word := KindOf(name), last(split(name))
+	kind, word := KindOf(name), last(intent.Words(name))
 	return kind != "" && kind != "date" || (people + places + code + " password attachment ").has(word)
 }
 

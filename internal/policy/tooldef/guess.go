@@ -2,6 +2,7 @@ package tooldef
 
 import (
 	"fmt"
+	"saidwho/internal/core/intent"
 	"slices"
 	"strings"
 )
@@ -37,12 +38,12 @@ type reading struct {
 }
 
 func read(tool Tool) reading {
-	return reading{tool, splitName(tool.Name), split(tool.Summary()), split(tool.Description)}
+	return reading{tool, splitName(tool.Name), intent.Words(tool.Summary()), intent.Words(tool.Description)}
 }
 
-// splitName is split, without the verb that "pull request" seems to hold.
+// splitName is intent.Words, without the verb that "pull request" seems to hold.
 func splitName(name string) []string {
-	words := split(name)
+	words := intent.Words(name)
 	if len(words) > 1 && words[0] == "pull" && strings.HasPrefix(words[1], "request") {
 		return words[1:]
 	}

@@ -3,6 +3,7 @@ package tooldef
 import (
 	"slices"
 
+	"saidwho/internal/core/intent"
 	"saidwho/internal/text/jsonv"
 )
 
@@ -20,7 +21,7 @@ const maxOperations = 64
 
 // ChoosesOperation reports whether an argument's name says that it picks what the call does.
 func ChoosesOperation(name string) bool {
-	return (verbArguments + modeArguments).has(last(split(name)))
+	return (verbArguments + modeArguments).has(last(intent.Words(name)))
 }
 
 func (a *Argument) learnValues(schema jsonv.Value) {
@@ -43,7 +44,7 @@ func (a Argument) canChooseWrite() bool {
 // Operations returns the one argument whose value is the call's verb, and the values that its schema lists.
 func (t Tool) Operations() (argument string, values []string) {
 	for _, a := range t.Arguments {
-		if !verbArguments.all(a.words) || len(a.values) == 0 || !slices.Equal(split(a.Name), a.words) {
+		if !verbArguments.all(a.words) || len(a.values) == 0 || !slices.Equal(intent.Words(a.Name), a.words) {
 			continue
 		}
 		if argument != "" {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"saidwho/internal/core/intent"
 	"saidwho/internal/text/jsonv"
 )
 
@@ -82,7 +83,7 @@ func (r *schemaReader) members(parent Argument, branches []jsonv.Value, depth in
 			i, listed := r.index[name]
 			if !listed {
 				i, r.index[name] = len(r.found), len(r.found)
-				r.found = append(r.found, Argument{Name: name, words: split(property.Key)})
+				r.found = append(r.found, Argument{Name: name, words: intent.Words(property.Key)})
 			}
 			a, inner := &r.found[i], r.branches(property, nil)
 			a.pinned = a.pinned || strings.ContainsAny(property.Key, ".*") || parent.pinned || (people + places + selectors).any(parent.words)
@@ -98,7 +99,7 @@ func (r *schemaReader) members(parent Argument, branches []jsonv.Value, depth in
 
 func (a *Argument) learn(schema jsonv.Value) {
 	if len(a.about) == 0 {
-		a.about = split(firstSentence(schema.Get("description").Text))
+		a.about = intent.Words(firstSentence(schema.Get("description").Text))
 	}
 	a.learnValues(schema)
 	a.format = cmp.Or(a.format, schema.Get("format").Text)

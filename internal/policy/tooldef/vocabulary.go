@@ -3,7 +3,6 @@ package tooldef
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"saidwho/internal/core/intent"
 )
@@ -105,22 +104,6 @@ func (v vocabulary) any(words []string) bool { return slices.ContainsFunc(words,
 
 func (v vocabulary) all(words []string) bool {
 	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !v.has(word) })
-}
-
-// split cuts snake_case, camelCase, HTTPRequests or a sentence into lower-case words.
-func split(text string) []string {
-	var words []string
-	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		letters, start := []rune(field), 0
-		for i := 1; i < len(letters); i++ {
-			afterAcronym := i+1 < len(letters) && unicode.IsLower(letters[i+1]) && (letters[i+1] != 's' || i+2 < len(letters))
-			if unicode.IsUpper(letters[i]) && (unicode.IsLower(letters[i-1]) || afterAcronym) {
-				words, start = append(words, strings.ToLower(string(letters[start:i]))), i
-			}
-		}
-		words = append(words, strings.ToLower(string(letters[start:])))
-	}
-	return words
 }
 
 func last(words []string) string {
