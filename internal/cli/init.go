@@ -124,7 +124,7 @@ func (in *installer) hookFlags() ([]string, error) {
 	return []string{"--policy", path}, err
 }
 
-func (in *installer) plan(agent install.Agent, flags []string) ([]install.Change, error) {
+func (in *installer) plan(agent install.Agent, flags []string) ([]configfile.Change, error) {
 	if in.undo {
 		return agent.Uninstall()
 	}
@@ -173,8 +173,8 @@ func (in *installer) configure(agent install.Agent, flags []string) error {
 }
 
 // apply shows changes, makes them if it may, and says what happened.
-func (in *installer) apply(changes []install.Change, done string) (string, error) {
-	changes = slices.DeleteFunc(changes, func(c install.Change) bool { return c.Diff() == "" })
+func (in *installer) apply(changes []configfile.Change, done string) (string, error) {
+	changes = slices.DeleteFunc(changes, func(c configfile.Change) bool { return c.Diff() == "" })
 	for _, change := range changes {
 		for line := range strings.Lines(change.Diff()) {
 			line = strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")

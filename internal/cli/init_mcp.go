@@ -80,7 +80,7 @@ func (in *installer) wrapServers(client wrap.Client) error {
 	if in.undo {
 		done = "unwrapped"
 	}
-	outcome, err := in.apply([]install.Change{change}, done)
+	outcome, err := in.apply([]configfile.Change{change}, done)
 	if err != nil {
 		return err
 	}

@@ -1,67 +1,38 @@
-// Package configfile edits other programs' JSON configuration files in place,
+// Package configfile edits other programs' JSON and TOML configuration files in place,
 // leaving their comments, order and layout as they are.
 package configfile
 
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/tailscale/hujson"
-
-	"saidwho/internal/text/textfile"
-)
-
-const (
-	byteOrderMark = "\uFEFF"
-	maxBytes      = 64 << 20
 )
 
 // A File is a JSON file, comments allowed, with changes that are not yet saved.
 // Its methods take a path of keys; in an array a key is an index, or "-" for a
 // new last element.
 type File struct {
-	Path   string
-	raw    []byte // as read; nil if there was no file
-	before string
+	original
 	root   hujson.Value
 	indent string
 }
 
-// Read returns a file as it is, for Replace, and as text. One that is missing is empty.
-func Read(path string) (raw, text []byte, err error) {
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxBytes) {
-		return nil, nil, fmt.Errorf("%s is not an ordinary file of at most %d MiB", path, maxBytes>>20)
-	}
-	raw, err = os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, err
-	}
-	text, err = textfile.Decode(raw)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return raw, text, nil
-}
-
 // Open reads a file. One that is missing or blank counts as an empty object.
 func Open(path string) (*File, error) {
-	raw, text, err := Read(path)
+	o, err := read(path)
 	if err != nil {
 		return nil, err
 	}
-	if len(bytes.TrimSpace(text)) == 0 {
-		text = []byte("{}\n")
+	if strings.TrimSpace(o.before) == "" {
+		o.before = "{}\n"
 	}
-	f := &File{Path: path, raw: raw, before: string(text), indent: "  "}
-	if f.root, err = hujson.Parse(text); err != nil {
+	f := &File{original: o, indent: "  "}
+	if f.root, err = hujson.Parse([]byte(o.before)); err != nil {
 		return nil, fmt.Errorf("%s is not valid JSON: %s", path, strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	object, ok := f.root.Value.(*hujson.Object)
@@ -152,11 +123,7 @@ func (f *File) encode(v any, depth int) (hujson.Value, error) {
 }
 
 func (f *File) newline(depth int) []byte {
-	end := "\n"
-	if strings.Contains(f.before, "\r\n") {
-		end = "\r\n"
-	}
-	return []byte(end + strings.Repeat(f.indent, depth))
+	return []byte(f.lineEnd() + strings.Repeat(f.indent, depth))
 }
 
 // add appends to a container. Comments before its end stay with what was there.
@@ -222,32 +189,10 @@ func (f *File) Prune(keys ...string) {
 }
 
 // Diff returns the unsaved changes as a unified diff, or "" if there are none.
-func (f *File) Diff() string {
-	before, after := f.before, f.root.String()
-	if before == after {
-		return ""
-	}
-	if f.raw == nil {
-		before = ""
-	}
-	return udiff.Unified(f.Path, f.Path, before, after)
-}
+func (f *File) Diff() string { return f.diff(f.root.String()) }
 
 // Save writes the changes in one step, unless the file has changed meanwhile.
-func (f *File) Save() error {
-	text := f.root.String()
-	if text == f.before {
-		return nil
-	}
-	if bytes.HasPrefix(f.raw, []byte(byteOrderMark)) {
-		text = byteOrderMark + text
-	}
-	if err := Replace(f.Path, f.raw, []byte(text)); err != nil {
-		return err
-	}
-	f.raw, f.before = []byte(text), f.root.String()
-	return nil
-}
+func (f *File) Save() error { return f.save(f.root.String()) }
 
 // A slot is a member or an element, with the space and comments before it.
 type slot struct {

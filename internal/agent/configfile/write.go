@@ -8,11 +8,80 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"saidwho/internal/text/textfile"
 )
 
-// Replace puts data in a file in one step, if the file still holds old. It keeps
+const (
+	byteOrderMark = "\uFEFF"
+	maxBytes      = 64 << 20
+)
+
+// A Change is an edit to one file that is not yet saved.
+type Change interface {
+	// Diff is "" when the file is already as wanted.
+	Diff() string
+	Save() error
+}
+
+// original is a file as it was read, or last saved.
+type original struct {
+	Path   string
+	raw    []byte // nil if there was no file
+	before string // raw as text
+}
+
+func read(path string) (original, error) {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxBytes) {
+		return original{}, fmt.Errorf("%s is not an ordinary file of at most %d MiB", path, maxBytes>>20)
+	}
+	raw, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return original{}, err
+	}
+	text, err := textfile.Decode(raw)
+	if err != nil {
+		return original{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return original{path, raw, string(text)}, nil
+}
+
+func (o *original) lineEnd() string {
+	if strings.Contains(o.before, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+func (o *original) diff(after string) string {
+	before := o.before
+	if o.raw == nil && after != before {
+		before = ""
+	}
+	return udiff.Unified(o.Path, o.Path, before, after)
+}
+
+func (o *original) save(after string) error {
+	if after == o.before {
+		return nil
+	}
+	data := []byte(after)
+	if bytes.HasPrefix(o.raw, []byte(byteOrderMark)) {
+		data = []byte(byteOrderMark + after)
+	}
+	if err := replace(o.Path, o.raw, data); err != nil {
+		return err
+	}
+	o.raw, o.before = data, after
+	return nil
+}
+
+// replace puts data in a file in one step, if the file still holds old. It keeps
 // the file's mode, and writes through a symbolic link, as dotfile managers make.
-func Replace(path string, old, data []byte) error {
+func replace(path string, old, data []byte) error {
 	if now, _ := os.ReadFile(path); !bytes.Equal(now, old) {
 		return fmt.Errorf("%s was changed by another program meanwhile", path)
 	}

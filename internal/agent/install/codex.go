@@ -2,18 +2,13 @@ package install
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/aymanbagabas/go-udiff"
-	"github.com/pelletier/go-toml/v2"
 
 	"saidwho/internal/agent/configfile"
 )
@@ -38,24 +33,9 @@ func (t codexTrust) allows(hash string) bool {
 	return t.Hash == hash && (t.Enabled == nil || *t.Enabled)
 }
 
-func (a Agent) readCodex() (text string, config codexSettings, err error) {
-	data, err := os.ReadFile(a.codexConfig())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", config, err
-	}
-	config, err = a.parseCodex(string(data))
-	return string(data), config, err
-}
-
-func (a Agent) parseCodex(text string) (config codexSettings, err error) {
-	if err = toml.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &config); err == nil {
-		return config, nil
-	}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return config, fmt.Errorf("%s:%d: %w", a.codexConfig(), line, err)
-	}
-	return config, fmt.Errorf("%s: %w", a.codexConfig(), err)
+func (a Agent) readCodex() (file *configfile.TOML, config codexSettings, err error) {
+	file, err = configfile.OpenTOML(a.codexConfig(), &config)
+	return file, config, err
 }
 
 // hashes returns Codex's key and hash for each of our handlers in f.
@@ -93,7 +73,7 @@ func snakeCase(name string) string {
 }
 
 // trust returns the change that records, or forgets, the trust in our handlers in f.
-func (a Agent) trust(f *configfile.File, trusted bool) ([]Change, error) {
+func (a Agent) trust(f *configfile.File, trusted bool) ([]configfile.Change, error) {
 	if a.Name != "codex" {
 		return nil, nil
 	}
@@ -101,54 +81,21 @@ func (a Agent) trust(f *configfile.File, trusted bool) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, config, err := a.readCodex()
+	file, config, err := a.readCodex()
 	if err != nil {
 		return nil, err
-	}
-	after, newline := before, "\n"
-	if strings.Contains(before, "\r\n") {
-		newline = "\r\n"
 	}
 	for _, key := range slices.Sorted(maps.Keys(hashes)) {
 		if trusted && config.Hooks.State[key].allows(hashes[key]) {
 			continue
 		}
-		header := "[hooks.state." + canonical(key) + "]"
-		after = withoutTable(after, header, newline)
+		file.RemoveTable("hooks", "state", key)
 		if trusted {
-			after += newline + header + newline + "trusted_hash = " + canonical(hashes[key]) + newline
+			file.Append("[hooks.state."+canonical(key)+"]", "trusted_hash = "+canonical(hashes[key]))
 		}
 	}
-	if _, err := a.parseCodex(after); err != nil {
+	if err := file.Decode(&codexSettings{}); err != nil {
 		return nil, fmt.Errorf("the hooks cannot be added to the way hooks.state is written in %w", err)
 	}
-	return []Change{textChange{a.codexConfig(), before, after}}, nil
-}
-
-// withoutTable removes a trust table, and the blank line that was added before it. Every key must
-// go with the header, or it would join the table above. Comments stay.
-func withoutTable(text, header, newline string) string {
-	var kept []string
-	inside := false
-	for line := range strings.Lines(text) {
-		content := strings.TrimSpace(line)
-		if strings.HasPrefix(content, "[") {
-			inside = strings.HasPrefix(content, header)
-			if last := len(kept) - 1; inside && last >= 0 && kept[last] == newline {
-				kept = kept[:last]
-			}
-		}
-		if !inside || content == "" || content[0] == '#' {
-			kept = append(kept, line)
-		}
-	}
-	return strings.Join(kept, "")
-}
-
-type textChange struct{ path, before, after string }
-
-func (c textChange) Diff() string { return udiff.Unified(c.path, c.path, c.before, c.after) }
-
-func (c textChange) Save() error {
-	return configfile.Replace(c.path, []byte(c.before), []byte(c.after))
+	return []configfile.Change{file}, nil
 }

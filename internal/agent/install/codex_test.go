@@ -27,8 +27,12 @@ func FuzzCodexConfig(f *testing.F) {
 		if err != nil {
 			return
 		}
-		after := changes[1].(textChange).after
-		config, err := a.parseCodex(after)
+		if err := changes[1].Save(); err != nil {
+			t.Fatal(err)
+		}
+		saved, _ := os.ReadFile(a.codexConfig())
+		after := string(saved)
+		_, config, err := a.readCodex()
 		if err != nil || len(config.Hooks.State) < len(a.events) || !reflect.DeepEqual(otherSettings(before), otherSettings(after)) {
 			t.Fatalf("%v in %q", err, after)
 		}
@@ -42,12 +46,4 @@ func otherSettings(text string) []byte {
 	delete(all, "hooks")
 	written, _ := toml.Marshal(all)
 	return written
-}
-
-func TestATrustTableLeavesNoKeyToTheTableAbove(t *testing.T) {
-	const header, above = `[hooks.state."a"]`, "[mcp_servers.db]\ncommand = 'db'\n"
-	got := withoutTable(above+"\n"+header+"\ntrusted_hash = 'a'\n# for now\n  enabled = false\n[b]\nc = 1\n", header, "\n")
-	if want := above + "# for now\n[b]\nc = 1\n"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
 }

@@ -14,13 +14,6 @@ import (
 	"saidwho/internal/agent/configfile"
 )
 
-// A Change is an edit to one file that is not yet saved.
-type Change interface {
-	// Diff is "" when the file is already as wanted.
-	Diff() string
-	Save() error
-}
-
 // Command returns the shell command that runs program as the agent's hook.
 func (a Agent) Command(program string, flags ...string) (string, error) {
 	words := append([]string{filepath.ToSlash(program), "hook", a.Name}, flags...)
@@ -107,7 +100,7 @@ func (a Agent) ourCommand(handler object) string {
 
 // Install returns the changes that make the agent run command on every event.
 // Handlers that are already there are brought up to date in their place.
-func (a Agent) Install(command string, sandbox bool) ([]Change, error) {
+func (a Agent) Install(command string, sandbox bool) ([]configfile.Change, error) {
 	f, err := configfile.Open(a.File)
 	if err != nil {
 		return nil, err
@@ -129,7 +122,7 @@ func (a Agent) Install(command string, sandbox bool) ([]Change, error) {
 		}
 	}
 	trust, err := a.trust(f, true)
-	return append([]Change{f}, trust...), err
+	return append([]configfile.Change{f}, trust...), err
 }
 
 func (a Agent) installEvent(f *configfile.File, event, command string) error {
@@ -162,7 +155,7 @@ func canonical(v any) string {
 }
 
 // Uninstall returns the changes that remove our handlers and nothing else.
-func (a Agent) Uninstall() ([]Change, error) {
+func (a Agent) Uninstall() ([]configfile.Change, error) {
 	f, err := configfile.Open(a.File)
 	if err != nil {
 		return nil, err
@@ -187,9 +180,9 @@ func (a Agent) Uninstall() ([]Change, error) {
 	}
 	var rest object
 	if f.Diff() != "" && filepath.Base(a.File) == "saidwho.json" && f.Get(&rest) == nil && rest["hooks"] == nil {
-		return []Change{removal{f}}, nil
+		return []configfile.Change{removal{f}}, nil
 	}
-	return append([]Change{f}, trust...), nil
+	return append([]configfile.Change{f}, trust...), nil
 }
 
 // A removal deletes a file that held only our hooks.

@@ -12,7 +12,7 @@ import (
 	"saidwho/internal/agent/configfile"
 )
 
-func planJSON(path string, o Options) (Change, []string, error) {
+func planJSON(path string, o Options) (configfile.Change, []string, error) {
 	file, err := configfile.Open(path)
 	if err != nil {
 		return nil, nil, err
@@ -85,7 +85,7 @@ func (e *jsonEntry) edit(name string, o Options) (note string) {
 	var members map[string]json.RawMessage
 	e.err = e.file.Get(&members, e.keys...)
 	switch line := e.local(name, o); {
-	case hasOddCase(members):
+	case slices.ContainsFunc(slices.Collect(maps.Keys(members)), hasOddCase):
 		return notWrapped(name, oddCase)
 	case len(line) == 1:
 		e.set(line[0], "command")

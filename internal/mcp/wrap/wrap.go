@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"saidwho/internal/agent/configfile"
 )
 
 // Client is a program that uses MCP servers.
@@ -44,14 +46,8 @@ type Options struct {
 	Remote bool
 }
 
-// Change is an edited configuration that is not yet saved.
-type Change interface {
-	Diff() string
-	Save() error
-}
-
 // Plan edits the configuration at path. The notes name what the user still has to do.
-func Plan(path string, o Options) (change Change, notes []string, err error) {
+func Plan(path string, o Options) (change configfile.Change, notes []string, err error) {
 	if strings.EqualFold(filepath.Ext(path), ".toml") {
 		return planTOML(path, o)
 	}
@@ -76,13 +72,9 @@ const headerVariable = "MCP_HEADER_"
 const oddCase = `it has "command" or "args" in another letter case`
 
 // hasOddCase finds a key that our decoders would read, and the client would not.
-func hasOddCase[V any](keys map[string]V) bool {
-	for key := range keys {
-		if key != "command" && key != "args" && (strings.EqualFold(key, "command") || strings.EqualFold(key, "args")) {
-			return true
-		}
-	}
-	return false
+func hasOddCase(key string) bool {
+	lookalike := strings.EqualFold(key, "command") || strings.EqualFold(key, "args")
+	return lookalike && key != "command" && key != "args"
 }
 
 func (e entry) address() string { return e.URL + e.HTTPURL + e.ServerURL }
