@@ -59,7 +59,8 @@ func newRootCommand(env *environment) *cobra.Command {
 	section("Try, scan and measure:",
 		newDemoCommand(env), newScanCommand(env), newEvalCommand(env), newReplayCommand(env), newPolicyCommand(env))
 	section("Guard an agent:",
-		newInitCommand(env), newDoctorCommand(env), newHookCommand(env), newMCPCommand(env), newServeCommand(env), newEngineCommand(env))
+		newInitCommand(env), newDoctorCommand(env), newHookCommand(env), newRunCommand(env),
+		newMCPCommand(env), newServeCommand(env), newEngineCommand(env))
 	section("Review and administer:",
 		newApprovalsCommand(env), newQuarantineCommand(env), newPlantedCommand(env), newAuditCommand(env),
 		newConsoleCommand(env), newTokensCommand(env))

@@ -1,0 +1,186 @@
+package sandbox
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"net"
+	"net/url"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"saidwho/internal/sandbox/helper"
+)
+
+// mostPushLines bounds what we hold of a push before we have judged it.
+const mostPushLines = 10_000
+
+// readPush reads the list of refs that starts a push. It returns what it read, or what is refused.
+func (o *opening) readPush(from io.Reader) (read *bytes.Buffer, refusal string) {
+	const unreadable = "in a way that could not be read"
+	read = new(bytes.Buffer)
+	for range mostPushLines {
+		line, err := readPacket(io.TeeReader(from, read))
+		if err != nil {
+			return nil, unreadable
+		} else if line == nil {
+			return read, ""
+		}
+		command, _, _ := strings.Cut(strings.TrimSuffix(string(line), "\n"), "\x00")
+		switch fields := strings.Split(command, " "); {
+		case len(fields) == 2 && fields[0] == "shallow":
+		case len(fields) != 3:
+			return nil, unreadable
+		case strings.Trim(fields[1], "0") == "":
+			if !slices.Contains(o.Refs, ":"+fields[2]) {
+				return nil, "the deletion of " + fields[2]
+			}
+		case len(o.Refs) > 0 && !slices.Contains(o.Refs, fields[2]):
+			return nil, fields[2]
+		}
+	}
+	return nil, unreadable
+}
+
+// readPacket reads a line of git's protocol, or nil for the end of a list.
+func readPacket(from io.Reader) ([]byte, error) {
+	var digits [4]byte
+	if _, err := io.ReadFull(from, digits[:]); err != nil {
+		return nil, err
+	}
+	length, err := strconv.ParseUint(string(digits[:]), 16, 16)
+	if err != nil || length == 0 {
+		return nil, err
+	} else if length <= 4 {
+		return nil, io.ErrUnexpectedEOF
+	}
+	line := make([]byte, length-4)
+	_, err = io.ReadFull(from, line)
+	return line, err
+}
+
+// login returns the Authorization header for an opening, or "".
+func (w *webGate) login(o *opening, u *url.URL) string {
+	if o.Authorization != "" || !o.Purpose.isGit() {
+		return o.Authorization
+	}
+	once, _ := w.logins.LoadOrStore(o, sync.OnceValue(func() string {
+		remote := url.URL{Scheme: u.Scheme, User: o.user, Host: u.Host, Path: o.path}
+		return w.gitLogin(remote.String())
+	}))
+	return once.(func() string)()
+}
+
+// loginPatience is how long a credential helper may take. It has nobody to ask.
+const loginPatience = 30 * time.Second
+
+// gitLogin asks git, outside the walls, what it would have sent.
+func (g *gate) gitLogin(remote string) string {
+	ctx, cancel := context.WithTimeout(g.lasts, loginPatience)
+	defer cancel()
+	headers, _ := g.outside(ctx, `git config --get-urlmatch http.extraheader "$1"`, remote).Output() // mostly none
+	if name, value, _ := strings.Cut(string(headers), ":"); strings.EqualFold(name, "Authorization") {
+		return strings.TrimSpace(value)
+	}
+	fill := g.outside(ctx, "git credential fill")
+	fill.Stdin = strings.NewReader("url=" + remote + "\n\n")
+	answer, err := fill.Output()
+	if fields := environment(strings.Split(string(answer), "\n")); err == nil {
+		return "Basic " + base64.StdEncoding.EncodeToString([]byte(fields.get("username")+":"+fields.get("password")))
+	}
+	return ""
+}
+
+// outside prepares a shell line to run with the user's credentials, and none of the project's programs.
+func (g *gate) outside(ctx context.Context, line string, args ...string) *exec.Cmd {
+	env := slices.Clone(g.environment())
+	writable := slices.Concat([]string{g.plan.Workspace}, g.plan.Worktrees, g.plan.Write)
+	programs := slices.DeleteFunc(filepath.SplitList(env.get("PATH")), func(dir string) bool {
+		return !filepath.IsAbs(dir) || helper.WithinAny(writable, dir) || helper.WithinAny(writable, resolve(dir))
+	})
+	env.set("PATH", cmp.Or(strings.Join(programs, ":"), "/usr/bin:/bin"))
+	env.set("GIT_TERMINAL_PROMPT", "0")
+	if isFolder(g.plan.GitFolder) {
+		env.set("GIT_DIR", g.plan.GitFolder)
+	}
+	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", "exec " + line, "sh"}, args...)...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = "/", env, time.Second
+	return cmd
+}
+
+// serveSSH runs the real ssh for git. Of what the command asks for, only the service is passed on.
+func (g *gate) serveSSH(conn net.Conn) {
+	reader := bufio.NewReader(conn)
+	line, err := reader.ReadSlice('\n')
+	var request helper.SSHRequest
+	if err != nil || json.Unmarshal(line, &request) != nil || len(request.Args) < 2 {
+		return
+	}
+	_, name := cutUser(request.Args[len(request.Args)-2])
+	service, quoted, _ := strings.Cut(request.Args[len(request.Args)-1], " ")
+	repository := strings.Trim(quoted, "'")
+	i := slices.IndexFunc(g.openings, func(o *opening) bool {
+		return o.scheme == "ssh" && o.Purpose.isGit() && o.name == strings.ToLower(name) && o.serves(service, repository)
+	})
+	if i < 0 {
+		g.refused.add(RefusedConnect, name+":"+repository)
+		return
+	}
+	ctx, cancel := context.WithCancel(g.lasts)
+	defer cancel()
+	ssh := g.sshCommand(ctx, g.openings[i], service, request.Protocol == "version=2")
+	ssh.Stdout = conn
+	if g.Stderr != nil {
+		ssh.Stderr = g.Stderr
+	}
+	input, err := ssh.StdinPipe()
+	if err != nil || ssh.Start() != nil {
+		return
+	}
+	go func() {
+		defer input.Close()
+		if service == pushService {
+			commands, refusal := g.openings[i].readPush(reader)
+			if refusal != "" {
+				if ctx.Err() == nil { // or ssh failed, and has said why
+					g.refused.add(RefusedPush, refusal)
+				}
+				return
+			}
+			_, _ = commands.WriteTo(input) // git notices a short exchange
+		}
+		_, _ = reader.WriteTo(input)
+	}()
+	_ = ssh.Wait()
+}
+
+func (g *gate) sshCommand(ctx context.Context, o *opening, service string, version2 bool) *exec.Cmd {
+	configured, _ := g.outside(ctx, "git config core.sshCommand").Output() // mostly none
+	program := cmp.Or(g.environment().get("GIT_SSH_COMMAND"), strings.TrimSpace(string(configured)), "ssh")
+	args := []string{"-o", "BatchMode=yes", "-o", "ForwardAgent=no", "-o", "SendEnv=GIT_PROTOCOL"}
+	if o.port != "" {
+		args = append(args, "-p", o.port)
+	}
+	if o.user.Username() != "" {
+		args = append(args, "-l", o.user.Username())
+	}
+	repository := o.path
+	if strings.HasPrefix(repository, "/~") {
+		repository = repository[1:]
+	}
+	remote := service + " '" + strings.ReplaceAll(repository, "'", `'\''`) + "'"
+	cmd := g.outside(ctx, "env "+program+` "$@"`, append(args, "--", o.name, remote)...)
+	if version2 {
+		cmd.Env = append(cmd.Env, "GIT_PROTOCOL=version=2")
+	}
+	return cmd
+}

@@ -1,0 +1,226 @@
+package helper
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// gitWrites lets git check out a protected file, but only as a version that no confined command
+// made up. Git writes a draft, which is put in place once it is closed and has been vetted.
+// Callers hold walls.writing.
+type gitWrites struct {
+	*walls
+	history *history
+	staged  []staged
+	removed map[string]*removed // by path
+}
+
+func newGitWrites(w *walls) *gitWrites {
+	return &gitWrites{walls: w, history: &history{walls: w}, removed: map[string]*removed{}}
+}
+
+// A staged file is written through a mount of its own. Making that read-only succeeds once no
+// writer is left, and rules out a later one.
+type staged struct {
+	path, draft string
+	mount       int
+}
+
+// removed is a protected file that git has deleted, mostly to write another version.
+type removed struct {
+	content []byte
+	mode    uint32
+	refused bool // that other version
+}
+
+// checkoutOf returns the checkout of the workspace's repository that holds a file, and its path there.
+func (g *gitWrites) checkoutOf(file string) (root, name string) {
+	z := g.rules.zoneOf(file)
+	for root = path.Dir(file); Within(z.path, root) && root != "/"; root = path.Dir(root) {
+		if !exists(root + "/.git") {
+			continue
+		}
+		text := SmallFile(root + "/.git")
+		if root == g.Workspace || root+"/.git" == g.GitFolder || g.isOwnMarker(root+"/.git", text) {
+			return root, file[len(root)+1:]
+		}
+		break
+	}
+	return "", ""
+}
+
+func (g *gitWrites) ruleOnProtected(c *call, t *target, what change) (ruling, bool) {
+	root, _ := g.checkoutOf(t.path)
+	switch {
+	case root == "" || !c.isGit():
+		return 0, false
+	case what == makeFolder || what == remove && t.is(unix.S_IFDIR):
+		return really, true
+	}
+	return ifVetted, what == remove || what == writeFile && !t.exists
+}
+
+// stage returns the file that git is to write in place of t.
+func (g *gitWrites) stage(c *call, t *target, mode uint32) (fd int, err error) {
+	if _, inGit := g.rules.inGitFolder(g.rules.zoneOf(t.path), t.path); inGit && path.Base(t.path) == "commondir" {
+		// Git reads this at once, and it has only one harmless text.
+		if err := g.replaceWith(t.path, strings.NewReader("../..\n"), 0o644); err != nil {
+			return 0, err
+		}
+		return unix.MemfdCreate("commondir", unix.MFD_CLOEXEC)
+	}
+	if _, name := g.checkoutOf(t.path); path.Base(t.path) != ".git" && !g.history.mayHave(name) {
+		return 0, c.refuse(t.path)
+	}
+	s := staged{path: t.path, draft: draftPrefix + rand.Text()}
+	err = onOwnThread(func() (err error) { // the supervisor's thread may not mount
+		s.mount, err = copyTree(g.GitFolder, 0)
+		return err
+	})
+	if err != nil {
+		return 0, c.refuse(t.path)
+	}
+	if fd, err = unix.Openat(s.mount, s.draft, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, mode); err != nil {
+		return 0, errors.Join(err, unix.Close(s.mount))
+	}
+	g.staged = append(g.staged, s)
+	return fd, nil
+}
+
+// settle puts in place the drafts that git has closed. It comes before every other write, and git
+// writes its index after a checkout, so git and its hooks find the files there.
+func (g *gitWrites) settle() {
+	g.staged = slices.DeleteFunc(g.staged, func(s staged) bool {
+		err := onOwnThread(func() error {
+			return unix.MountSetattr(s.mount, "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+		})
+		if err != nil {
+			return false
+		}
+		g.discard(s, g.rules.lock() == nil && g.admit(s) == nil)
+		return true
+	})
+}
+
+func (g *gitWrites) admit(s staged) error {
+	draft := g.GitFolder + "/" + s.draft
+	content, mode, err := readVersion(draft)
+	if err != nil {
+		return err
+	}
+	_, name := g.checkoutOf(s.path)
+	isMarker := path.Base(s.path) == ".git"
+	if isMarker && !g.isOwnMarker(s.path, string(content)) || !isMarker && !g.history.has(name, content, mode) {
+		return unix.EROFS
+	}
+	if g.removed[s.path] == nil && !isMarker {
+		g.history.noteMissing(s.path)
+	}
+	return inFolder(g.view.machine, s.path, func(dir int, name string) error {
+		return unix.Renameat(unix.AT_FDCWD, draft, dir, name)
+	})
+}
+
+func (g *gitWrites) discard(s staged, admitted bool) {
+	unix.Close(s.mount)
+	if admitted {
+		return
+	}
+	_ = unix.Unlink(g.GitFolder + "/" + s.draft) // it is harmless where it lies
+	g.report(Protected, s.path)
+	if old := g.removed[s.path]; old != nil {
+		old.refused = true
+	}
+}
+
+// checksOutLink reports a protected link that git may make.
+func (g *gitWrites) checksOutLink(c *call, t *target, text string) bool {
+	z := g.rules.zoneOf(t.path)
+	if !z.isReal() || t.exists || g.rules.isUntouchable(t.path) || !g.rules.isProtected(z, t.path) {
+		return false
+	}
+	root, name := g.checkoutOf(t.path)
+	return root != "" && c.isGit() && g.rules.lock() == nil && g.history.has(name, []byte(text), unix.S_IFLNK)
+}
+
+// setAside keeps a tracked, protected file that git is about to delete.
+func (g *gitWrites) setAside(t *target) error {
+	root, name := g.checkoutOf(t.path)
+	content, mode, err := readVersion(t.path)
+	if err != nil {
+		return err
+	}
+	if !g.history.isIn(g.history.head(root), name) && !g.history.mayHave(name) {
+		return unix.EROFS
+	}
+	if g.removed[t.path] == nil {
+		g.removed[t.path] = &removed{content: content, mode: mode}
+	}
+	return g.history.noteVersion(name, content, mode)
+}
+
+// finish brings back each deleted file, unless git went to a commit that rightly lacks it.
+func (g *gitWrites) finish() {
+	defer g.rules.unlock()
+	defer g.history.close()
+	g.settle()
+	for _, s := range g.staged {
+		g.discard(s, false)
+	}
+	g.staged = nil
+	for file, old := range g.removed {
+		root, name := g.checkoutOf(file)
+		if !exists(file) && root != "" && (old.refused || !g.history.mayLack(root, name)) {
+			g.report(Protected, file)
+			_ = g.restore(file, old) // git still has it
+		}
+	}
+	clear(g.removed)
+}
+
+func (g *gitWrites) restore(file string, old *removed) error {
+	if err := errors.Join(g.rules.lock(), g.makeFolders(path.Dir(file))); err != nil {
+		return err
+	}
+	if old.mode&unix.S_IFMT != unix.S_IFLNK {
+		return g.replaceWith(file, bytes.NewReader(old.content), old.mode)
+	}
+	return inFolder(g.view.machine, file, func(dir int, name string) error {
+		return unix.Symlinkat(string(old.content), dir, name)
+	})
+}
+
+// makeFolders is MkdirAll that follows no link.
+func (g *gitWrites) makeFolders(folder string) error {
+	if exists(folder) {
+		return nil
+	}
+	return errors.Join(g.makeFolders(path.Dir(folder)),
+		inFolder(g.view.machine, folder, func(dir int, name string) error { return unix.Mkdirat(dir, name, 0o777) }))
+}
+
+// largestVersion bounds what we hold in memory. Some projects keep their package manager in a protected folder.
+const largestVersion = 64 << 20
+
+// readVersion returns a file or a link as git would store it.
+func readVersion(file string) (content []byte, mode uint32, err error) {
+	var stat unix.Stat_t
+	switch err := unix.Lstat(file, &stat); {
+	case err != nil:
+		return nil, 0, err
+	case stat.Mode&unix.S_IFMT == unix.S_IFLNK:
+		text, err := os.Readlink(file)
+		return []byte(text), stat.Mode, err
+	case stat.Mode&unix.S_IFMT != unix.S_IFREG || stat.Size > largestVersion:
+		return nil, 0, unix.EINVAL
+	}
+	content, err = os.ReadFile(file)
+	return content, stat.Mode, err
+}

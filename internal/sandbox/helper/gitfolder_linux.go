@@ -1,0 +1,150 @@
+package helper
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// A repository's folder is protected, yet git must write it. So it is split: what git would
+// later run or obey outside the walls is vetted or refused, and the rest is data.
+
+// A gitPlace is a path in a git folder.
+type gitPlace struct {
+	folder string
+	names  []string // below the folder, in lower case
+}
+
+func (r *rules) inGitFolder(z zone, file string) (gitPlace, bool) {
+	end := len(z.path)
+	for isGit := z.path == r.GitFolder && z.kind == checkout; !isGit; {
+		if end >= len(file) {
+			return gitPlace{}, false
+		}
+		name, _, _ := strings.Cut(file[end+1:], "/")
+		end += 1 + len(name)
+		name = strings.TrimRight(fold(name), ". ")
+		isGit = name == ".git" || strings.HasSuffix(name, ".git") && end < len(file)
+	}
+	// Some agents keep their worktrees in their own protected folder, as .claude/worktrees/NAME.
+	above := path.Dir(file[:end])
+	isAgentsWorktree := path.Base(path.Dir(above)) == "worktrees" && path.Dir(path.Dir(path.Dir(above))) == z.path
+	if len(above) > len(z.path) && r.isProtected(z, above) && (!isAgentsWorktree || end < len(file)) {
+		return gitPlace{}, false
+	}
+	return gitPlace{file[:end], namesOf(file[end:])[1:]}, true
+}
+
+func (g *gitWrites) ruleInFolder(c *call, at gitPlace, t *target, what change) (ruling, bool) {
+	if len(at.names) == 0 {
+		return g.ruleOnMarker(c, t, what)
+	}
+	first, last := at.names[0], at.names[len(at.names)-1]
+	isOwn := at.folder == g.GitFolder
+	if isOwn && isHistory(first) && what != inquire {
+		if !c.isGit() { // so that rm -r cannot take it
+			return 0, false
+		} else if first != "index" && g.history.begin() != nil {
+			return 0, false
+		}
+	}
+	switch {
+	case what == remove && (g.isNew(at.folder) || first == "worktrees" && c.isGit()):
+		return really, true
+	case what == makeOther: // git init makes one link, to see whether it can
+		return really, len(at.names) == 1 && len(last) == len("tXXXXXX") && last[0] == 't' && c.isGit()
+	case first == "refs" || first == "logs":
+		return really, true
+	case last == "config" || last == "config.worktree":
+		if what == alter || what == inquire { // git init tries whether modes work
+			return really, c.isGit() && g.isNew(at.folder)
+		}
+		return ifVetted, what == replace
+	case last == "commondir":
+		return ifVetted, what == writeFile && len(at.names) == 3 && first == "worktrees"
+	case slices.Contains(at.names, "hooks"):
+		return really, c.isGit() && !t.exists && (what == makeFolder && last == "hooks" || strings.HasSuffix(last, ".sample"))
+	case first == "remotes" || first == "branches": // an old way to name a remote
+		return really, what == makeFolder
+	}
+	isObeyed := last == "alternates" || last == "attributes" || last == "grafts"
+	return really, !isObeyed && !c.rules.patterns().Names(t.path)
+}
+
+func isHistory(name string) bool {
+	return slices.Contains([]string{"objects", "refs", "logs", "head", "packed-refs", "index", "reftable", "modules"}, name)
+}
+
+// ruleOnMarker rules on .git itself, which is a folder or a file that points to one.
+func (g *gitWrites) ruleOnMarker(c *call, t *target, what change) (ruling, bool) {
+	switch what {
+	case makeFolder:
+		if c.isGit() && g.rules.lock() == nil {
+			return really, ReplaceFile(g.newMark(t.path), "") == nil
+		}
+	case writeFile:
+		return ifVetted, !t.exists && c.isGit()
+	case remove:
+		return really, t.is(unix.S_IFDIR) || c.isGit() && path.Dir(t.path) != g.Workspace
+	case inquire:
+		return really, t.is(unix.S_IFDIR)
+	}
+	return 0, false
+}
+
+// isNew reports a repository that the session made. It may be given a remote, and be removed.
+func (g *gitWrites) isNew(folder string) bool {
+	return exists(g.newMark(folder)) || path.Base(folder) != ".git" && !exists(folder+"/objects")
+}
+
+func (g *gitWrites) newMark(folder string) string {
+	return g.Session + "/repositories/" + shortHash(folder)
+}
+
+// isGit only keeps other programs' accidents out, as a command can make git do anything.
+// What is safe never rests on it.
+func (c *call) isGit() bool {
+	program, err := os.Readlink(c.proc("exe"))
+	z := c.rules.zoneOf(program)
+	return err == nil && path.Base(program) == "git" && !z.isReal() && z.kind != temporary
+}
+
+// startsWorktree lets git make a worktree beside the workspace and named after it, as APP-fix is.
+func (g *gitWrites) startsWorktree(c *call, dir string) bool {
+	isBeside := g.Workspace != "" && path.Dir(dir) == path.Dir(g.Workspace) && strings.HasPrefix(dir, g.Workspace+"-")
+	if !isBeside || exists(dir) || !c.isGit() || !strings.Contains(SmallFile(c.proc("cmdline")), "\x00worktree\x00add\x00") {
+		return false
+	}
+	g.rules.add(checkout, dir)
+	return true
+}
+
+// renameVetted puts a copy of a new config in place, as the command may still hold the original.
+func (g *gitWrites) renameVetted(c *call, source, t *target) error {
+	at, _ := c.rules.inGitFolder(c.rules.zoneOf(t.path), t.path)
+	text := SmallFile(source.path)
+	if !changesOnlyHarmlessly(SmallFile(t.path), text, g.isNew(at.folder) && len(at.names) == 1) {
+		return c.refuse(t.path)
+	}
+	if err := g.replaceWith(t.path, strings.NewReader(text), source.stat.Mode); err != nil {
+		return err
+	}
+	return c.onMachine(source, func(dir int, name string) error { return unix.Unlinkat(dir, name, 0) })
+}
+
+// isOwnMarker reports the text of a .git file that points into the workspace's repository.
+func (g *gitWrites) isOwnMarker(file, text string) bool {
+	to, ok := strings.CutPrefix(strings.TrimSuffix(text, "\n"), "gitdir: ")
+	if !ok || to != path.Clean(to) || strings.TrimSpace(to) != to {
+		return false
+	}
+	if !path.IsAbs(to) {
+		to = path.Join(path.Dir(file), to)
+	}
+	resolved, _ := filepath.EvalSymlinks(to)
+	return resolved == to && (path.Dir(to) == g.GitFolder+"/worktrees" || strings.HasPrefix(to, g.GitFolder+"/modules/"))
+}
