@@ -122,7 +122,7 @@ func asLegacyQuestion(response message, asked jsonv.Value) message {
 // withObjectsOnly removes structured content that is no object, and the schemas that promise it.
 // A legacy client would refuse the whole message.
 func withObjectsOnly(response message) message {
-	var edits []edit
+	var edits []jsonv.Edit
 	for _, tool := range response.Get("result", "tools").Items {
 		if schema := tool.Get("outputSchema"); schema.Kind != jsonv.Missing && schema.Get("type").Text != "object" {
 			edits = append(edits, response.remove(tool, "outputSchema"))

@@ -28,7 +28,7 @@ func newTool(definition jsonv.Value, raw string) *tool {
 // to the words around it, and a marker in place of "object" would make a client refuse the whole
 // list. It returns nothing if the finding is in no prose, or in something that the schema needs.
 func withoutFindings(definition message, screened jsonv.Value) string {
-	var edits []edit
+	var edits []jsonv.Edit
 	var compare func(was, now jsonv.Value, key string) bool
 	compare = func(was, now jsonv.Value, key string) bool {
 		switch {
@@ -36,7 +36,7 @@ func withoutFindings(definition message, screened jsonv.Value) string {
 			return false
 		case was.Text == now.Text || isToken(was.Text):
 		case slices.Contains([]string{"description", "title", "default", "examples", "$comment"}, key):
-			edits = append(edits, replace(was, quote(now.Text)))
+			edits = append(edits, was.Replace(quote(now.Text)))
 		default:
 			return false
 		}

@@ -1,45 +1,18 @@
 package mcp
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"saidwho/internal/text/jsonv"
 )
 
-// edit puts JSON in place of a range of a message. Every other byte stays as it was.
-type edit struct {
-	start, end int32
-	json       string
-}
-
-func replace(part jsonv.Value, json string) edit { return edit{part.Start, part.End, json} }
-
-// extend adds an element or a member at the end of an array or an object.
-func extend(parent jsonv.Value, json string) edit {
-	if len(parent.Items) > 0 {
-		json = "," + json
-	}
-	return edit{parent.End - 1, parent.End - 1, json}
-}
-
-// edited applies edits that do not overlap.
-func (m message) edited(edits ...edit) message {
+// edited applies edits. Every other byte stays as it was.
+func (m message) edited(edits ...jsonv.Edit) message {
 	if len(edits) == 0 {
 		return m
 	}
-	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
-	var out strings.Builder
-	out.Grow(len(m.raw) + len(edits[0].json))
-	var done int32
-	for _, e := range edits {
-		out.WriteString(m.raw[done:e.start])
-		out.WriteString(e.json)
-		done = e.end
-	}
-	out.WriteString(m.raw[done:])
-	next := compose(out.String())
+	next := compose(jsonv.Splice(m.raw, edits))
 	next.received, next.mirrored = m.received, m.mirrored
 	return next
 }
@@ -50,11 +23,11 @@ func (m message) with(json string, path ...string) message {
 		if part.Raw(m.raw) == json {
 			return m
 		}
-		return m.edited(replace(part, json))
+		return m.edited(part.Replace(json))
 	}
 	above, member := path[:len(path)-1], quote(path[len(path)-1])+":"+json
 	if parent := m.Get(above...); parent.Kind == jsonv.Object {
-		return m.edited(extend(parent, member))
+		return m.edited(parent.Extend(member))
 	}
 	return m.with("{"+member+"}", above...)
 }
@@ -70,14 +43,14 @@ func (m message) without(object jsonv.Value, keys ...string) message {
 	return m.edited(m.remove(object, keys...))
 }
 
-func (m message) remove(object jsonv.Value, keys ...string) edit {
+func (m message) remove(object jsonv.Value, keys ...string) jsonv.Edit {
 	var kept []string
 	for _, member := range object.Items {
 		if !slices.Contains(keys, member.Key) {
 			kept = append(kept, quote(member.Key)+":"+member.Raw(m.raw))
 		}
 	}
-	return replace(object, "{"+strings.Join(kept, ",")+"}")
+	return object.Replace("{" + strings.Join(kept, ",") + "}")
 }
 
 func array(elements []string) string { return "[" + strings.Join(elements, ",") + "]" }

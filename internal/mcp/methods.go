@@ -117,7 +117,7 @@ func (g *guarded) withoutFetches(listen message) message {
 	if len(kept) == len(uris.Items) {
 		return listen
 	}
-	return listen.edited(replace(uris, array(kept)))
+	return listen.edited(uris.Replace(array(kept)))
 }
 
 // runAs judges a request that is no tool's call as if it were this one.

@@ -73,7 +73,7 @@ func (r *router) route(ctx context.Context, req message) (member, message, error
 		name = r.owners.ofResource(uri)
 	case kind == "tools" || kind == "prompts" || kind == "completion":
 		if prefix, own, found := strings.Cut(params.Get("name").Text, separator); found {
-			name, req = prefix, req.edited(replace(params.Get("name"), quote(own)))
+			name, req = prefix, req.edited(params.Get("name").Replace(quote(own)))
 		}
 	default:
 		return member{}, req, refuse(codeMethodNotFound, "with several servers, this method has no one to go to")
@@ -168,7 +168,7 @@ func (r *router) list(ctx context.Context, req message, from client) (message, e
 			entry := compose(raw)
 			r.owners.learn(m.name, entry.Value)
 			if name := entry.Get("name"); name.Kind == jsonv.String && (key == "tools" || key == "prompts") {
-				entry = entry.edited(replace(name, quote(m.name+separator+name.Text)))
+				entry = entry.edited(name.Replace(quote(m.name + separator + name.Text)))
 			}
 			all = append(all, entry.raw)
 		}

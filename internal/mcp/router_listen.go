@@ -21,7 +21,7 @@ func (r *router) listen(ctx context.Context, req message, from client) (message,
 			}
 		}
 		if wanted.Kind == jsonv.Array {
-			own = req.edited(replace(wanted, array(uris)))
+			own = req.edited(wanted.Replace(array(uris)))
 		}
 		part := &partListener{client: to, acknowledged: acknowledged}
 		all.Go(func() {

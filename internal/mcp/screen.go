@@ -35,7 +35,7 @@ type screening struct {
 	message
 	screener
 
-	edits       []edit
+	edits       []jsonv.Edit
 	notices     []string
 	withheld    string // the notice that stands for the whole message
 	quarantined bool   // in whole or in part
@@ -69,7 +69,7 @@ func (s *screening) shown() (message, error) { return s.edited(s.edits...), s.er
 // text screens one string as the whole of a result, so that the policy's paths can reach into it.
 func (s *screening) text(ctx context.Context, part jsonv.Value) {
 	if shown, changed := s.screen(ctx, "", part.Text); changed {
-		s.edits = append(s.edits, replace(part, quote(shown)))
+		s.edits = append(s.edits, part.Replace(quote(shown)))
 	}
 }
 
@@ -83,7 +83,7 @@ func (s *screening) structure(ctx context.Context, part jsonv.Value) {
 		s.err = err
 		return
 	}
-	s.edits = append(s.edits, replace(part, shown))
+	s.edits = append(s.edits, part.Replace(shown))
 }
 
 // whole screens a message that has no part of a special kind. Media alone taint too.
@@ -137,9 +137,9 @@ func (s *screening) putBack(parts, screened []jsonv.Value) {
 		case part.Kind != jsonv.String:
 			s.withheld = "saidwho withheld this: one of its field names reads like a prompt injection."
 		case part.Key == "blob":
-			s.edits = append(s.edits, replace(part, quote(base64.StdEncoding.EncodeToString([]byte(now.Text)))))
+			s.edits = append(s.edits, part.Replace(quote(base64.StdEncoding.EncodeToString([]byte(now.Text)))))
 		default:
-			s.edits = append(s.edits, replace(part, quote(now.Text)))
+			s.edits = append(s.edits, part.Replace(quote(now.Text)))
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (s *screening) toolResult(ctx context.Context, req message) (message, error
 		return s.noticeAsResult(req), s.err
 	}
 	if blocks.Kind == jsonv.Array && len(s.notices) > 0 {
-		s.edits = append(s.edits, extend(blocks, textBlock(strings.Join(s.notices, "\n"))))
+		s.edits = append(s.edits, blocks.Extend(textBlock(strings.Join(s.notices, "\n"))))
 	}
 	return s.shown()
 }
@@ -112,7 +112,7 @@ func (s *screening) greeting(ctx context.Context) (message, error) {
 	if instructions.Kind > jsonv.Null {
 		s.structure(ctx, instructions)
 		if s.withheld != "" {
-			s.edits = append(s.edits, replace(instructions, quote(s.withheld)))
+			s.edits = append(s.edits, instructions.Replace(quote(s.withheld)))
 		}
 	}
 	return s.shown()
@@ -144,7 +144,7 @@ func (s *screening) aroundList(ctx context.Context, list jsonv.Value, entries []
 		return message{}, errors.New(s.withheld)
 	}
 	if !slices.EqualFunc(list.Items, entries, func(was jsonv.Value, now string) bool { return was.Raw(s.raw) == now }) {
-		s.edits = append(s.edits, replace(list, array(entries)))
+		s.edits = append(s.edits, list.Replace(array(entries)))
 	}
 	return s.shown()
 }

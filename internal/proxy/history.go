@@ -10,6 +10,7 @@ import (
 	"saidwho"
 	"saidwho/internal/core/hearsay"
 	"saidwho/internal/proxy/wire"
+	"saidwho/internal/text/jsonv"
 )
 
 // serverAction is the action by which a policy lets the provider run a remote MCP server's tools unasked.
@@ -44,7 +45,7 @@ type catchUp struct {
 
 // begin gives the Guard what is new in a request. It returns the turn that will judge the
 // reply, and the edits that make the request fit for the model.
-func (h *Handler) begin(ctx context.Context, n notes, request *wire.Request) (*turn, []wire.Edit, error) {
+func (h *Handler) begin(ctx context.Context, n notes, request *wire.Request) (*turn, []jsonv.Edit, error) {
 	c := &catchUp{
 		turn: &turn{Handler: h, ctx: ctx, notes: n}, request: request, lastKnown: -1, task: -1,
 		seen: memory{index: seenIndex(), notes: n}, written: memory{index: writtenIndex(), notes: n},

@@ -81,7 +81,7 @@ func (h *Handler) ruleOnRequest(ctx context.Context, n notes, name string, check
 	if err != nil || len(edits) == 0 {
 		return ruling{Action: "NONE"}, err
 	}
-	return intervene(check, wire.Apply(body, edits))
+	return intervene(check, jsonv.Splice(body, edits))
 }
 
 // intervene gives rewrites as LiteLLM takes them: as a new list of its texts, and a new list of tools.

@@ -18,6 +18,7 @@ import (
 	"saidwho/internal/proxy/wire"
 	"saidwho/internal/storage/keyring"
 	"saidwho/internal/storage/store"
+	"saidwho/internal/text/jsonv"
 )
 
 // Options configure a Handler. Store and Keys are the Guard's.
@@ -145,7 +146,7 @@ func (h *Handler) prepare(r *http.Request, b *body, format wire.Format, n notes)
 	request.SubAgent = r.Header.Get("X-Claude-Code-Agent-Id") != ""
 	t, edits, err := h.begin(r.Context(), n, request)
 	if err == nil {
-		b.set(wire.Apply(b.text, edits))
+		b.set(jsonv.Splice(b.text, edits))
 	}
 	return t, err
 }

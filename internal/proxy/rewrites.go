@@ -5,6 +5,7 @@ import (
 
 	"saidwho/internal/policy"
 	"saidwho/internal/proxy/wire"
+	"saidwho/internal/text/jsonv"
 	"saidwho/scan"
 )
 
@@ -91,7 +92,7 @@ func (c *catchUp) save() error {
 	return c.notes.put(c.ctx, c.at.rewritesName(), kept)
 }
 
-func (c *catchUp) edits() []wire.Edit {
+func (c *catchUp) edits() []jsonv.Edit {
 	edits := c.request.Settle(c.from.Outputs)
 	for _, r := range c.rewrites {
 		if 0 < r.Event && r.Event <= len(c.request.Events) {

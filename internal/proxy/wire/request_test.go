@@ -35,7 +35,7 @@ func TestFormatsGiveTheSameEvents(t *testing.T) {
 		if got := describe(r.Events); err != nil || got != want {
 			t.Fatalf("%s: got %s, %v", api.Name, got, err)
 		}
-		if got := wire.Apply(body, r.Events[7].Replace(`a "b"`)); got != strings.Replace(body, `"page"`, `"a \"b\""`, 1) {
+		if got := jsonv.Splice(body, r.Events[7].Replace(`a "b"`)); got != strings.Replace(body, `"page"`, `"a \"b\""`, 1) {
 			t.Errorf("%s: rewritten to %s", api.Name, got)
 		}
 	}
@@ -104,7 +104,7 @@ func FuzzRequest(f *testing.F) {
 		if err != nil {
 			return
 		}
-		var edits []wire.Edit
+		var edits []jsonv.Edit
 		if wire.Format(format%3) == wire.Responses {
 			edits = r.Settle([]string{"{}"})
 		}
@@ -118,7 +118,7 @@ func TestPastedLinesAreRewrittenAlone(t *testing.T) {
 	if got := describe(r.Events); err != nil || got != `result attachment <tool_result> 😀</tool_result>; user a\n b` {
 		t.Fatalf("got %s, %v", got, err)
 	}
-	if got := wire.Apply(body, append(r.Events[0].Replace(`"x"`), r.Events[1].Replace("y")...)); !strings.Contains(got, `"content":"y\u000A\"x\"\n…"}`) {
+	if got := jsonv.Splice(body, append(r.Events[0].Replace(`"x"`), r.Events[1].Replace("y")...)); !strings.Contains(got, `"content":"y\u000A\"x\"\n…"}`) {
 		t.Errorf("rewritten to %s", got)
 	}
 }
@@ -135,11 +135,11 @@ func FuzzGuardrail(f *testing.F) {
 	})
 }
 
-func rewriteAll(t *testing.T, r *wire.Request, edits []wire.Edit) {
+func rewriteAll(t *testing.T, r *wire.Request, edits []jsonv.Edit) {
 	for _, e := range append(r.Events, r.Definitions()...) {
 		edits = append(edits, e.Replace("x")...)
 	}
-	if _, err := jsonv.Parse(wire.Apply(r.Body, edits)); err != nil {
+	if _, err := jsonv.Parse(jsonv.Splice(r.Body, edits)); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -8,13 +8,13 @@ import (
 
 // Settle returns the edits without which the provider would refuse a request that follows a
 // refusal. outputs are those of the previous response's Outcome.
-func (r *Request) Settle(outputs []string) []Edit {
+func (r *Request) Settle(outputs []string) []jsonv.Edit {
 	return append(r.answerRefused(outputs), r.plainNotices()...)
 }
 
 // plainNotices takes from our notices their ids, which the provider does not know. A reasoning
 // item cannot stand without the call that followed it, so it goes where all such calls went.
-func (r *Request) plainNotices() (edits []Edit) {
+func (r *Request) plainNotices() (edits []jsonv.Edit) {
 	items := r.input.Items
 	for i, item := range items {
 		if !strings.HasPrefix(item.Get("id").Text, noticePrefix) || item.Get("role").Text != "assistant" && item.Get("type").Text != "item_reference" {
@@ -31,29 +31,30 @@ func (r *Request) plainNotices() (edits []Edit) {
 		for _, part := range item.Get("content").Items {
 			text = part.Get("text").Text
 		}
-		edits = append(edits, Edit{where, jsonv.ObjectOf("role", str("assistant"), "content", str(text)).Append(nil)})
+		plain := jsonv.ObjectOf("role", "assistant", "content", text)
+		edits = append(edits, jsonv.Edit{Start: where.start, End: where.end, JSON: string(plain.Append(nil))})
 	}
 	return edits
 }
 
 // answerRefused answers the calls that the provider stored and the client never saw.
-func (r *Request) answerRefused(outputs []string) []Edit {
+func (r *Request) answerRefused(outputs []string) []jsonv.Edit {
 	if len(outputs) == 0 {
 		return nil
 	}
 	items, at := strings.Join(outputs, ","), r.input.Start
-	insert := func(at int32, text string) Edit { return Edit{span{at, at}, []byte(text)} }
+	insert := func(at int32, text string) jsonv.Edit { return jsonv.Edit{Start: at, End: at, JSON: text} }
 	switch {
 	case r.input.Kind == jsonv.String:
-		return []Edit{insert(at, "["+items+`,{"role":"user","content":`), insert(r.input.End, "}]")}
+		return []jsonv.Edit{insert(at, "["+items+`,{"role":"user","content":`), insert(r.input.End, "}]")}
 	case r.input.Kind == jsonv.Missing && r.Previous+r.Conversation == "":
 		return nil
 	case r.input.Kind == jsonv.Missing:
-		return []Edit{insert(int32(strings.IndexByte(r.Body, '{'))+1, `"input":[`+items+"],")}
+		return []jsonv.Edit{insert(int32(strings.IndexByte(r.Body, '{'))+1, `"input":[`+items+"],")}
 	case r.input.Empty():
-		return []Edit{{span{at, r.input.End}, []byte("[" + items + "]")}}
+		return []jsonv.Edit{{Start: at, End: r.input.End, JSON: "[" + items + "]"}}
 	}
-	return []Edit{insert(at+1, items+",")}
+	return []jsonv.Edit{insert(at+1, items+",")}
 }
 
 // refusedOutput is the input item that answers a refused call, if its kind of call has one.
