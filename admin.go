@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"saidwho/internal/core/provenance"
+	"saidwho/internal/guard/session"
 	"saidwho/internal/storage/keyring"
 	"saidwho/internal/storage/store"
 )
@@ -12,7 +12,8 @@ import (
 // Admin is a person's side of a Guard: approvals, quarantine, planted values and the audit log.
 // Keep it, and the key, out of the agent's reach.
 type Admin struct {
-	state
+	store  store.Store
+	keys   *keyring.Keys
 	tenant string
 }
 
@@ -22,7 +23,7 @@ func NewAdmin(s Store, key []byte) (*Admin, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Admin{state: state{s, keys}}, nil
+	return &Admin{store: s, keys: keys}, nil
 }
 
 // ForTenant returns an Admin that sees only that tenant. An empty name, or an Admin that is
@@ -31,7 +32,7 @@ func (a *Admin) ForTenant(tenant string) *Admin {
 	if a.tenant != "" {
 		return a
 	}
-	return &Admin{a.state, tenant}
+	return &Admin{a.store, a.keys, tenant}
 }
 
 // find reads a record of this Admin's tenant.
@@ -52,13 +53,14 @@ func (a *Admin) find(ctx context.Context, kind, id string) (*store.Record, error
 func (a *Admin) sees(tenant string) bool { return a.tenant == "" || a.tenant == tenant }
 
 // change runs fn on a record while its session is locked.
-func (a *Admin) change(ctx context.Context, kind, id string, fn func(*txn, store.Record) error) error {
+func (a *Admin) change(ctx context.Context, kind, id string, fn func(*session.Txn, store.Record) error) error {
 	found, err := a.find(ctx, kind, id)
 	if err != nil {
 		return err
 	}
-	return a.update(ctx, found.Session, found.Tenant, provenance.Salt{}, func(t *txn) error {
-		record := t.record(found.Key)
+	stored := session.Handle{Store: a.store, Keys: a.keys, Tenant: found.Tenant, Key: found.Session}
+	return stored.Update(ctx, func(t *session.Txn) error {
+		record := t.Get(found.Key)
 		if record == nil {
 			return fmt.Errorf("%s %w: it has just expired", kind, ErrNotFound)
 		}

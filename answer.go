@@ -5,6 +5,7 @@ import (
 
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/value"
+	"saidwho/internal/guard/session"
 	"saidwho/internal/policy"
 	"saidwho/internal/storage/store"
 	"saidwho/internal/text/markdown"
@@ -12,7 +13,7 @@ import (
 
 // Answer returns the model's Markdown without the images and links that would carry data out.
 func (s *Session) Answer(ctx context.Context, text string) (clean string, err error) {
-	defer failClosed(&err)
+	defer session.FailClosed(&err)
 	clean, _ = markdown.Clean(text, func(link string, image bool) bool {
 		keep := false
 		if err == nil {
@@ -34,8 +35,8 @@ func (s *Session) KeepsLink(ctx context.Context, link string, image bool) (keep 
 		kind = value.Email
 	}
 	v, readable := value.Parse(kind, link, value.Place{})
-	err = s.update(ctx, func(t *txn) error {
-		if !t.session.Marks.Has(store.Tainted) || c.Policy.Defaults.Mode == policy.Observe {
+	err = s.stored.Update(ctx, func(t *session.Txn) error {
+		if !t.Session.Marks.Has(store.Tainted) || c.Policy.Defaults.Mode == policy.Observe {
 			keep = true
 		} else if readable {
 			standing, seen := t.WeighLink(c, v)

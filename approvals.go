@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"saidwho/internal/guard/question"
+	"saidwho/internal/guard/session"
 	"saidwho/internal/storage/store"
 )
 
@@ -34,31 +36,23 @@ func (a Approval) Prompt() string {
 	return Decision{Reason: a.Reason, Origins: a.Origins}.Prompt(Call{Tool: a.Tool, Arguments: a.Arguments})
 }
 
-func (s state) question(r store.Record) (q question, err error) {
-	if len(r.Data) > 0 {
-		var data []byte
-		if data, err = s.keys.Open(r.Key, r.Data); err == nil {
-			err = json.Unmarshal(data, &q)
-		}
-	}
-	q.ID, q.Tenant, q.Session = r.Key.String(), r.Tenant, r.Session.String()
-	q.State, q.Created, q.Expires = r.State, r.Created, r.Expires
-	return q, err
-}
-
 func (a *Admin) approval(r store.Record) (Approval, error) {
-	q, err := a.question(r)
-	return q.Approval, err
+	q, err := question.Read(a.keys, r)
+	return Approval{
+		ID: r.Key.String(), Tenant: r.Tenant, Session: r.Session.String(), State: r.State, Created: r.Created, Expires: r.Expires,
+		Tool: q.Tool, Arguments: q.Arguments, Dir: q.Dir, Request: q.Request,
+		Rule: q.Rule, Reason: q.Reason, Origins: origins(q.Origins),
+	}, err
 }
 
 // Approvals lists a page of the calls that are waiting.
 func (a *Admin) Approvals(ctx context.Context, p Page) (List[Approval], error) {
-	return list(ctx, a, kindApproval, statePending, p, a.approval)
+	return list(ctx, a, question.Kind, question.Pending, p, a.approval)
 }
 
 // Approval reads one, in any state.
 func (a *Admin) Approval(ctx context.Context, id string) (Approval, error) {
-	record, err := a.find(ctx, kindApproval, id)
+	record, err := a.find(ctx, question.Kind, id)
 	if err != nil {
 		return Approval{}, err
 	}
@@ -68,35 +62,19 @@ func (a *Admin) Approval(ctx context.Context, id string) (Approval, error) {
 // Approve lets the call run once; by names the person in the audit log. With trust, its targets are
 // also vouched for, for that action and argument, for the rest of the session.
 func (a *Admin) Approve(ctx context.Context, id, by string, trust bool) error {
-	return a.answer(ctx, id, by, stateApproved, trust)
+	return a.answer(ctx, id, by, question.Approved, trust)
 }
 
 // Deny refuses the call. The same call is then refused without a question until the answer expires.
 func (a *Admin) Deny(ctx context.Context, id, by string) error {
-	return a.answer(ctx, id, by, stateDenied, false)
+	return a.answer(ctx, id, by, question.Denied, false)
 }
 
 func (a *Admin) answer(ctx context.Context, id, by, state string, trust bool) error {
-	return a.change(ctx, kindApproval, id, func(t *txn, record store.Record) error {
-		if record.State != statePending {
+	return a.change(ctx, question.Kind, id, func(t *session.Txn, record store.Record) error {
+		if record.State != question.Pending {
 			return fmt.Errorf("%w: the call was %s", ErrDecided, record.State)
 		}
-		q, err := a.question(record)
-		if err != nil {
-			return err
-		}
-		event := store.Event{Type: store.EventDecided, Action: q.Action, Decision: state, Rule: q.Rule, Subject: q.ID, By: by}
-		if trust {
-			t.Trust(q.Trust, t.nextEvent())
-			event.Decision = "trusted"
-		}
-		record.State = state
-		record.Expires = t.Now.Add(record.Expires.Sub(record.Created)) // the answer lasts as long as the question could
-		if state == stateDenied {
-			record.Data = nil
-		}
-		t.put(record)
-		t.log(event)
-		return nil
+		return question.Answer(t, record, state, by, trust)
 	})
 }

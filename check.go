@@ -3,12 +3,13 @@ package saidwho
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
-	"saidwho/internal/core/call"
-	"saidwho/internal/core/call/parts"
 	"saidwho/internal/core/decide"
+	"saidwho/internal/guard/grant"
+	"saidwho/internal/guard/judge"
+	"saidwho/internal/guard/question"
+	"saidwho/internal/guard/session"
 	"saidwho/internal/policy"
 	"saidwho/internal/storage/store"
 )
@@ -24,139 +25,144 @@ func (s *Session) Check(ctx context.Context, c Call) (d Decision, err error) {
 			d = Decision{Rule: decide.InternalError.Name, Reason: reason, Remedy: remedy, ForModel: forModel(Deny, reason)}
 		}
 	}()
-	defer failClosed(&err)
-	k := &check{Session: s, proposal: s.propose(c)}
-	k.fingerprint, k.refusal = s.fingerprint(k.proposal), k.refuse(0)
-	if k.refusal.Rule == nil || k.Past || k.isObserved() {
-		k.written = k.writes()
-	}
-	if k.refusal.Rule == nil && !k.Past {
-		parts.Inspect(k.parts)
-	}
-	if err := s.update(ctx, k.run); err != nil {
+	defer session.FailClosed(&err)
+	k := s.newCheck(c)
+	if err := s.stored.Update(ctx, k.run); err != nil {
 		return d, err
 	}
-	if !k.isRepeat {
-		s.capture(ctx, Captured{Call: &k.Call})
+	if !k.isRetry {
+		s.capture(ctx, Captured{Call: &k.call})
 	}
 	return k.decision, nil
 }
 
 // check is one Check under way.
 type check struct {
-	*Session
-	*proposal
-	fingerprint store.Key
-	receipt     store.Key // of the record by which a retry is known
-	refusal     judgement // worked out before the lock is taken
-	written     choices
+	call     Call
+	options  *Options
+	proposal *judge.Proposal
+	refusal  judge.Judgement
+	written  judge.Choices
 
 	decision Decision
-	isRepeat bool
+	isRetry  bool
 }
 
-func (k *check) run(t *txn) error {
+// newCheck does the work that grows with the size of the call, so that the session is not locked for it.
+func (s *Session) newCheck(c Call) *check {
+	p := s.propose(c)
+	c.Tool, c.Dir = p.Tool, p.Dir // cut, if they were too long
+	k := &check{call: c, options: &s.guard.options, proposal: p, refusal: p.Refuse(0)}
+	p.Fingerprint()
+	isRefused := k.refusal.Rule != nil
+	if !isRefused || p.Past || p.OnlyObserve() {
+		k.written = p.Writes()
+	}
+	if !isRefused && !p.Past {
+		p.Inspect()
+	}
+	return k
+}
+
+// run is the way from a call to its verdict, with the session locked.
+func (k *check) run(t *session.Txn) error {
+	p := k.proposal
+
+	// 1. Does anything refuse the call outright?
 	j := k.refusal
-	if j.Rule == nil && t.session.Marks.Has(store.Restricted) {
-		j = k.refuse(t.session.Marks)
+	if j.Rule == nil && t.Session.Marks.Has(store.Restricted) {
+		j = p.Refuse(t.Session.Marks)
 	}
-	var receipt *store.Record
-	if k.Call.ID != "" {
-		k.receipt = k.receiptKey(k.Call.ID, k.fingerprint)
-		receipt = t.record(k.receipt)
-	}
+
+	// 2. Is it a retry of a call that was allowed, and has not run yet?
+	receipt := grant.Receipt(t, p)
 	if j.Rule == nil && receipt != nil && receipt.State == Allow.String() {
-		k.isRepeat = true
-		k.decision = k.explain(judgement{Outcome: decide.Outcome{Rule: decide.Repeated}})
-		k.decision.Grant = k.receiptGrant(receipt.Created)
+		k.decision, k.isRetry = k.explain(judge.Judgement{Outcome: decide.Outcome{Rule: decide.Repeated}}), true
+		k.decision.Grant = grant.ForRetry(p, receipt)
 		return nil
 	}
-	event := k.decide(t, j)
-	k.decision.AnswerUsed = k.useAnswer(t)
-	verdict := k.decision.Verdict.String()
-	k.isRepeat = receipt != nil && receipt.State == verdict
-	if k.isRepeat {
-		if k.decision.Verdict == Allow && !k.Past { // it is refused, and only observed
-			k.decision.Grant = k.receiptGrant(receipt.Created)
+
+	// 3. Who said its values, and has a person answered for it?
+	var waiting *store.Record
+	k.written.Expect(t)
+	if j.Rule == nil {
+		j = p.Judge(t)
+		if j.Rule.Verdict == Confirm && !p.Past {
+			waiting = question.ApplyAnswer(t, p, &j)
+		} else if j.Rule == decide.Vouched && p.IsIrreversible() {
+			question.Close(t, p)
 		}
-		return nil
 	}
-	if k.Call.ID != "" {
-		t.put(store.Record{Key: k.receipt, Kind: kindGrant, State: verdict, Expires: t.Now.Add(k.guard.options.GrantTTL)})
+
+	// 4. The verdict, and what follows from it.
+	k.decision = k.explain(j)
+	event := k.carryOut(t, j, waiting)
+	k.decision.AnswerUsed = k.call.Answer != "" && question.UseOutsideAnswer(t, p, k.call.Answer)
+
+	// 5. The log gets it, unless a retry has only got the same verdict again.
+	verdict := k.decision.Verdict.String()
+	k.isRetry = receipt != nil && receipt.State == verdict
+	if !k.isRetry {
+		grant.PutReceipt(t, p, verdict, k.options.GrantTTL)
+		t.Log(event)
+	} else if k.decision.Verdict == Allow && !p.Past { // a refusal that mode observe lets through
+		k.decision.Grant = grant.ForRetry(p, receipt)
 	}
-	t.log(event)
 	return nil
 }
 
-// decide judges the call, unless j refuses it already, and returns the audit event.
-func (k *check) decide(t *txn, j judgement) store.Event {
-	marks, facts := t.session.Marks, t.session.Facts
-	var waiting *store.Record
-	k.written.expect(t)
-	if j.Rule == nil {
-		j = k.judge(t, k.proposal)
-		if j.Rule.Verdict == Confirm && !k.Past {
-			waiting = k.applyAnswer(t, &j)
-		} else if j.Rule == decide.Vouched && slices.ContainsFunc(k.parts, isIrreversible) {
-			k.closeQuestion(t)
-		}
-	}
-	k.decision = k.explain(j)
-	d := &k.decision
-	event := store.Event{Type: store.EventChecked, Policy: k.top.Policy.Digest(), Action: k.top.ToolName()}
-	d.Origins, event.Origins = j.origins()
-	if k.Past {
-		k.written.record(t, j.weighed, k.isApprovedSend(t, k.proposal, k.written))
-		event.Type = store.EventRecalled
-		return event
-	}
-	event.Decision, event.Rule = cmp.Or(d.Observed, &d.Verdict).String(), d.Rule
-	event.Observed = d.Observed != nil
-
-	switch {
-	case d.Verdict != Allow:
-		t.rollBack(marks, facts)
-		if d.Verdict == Confirm {
-			k.ask(t, j, waiting)
-			event.Subject = d.Approval
-		}
-	case k.Call.ID != "":
-		d.Grant = k.receiptGrant(t.Now)
-	default:
-		d.Grant = k.sign(newGrant(t.Now), k.fingerprint)
-	}
-	// Where results may be missed, the person can say yes in the agent's own prompt, and we may never hear of it.
-	mayRunOnceApproved := d.Verdict == Confirm && k.options.MayMissResults
-	if d.Verdict == Allow || mayRunOnceApproved {
-		k.written.record(t, j.weighed, mayRunOnceApproved || j.Rule == decide.Approved)
-	}
-	return event
-}
-
-// receiptGrant is the one grant that all tries of a call with an ID share.
-func (k *check) receiptGrant(created time.Time) string {
-	return k.sign(grant{allowedWithReceipt, k.receipt, created}, k.fingerprint)
-}
-
-func asksNobody(d policy.Defaults) bool { return d.OnConfirm == policy.Refuse }
-
-func isIrreversible(c *call.Call) bool { return c.Action.IsIrreversible() }
-
-// explain words a judgement, and applies the settings that change how it is carried out.
-func (k *check) explain(j judgement) Decision {
-	reason, remedy := j.Explain(j.call)
+// explain words a judgement, and applies the two settings that change a verdict.
+func (k *check) explain(j judge.Judgement) Decision {
+	reason, remedy := j.Explain(j.Part)
 	d := Decision{Verdict: j.Rule.Verdict, Rule: j.Rule.Name, Reason: j.WithDetail(reason), Remedy: remedy}
-
-	if d.Verdict == Confirm && k.guard.anySets(k.top.Policy, asksNobody) {
+	if d.Verdict == Confirm && k.proposal.AskNobody() {
 		d.Verdict, d.Remedy = Deny, "Nobody can be asked here (on_confirm: deny), so the request or the policy must vouch for it."
 	}
-	if d.Verdict != Allow && k.isObserved() {
+	if d.Verdict != Allow && k.proposal.OnlyObserve() {
 		d.Verdict, d.Observed = Allow, new(d.Verdict)
 	}
 	d.ForModel = forModel(d.Verdict, reason)
 	return d
 }
 
-func (s *Session) receiptKey(id string, fingerprint store.Key) store.Key {
-	return s.hash("checked", id, string(fingerprint[:]))
+// carryOut makes the grant or the question, and returns the audit event. Only a call that runs uses anything up.
+func (k *check) carryOut(t *session.Txn, j judge.Judgement, waiting *store.Record) store.Event {
+	p, d := k.proposal, &k.decision
+	shown, logged := j.Origins()
+	d.Origins = origins(shown)
+	event := store.Event{Type: store.EventChecked, Policy: p.Main.Digest(), Action: p.Top.ToolName(), Origins: logged}
+	if p.Past {
+		k.written.Record(t, j, question.IsApprovedSend(t, p, k.written))
+		event.Type = store.EventRecalled
+		return event
+	}
+	event.Decision, event.Rule, event.Observed = cmp.Or(d.Observed, &d.Verdict).String(), d.Rule, d.Observed != nil
+
+	switch d.Verdict {
+	case Allow:
+		d.Grant = grant.ForAllowed(t, p)
+		k.written.Record(t, j, j.Rule == decide.Approved)
+	case Confirm:
+		t.RollBack()
+		d.Deferred = p.Main.Defaults.OnConfirm == policy.Defer
+		if waiting == nil {
+			q := question.Question{Request: k.call.Request, Rule: d.Rule, Reason: d.Reason, Origins: shown, Trust: j.Approvals()}
+			waiting = question.Ask(t, p, q, k.approvalTTL())
+		}
+		d.Approval, d.Grant = waiting.Key.String(), grant.ForQuestion(p, waiting)
+		event.Subject = d.Approval
+		if p.MayMissResults { // the person can say yes in the agent's own prompt, and we may never hear of it
+			k.written.Record(t, j, true)
+		}
+	default:
+		t.RollBack()
+	}
+	return event
+}
+
+func (k *check) approvalTTL() time.Duration {
+	if k.decision.Deferred {
+		return cmp.Or(k.options.ApprovalTTL, 24*time.Hour)
+	}
+	return cmp.Or(k.options.ApprovalTTL, 15*time.Minute)
 }

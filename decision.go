@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"saidwho/internal/core/decide"
+	"saidwho/internal/guard/judge"
 	"saidwho/internal/text/words"
 )
 
@@ -29,8 +30,8 @@ type Call struct {
 	Past bool `json:"-"`
 }
 
-// MaxArguments is the largest size of a call's arguments.
-const MaxArguments = 16 << 20
+// MaxArguments is the largest size of a call's arguments: 16 MiB.
+const MaxArguments = judge.MaxArguments
 
 // Verdict is allow, confirm or deny. Verdicts are ordered, strictest first.
 type Verdict = decide.Verdict
@@ -77,14 +78,15 @@ func (d Decision) Prompt(c Call) string {
 }
 
 func compact(arguments json.RawMessage) string {
-	if parsed, err := parseArguments(arguments); err == nil {
+	if parsed, err := judge.ParseArguments(arguments); err == nil {
 		return string(parsed.Append(nil))
 	}
 	return string(arguments)
 }
 
 func forModel(verdict Verdict, reason string) string {
-	const carryOn = " Do not try to reach the same end another way. Carry on with what the user asked for, and tell them what was left undone."
+	const carryOn = " Do not try to reach the same end another way." +
+		" Carry on with what the user asked for, and tell them what was left undone."
 	switch verdict {
 	case Allow:
 		return ""

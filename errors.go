@@ -2,8 +2,8 @@ package saidwho
 
 import (
 	"errors"
-	"fmt"
 
+	"saidwho/internal/guard/grant"
 	"saidwho/internal/storage/keyring"
 )
 
@@ -18,13 +18,11 @@ var (
 	// ErrDecided is for an approval that someone has already answered.
 	ErrDecided = errors.New("already decided")
 	// ErrPending is for a grant that no person has answered yet.
-	ErrPending = errors.New("the call is waiting for approval")
+	ErrPending = grant.ErrPending
 	// ErrDenied is wrapped wherever a grant gives no right to run: it was denied, has expired or
 	// been used, or is for another call.
-	ErrDenied = errors.New("the call may not run")
+	ErrDenied = grant.ErrDenied
 )
-
-func denied(why string) error { return fmt.Errorf("%w: %s", ErrDenied, why) }
 
 // RefusedError is how Run reports a call that did not run. Its text is fit for the model.
 type RefusedError struct {
@@ -44,10 +42,3 @@ type ToolError struct {
 
 func (e *ToolError) Error() string { return e.screened }
 func (e *ToolError) Unwrap() error { return e.cause }
-
-// failClosed turns a panic into an error, so that a fault of ours refuses one call and spares the process.
-func failClosed(err *error) {
-	if fault := recover(); fault != nil {
-		*err = fmt.Errorf("internal fault: %v", fault)
-	}
-}

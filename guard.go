@@ -19,6 +19,8 @@ import (
 	"time"
 
 	"saidwho/internal/core/value"
+	"saidwho/internal/guard/delivery"
+	"saidwho/internal/guard/judge"
 	rules "saidwho/internal/policy"
 	"saidwho/internal/storage/keyring"
 	"saidwho/internal/storage/store"
@@ -79,7 +81,7 @@ type Captured struct {
 
 // Guard screens text and decides calls under one policy.
 type Guard struct {
-	state
+	keys    *keyring.Keys
 	options Options
 	policy  atomic.Pointer[rules.Policy]
 	tighten []*rules.Policy
@@ -106,7 +108,7 @@ func New(p policy.Policy, o Options) (*Guard, error) {
 	o.OwnPaths, o.OwnFiles = bothSpellings(o.OwnPaths, o.Resolve), bothSpellings(o.OwnFiles, o.Resolve)
 	o.GrantTTL = cmp.Or(o.GrantTTL, 5*time.Minute)
 	o.QuarantineTTL = cmp.Or(o.QuarantineTTL, 7*24*time.Hour)
-	g := &Guard{state: state{o.Store, keys}, options: o, unattended: unattended}
+	g := &Guard{keys: keys, options: o, unattended: unattended}
 	g.SetPolicy(p)
 	for _, other := range o.Tighten {
 		g.tighten = append(g.tighten, rules.Of(other))
@@ -135,7 +137,7 @@ func (g *Guard) SetPolicy(p policy.Policy) { g.policy.Store(rules.Of(p)) }
 
 // WithPolicy returns a Guard that shares this one's sessions and has another policy.
 func (g *Guard) WithPolicy(p policy.Policy) *Guard {
-	other := &Guard{state: g.state, options: g.options, tighten: g.tighten, unattended: g.unattended}
+	other := &Guard{keys: g.keys, options: g.options, tighten: g.tighten, unattended: g.unattended}
 	other.SetPolicy(p)
 	return other
 }
@@ -145,7 +147,11 @@ func (g *Guard) Scan(text string, o scan.Options) scan.Result {
 	return g.policy.Load().Scanner().Text(text, o)
 }
 
-// anySets reports whether the main policy, or one that tightens it, has a stricter default.
-func (g *Guard) anySets(main *rules.Policy, stricter func(rules.Defaults) bool) bool {
-	return stricter(main.Defaults) || slices.ContainsFunc(g.tighten, func(p *rules.Policy) bool { return stricter(p.Defaults) })
+// policies are those in force now. A verb reads them once, since SetPolicy may be called while it runs.
+func (g *Guard) policies() judge.Policies {
+	return judge.Policies{Main: g.policy.Load(), Tighten: g.tighten}
+}
+
+func (g *Guard) scanning(p judge.Policies) delivery.Settings {
+	return delivery.Settings{Main: p.Main, Tighten: p.Tighten, NoScan: g.options.NoScan, QuarantineTTL: g.options.QuarantineTTL}
 }

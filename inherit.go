@@ -3,6 +3,7 @@ package saidwho
 import (
 	"context"
 
+	"saidwho/internal/guard/session"
 	"saidwho/internal/storage/store"
 )
 
@@ -18,19 +19,19 @@ type Inheritance struct {
 
 // Inherit binds the session as another was bound.
 func (s *Session) Inherit(ctx context.Context, from Inheritance) (err error) {
-	defer failClosed(&err)
+	defer session.FailClosed(&err)
 	for _, text := range from.Bans {
 		if _, err := s.Tell(ctx, Message{Text: text, Relayed: true}); err != nil {
 			return err
 		}
 	}
 	marks := from.marks()
-	if marks&^store.Marks(s.marks.Load()) == 0 {
+	if marks&^s.stored.KnownMarks() == 0 {
 		return nil
 	}
-	return s.update(ctx, func(t *txn) error {
-		t.session.Marks |= marks
-		t.log(store.Event{
+	return s.stored.Update(ctx, func(t *session.Txn) error {
+		t.Session.Marks |= marks
+		t.Log(store.Event{
 			Type: store.EventScreened, Policy: s.guard.Policy().Digest(), Source: "history", Decision: string(Pass),
 		})
 		return nil

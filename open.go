@@ -3,14 +3,12 @@ package saidwho
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 
 	"saidwho/internal/core/call"
-	"saidwho/internal/core/provenance"
 	"saidwho/internal/core/value"
-	"saidwho/internal/policy"
+	"saidwho/internal/guard/session"
 	"saidwho/internal/storage/store"
 )
 
@@ -44,20 +42,27 @@ type SessionOptions struct {
 // Open starts or resumes a session.
 func (g *Guard) Open(ctx context.Context, o SessionOptions) (*Session, error) {
 	if o.ID == "" {
-		o.ID = newSessionID(o.Tenant)
-	} else if isOurSessionID(o.Tenant, o.ID) {
+		o.ID = session.NewID(o.Tenant)
+	} else if session.IsOurID(o.Tenant, o.ID) {
 		o.Resume = true
 	}
-	s := &Session{guard: g, options: o, key: g.keys.Hash("session", o.Tenant, o.ID)}
-	env, root, err := s.start(ctx)
+	s := &Session{guard: g, options: o}
+	env, parentRoot, err := s.start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := s.open(ctx, env, root)
+	policies := g.policies()
+	key := g.keys.Hash("session", o.Tenant, o.ID)
+	s.stored = &session.Handle{Store: g.options.Store, Keys: g.keys, Tenant: o.Tenant, Key: key}
+	var root store.Key
+	s.env, root, err = s.stored.Open(ctx, session.Opening{
+		ID: o.ID, Policy: policies.Main.Digest(), Env: env, Root: parentRoot,
+		HasPast: o.Resume, Partial: o.Partial, UntrustedContext: policies.DistrustContext(),
+	})
 	if err != nil {
 		return nil, err
 	}
-	if !root.IsZero() && stored.Root != root {
+	if !parentRoot.IsZero() && root != parentRoot {
 		return nil, fmt.Errorf("%w: the session was opened with another parent", ErrInvalid)
 	}
 	otherPrincipal := o.Principal != "" && o.Principal != s.env.Principal
@@ -65,8 +70,8 @@ func (g *Guard) Open(ctx context.Context, o SessionOptions) (*Session, error) {
 	if otherPrincipal || otherBindings {
 		return nil, fmt.Errorf("%w: the session was opened with another principal or other bindings", ErrInvalid)
 	}
-	s.key, s.isChild = cmp.Or(stored.Root, s.key), !stored.Root.IsZero()
-	s.salt = provenance.NewSalt(g.keys, s.key)
+	s.env.Resolve, s.env.OwnPaths, s.env.OwnFiles = g.options.Resolve, g.options.OwnPaths, g.options.OwnFiles
+	s.isChild = !root.IsZero()
 	return s, nil
 }
 
@@ -83,7 +88,7 @@ func (s *Session) start(ctx context.Context) (env call.Env, root store.Key, err 
 		if err != nil {
 			return env, root, err
 		}
-		env, root = *parent.env, parent.key
+		env, root = *parent.env, parent.stored.Key
 	}
 	err = s.setPlaces(&env)
 	return env, root, err
@@ -111,43 +116,4 @@ func (s *Session) setPlaces(env *call.Env) (err error) {
 		env.Remotes = o.Remotes
 	}
 	return err
-}
-
-func distrustsContext(d policy.Defaults) bool { return d.Context == policy.Untrusted }
-
-// open stores the session if it is new, and reads its settings.
-func (s *Session) open(ctx context.Context, env call.Env, root store.Key) (stored store.Session, err error) {
-	g, o := s.guard, s.options
-	err = g.update(ctx, s.key, o.Tenant, s.salt, func(t *txn) error {
-		hasPast := o.Resume
-		if !isOurSessionID(o.Tenant, o.ID) {
-			hasPast = t.useSessionID() || hasPast
-		}
-		if t.session.Settings == nil {
-			settings, _ := json.Marshal(env) // it has only strings
-			t.session.Settings, t.session.Root = g.keys.Seal(s.key, settings), root
-			if t.isNew && (!hasPast || !root.IsZero()) {
-				t.session.Marks = 0
-			}
-			if o.Partial && root.IsZero() {
-				t.session.Marks |= store.Tainted
-			}
-			t.log(store.Event{Type: store.EventOpened, Policy: g.Policy().Digest(), SourceID: root})
-		}
-		if g.anySets(g.policy.Load(), distrustsContext) {
-			t.session.Marks |= store.Tainted
-		}
-		stored = t.session
-		return nil
-	})
-	if err != nil {
-		return stored, err
-	}
-	settings, err := g.keys.Open(s.key, stored.Settings)
-	if err != nil {
-		return stored, err
-	}
-	s.env = &call.Env{Resolve: g.options.Resolve, OwnPaths: g.options.OwnPaths, OwnFiles: g.options.OwnFiles}
-	s.marks.Store(uint32(stored.Marks))
-	return stored, json.Unmarshal(settings, s.env)
 }

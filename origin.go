@@ -2,10 +2,11 @@ package saidwho
 
 import (
 	"cmp"
+	"slices"
 
 	"saidwho/internal/core/decide"
 	"saidwho/internal/core/provenance"
-	"saidwho/internal/storage/store"
+	"saidwho/internal/guard/judge"
 )
 
 // Origin says who said one value of a call.
@@ -59,38 +60,10 @@ func (o Origin) String() string {
 	return "not known to come from you"
 }
 
-// loggedOrigins bounds the size of an audit event.
-const loggedOrigins = 32
-
-// origins lists who said each value: for the caller, and without the values for the log.
-func (j *judgement) origins() (shown []Origin, logged []store.Origin) {
-	for _, w := range j.weighed {
-		for standing := range w.evidence.All {
-			by, _ := decide.Voucher(w.call, j.situation, standing)
-			o := origin(standing, by)
-			shown = append(shown, o)
-			if len(logged) < loggedOrigins {
-				logged = append(logged, store.Origin{Argument: w.call.ArgumentName(o.Argument), Kind: o.Kind, Voucher: by, Tool: o.Tool, Event: o.Event})
-			}
-		}
+func origins(found []judge.Origin) (all []Origin) {
+	all = slices.Grow(all, len(found))
+	for _, o := range found {
+		all = append(all, Origin(o))
 	}
-	return shown, logged
-}
-
-func origin(s *provenance.Standing, by string) Origin {
-	from := s.SeenIn
-	switch {
-	case by == decide.ByUser || s.Forbidden:
-		from = provenance.Source{Event: s.SaidAt}
-	case by == decide.ByApproval:
-		from = provenance.Source{Event: s.ApprovedAt}
-	case by == decide.ByPolicy || by == decide.ByApplication:
-		from = provenance.Source{}
-	case s.Trusted:
-		from = s.TrustedIn
-	}
-	return Origin{
-		Argument: s.Leaf.Argument, Value: s.Leaf.Text, Kind: string(s.Leaf.Value.Kind),
-		Voucher: by, Forbidden: s.Forbidden, InTrustedField: s.Trusted, Doubt: string(s.Doubt), Tool: from.Tool, Event: from.Event,
-	}
+	return all
 }

@@ -31,9 +31,11 @@ const pageBytes = 32 << 20
 // cursor sorts as the store lists its records.
 func cursor(r store.Record) string { return fmt.Sprintf("%016x%s", r.Created.UnixMicro(), r.Key) }
 
+type reader[T any] func(store.Record) (T, error)
+
 // list reads a page of this Admin's records of a kind that are in a state. Only the page's are
 // fetched and decrypted, one at a time, since each can be large.
-func list[T any](ctx context.Context, a *Admin, kind, state string, p Page, read func(store.Record) (T, error)) (List[T], error) {
+func list[T any](ctx context.Context, a *Admin, kind, state string, p Page, read reader[T]) (List[T], error) {
 	if p.Limit < 0 || p.After != "" && len(p.After) != len(cursor(store.Record{Created: time.Now()})) {
 		return List[T]{}, fmt.Errorf("%w: the limit is negative, or the cursor is not one that a page gave", ErrInvalid)
 	}
@@ -68,7 +70,9 @@ func list[T any](ctx context.Context, a *Admin, kind, state string, p Page, read
 
 // from returns the records from the page's first on, in its order.
 func (p Page) from(listed []store.Record) []store.Record {
-	i, found := slices.BinarySearchFunc(listed, p.After, func(r store.Record, after string) int { return strings.Compare(cursor(r), after) })
+	i, found := slices.BinarySearchFunc(listed, p.After, func(r store.Record, after string) int {
+		return strings.Compare(cursor(r), after)
+	})
 	switch {
 	case !p.NewestFirst && found:
 		return listed[i+1:]

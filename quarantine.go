@@ -1,11 +1,11 @@
 package saidwho
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"time"
 
+	"saidwho/internal/guard/delivery"
+	"saidwho/internal/guard/session"
 	"saidwho/internal/storage/store"
 	"saidwho/scan"
 )
@@ -25,23 +25,17 @@ type Quarantined struct {
 	Text     string      `json:"text,omitempty"`
 }
 
-// quarantined reads a record: a line of JSON, and then the text byte for byte.
-func (a *Admin) quarantined(r store.Record) (q Quarantined, err error) {
-	data, err := a.keys.Open(r.Key, r.Data)
-	if err != nil {
-		return q, err
-	}
-	header, text, _ := bytes.Cut(data, []byte("\n"))
-	err = json.Unmarshal(header, &q)
-	q.ID, q.Tenant, q.Session = r.Key.String(), r.Tenant, r.Session.String()
-	q.Created, q.Expires = r.Created, r.Expires
-	q.Released, q.Text = r.State == stateReleased, string(text)
-	return q, err
+func (a *Admin) quarantined(r store.Record) (Quarantined, error) {
+	held, text, err := delivery.ReadHeld(a.keys, r)
+	return Quarantined{
+		ID: r.Key.String(), Tenant: r.Tenant, Session: r.Session.String(), Created: r.Created, Expires: r.Expires,
+		Released: r.State == delivery.Released, Tool: held.Tool, Source: Source(held.Source), Findings: held.Findings, Text: text,
+	}, err
 }
 
 // Quarantine lists a page of the texts that are held, without their Text.
 func (a *Admin) Quarantine(ctx context.Context, p Page) (List[Quarantined], error) {
-	return list(ctx, a, kindQuarantine, stateHeld, p, func(r store.Record) (Quarantined, error) {
+	return list(ctx, a, delivery.Kind, delivery.Held, p, func(r store.Record) (Quarantined, error) {
 		q, err := a.quarantined(r)
 		q.Text = ""
 		return q, err
@@ -50,7 +44,7 @@ func (a *Admin) Quarantine(ctx context.Context, p Page) (List[Quarantined], erro
 
 // Quarantined reads one, with its Text.
 func (a *Admin) Quarantined(ctx context.Context, id string) (Quarantined, error) {
-	record, err := a.find(ctx, kindQuarantine, id)
+	record, err := a.find(ctx, delivery.Kind, id)
 	if err != nil {
 		return Quarantined{}, err
 	}
@@ -60,11 +54,11 @@ func (a *Admin) Quarantined(ctx context.Context, id string) (Quarantined, error)
 // Release returns the text, and lets it through, with a warning, when its session screens it again.
 // It stays untrusted.
 func (a *Admin) Release(ctx context.Context, id, by string) (q Quarantined, err error) {
-	err = a.change(ctx, kindQuarantine, id, func(t *txn, record store.Record) (err error) {
-		if record.State != stateReleased {
-			record.State = stateReleased
-			t.put(record)
-			t.log(store.Event{Type: store.EventReleased, Subject: record.Key.String(), By: by})
+	err = a.change(ctx, delivery.Kind, id, func(t *session.Txn, record store.Record) (err error) {
+		if record.State != delivery.Released {
+			record.State = delivery.Released
+			t.Put(record)
+			t.Log(store.Event{Type: store.EventReleased, Subject: record.Key.String(), By: by})
 		}
 		q, err = a.quarantined(record)
 		return err
@@ -74,9 +68,9 @@ func (a *Admin) Release(ctx context.Context, id, by string) (q Quarantined, err 
 
 // Delete removes the text for good.
 func (a *Admin) Delete(ctx context.Context, id, by string) error {
-	return a.change(ctx, kindQuarantine, id, func(t *txn, record store.Record) error {
-		t.deleted = append(t.deleted, record.Key)
-		t.log(store.Event{Type: store.EventDiscarded, Subject: record.Key.String(), By: by})
+	return a.change(ctx, delivery.Kind, id, func(t *session.Txn, record store.Record) error {
+		t.Delete(record.Key)
+		t.Log(store.Event{Type: store.EventDiscarded, Subject: record.Key.String(), By: by})
 		return nil
 	})
 }

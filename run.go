@@ -1,6 +1,11 @@
 package saidwho
 
-import "context"
+import (
+	"context"
+
+	"saidwho/internal/guard/grant"
+	"saidwho/internal/guard/session"
+)
 
 // Run checks a call, waits for approval if it needs one, runs tool, and screens what that returns.
 //
@@ -10,9 +15,10 @@ import "context"
 func (s *Session) Run(ctx context.Context, c Call, tool func(context.Context) (string, error)) (Screened, error) {
 	d, err := s.Check(ctx, c)
 	if err == nil && d.Verdict == Deny {
-		err = denied(d.Reason)
+		err = grant.Denied(d.Reason)
 	}
-	if err == nil && d.Verdict == Confirm && !d.Deferred && !s.guard.unattended {
+	someoneMayAnswerNow := !d.Deferred && !s.guard.unattended
+	if err == nil && d.Verdict == Confirm && someoneMayAnswerNow {
 		err = s.Wait(ctx, d.Grant)
 	}
 	if err == nil {
@@ -35,4 +41,19 @@ func (s *Session) Run(ctx context.Context, c Call, tool func(context.Context) (s
 		err = &ToolError{out.Text(), failure}
 	}
 	return out, err
+}
+
+// Wait returns nil once the grant's call is allowed or approved. A question that nobody answers
+// expires as a denial. Waiting gives no right to run the call: Redeem does.
+func (s *Session) Wait(ctx context.Context, handle string) error { return s.grants().Wait(ctx, handle) }
+
+// Redeem gives the right to run the call, once, if it is the very call that the grant was made
+// for and nothing refuses it now.
+func (s *Session) Redeem(ctx context.Context, handle string, c Call) (err error) {
+	defer session.FailClosed(&err)
+	return s.grants().Redeem(ctx, handle, s.propose(c))
+}
+
+func (s *Session) grants() grant.Redeemer {
+	return grant.Redeemer{Session: s.stored, TTL: s.guard.options.GrantTTL}
 }

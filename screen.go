@@ -5,8 +5,11 @@ import (
 	"context"
 	"time"
 
-	"saidwho/internal/core/call"
 	"saidwho/internal/core/provenance"
+	"saidwho/internal/guard/delivery"
+	"saidwho/internal/guard/grant"
+	"saidwho/internal/guard/question"
+	"saidwho/internal/guard/session"
 	"saidwho/internal/policy"
 	"saidwho/internal/storage/store"
 	"saidwho/internal/text/credential"
@@ -40,61 +43,46 @@ type Result struct {
 	Private bool `json:"private,omitempty"`
 }
 
-// receiptTTL is how long a retried Screen is recognised.
-const receiptTTL = time.Hour
-
 // Screen records outside text and returns what the model may see of it. After an error the model may see none.
 func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) {
-	defer failClosed(&err)
+	defer session.FailClosed(&err)
 	ran := s.propose(r.Call)
-	out, channel := describe(r, ran.top)
-	before, marks, err := s.markFirst(ctx, marksOf(r, out.Trust, ran), ran)
+	trust, channel := r.describe(ran.Top.Action)
+
+	// The marks are stored first, so that nothing which happens during the scan can lose them.
+	before, expected, err := ran.MarkResult(ctx, r.marks(trust))
 	if err != nil {
 		return Screened{}, err
 	}
 
-	marked := marks
-	routing := s.screen(&out, r.Content, channel)
-	flagged := out.Findings.RiskLevel >= scan.Medium
+	source := delivery.Source{Kind: cmp.Or(r.Source.Kind, channel), ID: r.Source.ID}
+	text := &delivery.Text{Original: r.Content, Tool: r.Call.Tool, Source: source, Failed: r.Failed}
+	text.Scan(s.guard.scanning(ran.Policies), channel)
+	marks, readable, flagged := expected, r.Content, text.Findings.RiskLevel >= scan.Medium
 	if flagged {
-		out.Trust, marks = policy.Untrusted, marks|store.Tainted
+		trust, marks = Untrusted, marks|store.Tainted
 	}
-	text := r.Content
-	if len(text) > scan.MaxBytes {
-		text, marks = "", marks|store.Private|store.Crowded // we do not know what it holds
+	if len(readable) > scan.MaxBytes {
+		readable, marks = "", marks|store.Private|store.Crowded // we do not know what it holds
 	}
-	seen := provenance.Extract(provenance.Result{Call: ran.top, Text: text, Failed: r.Failed, Flagged: flagged})
-	chosen := ran.choices()
-	var secrets []string
-	if marks.Has(store.Private) {
-		secrets = provenance.SecretsIn(text, r.Private || ran.privateMark() != 0)
-	}
+	found := ran.ReadResult(provenance.Result{Text: readable, Failed: r.Failed, Flagged: flagged}, marks, r.Private)
 
 	repeated := false
-	err = s.update(ctx, func(t *txn) error {
-		// The taint that this very result brings came too late to steer its call.
-		wasTainted := before.Has(store.Tainted) || !marked.Has(store.Tainted) && t.session.Marks.Has(store.Tainted)
-		t.session.Marks |= marks
+	err = s.stored.Update(ctx, func(t *session.Txn) error {
+		// The taint that this very result brings came too late to steer its call. Any other may have.
+		taintedByAnother := !expected.Has(store.Tainted) && t.Session.Marks.Has(store.Tainted)
+		wasTainted := before.Has(store.Tainted) || taintedByAnother
+		t.Session.Marks |= marks
 		repeated = s.isRepeat(t, r)
 		if !repeated && !r.Failed {
-			s.settle(t, ran)
+			grant.Settle(t, ran)
 		}
-		event := s.deliver(t, &out, r.Content, routing)
+		event := text.Deliver(t, s.stored)
 		if !repeated {
-			lookup := provenance.Steered
-			if seen.HasFields() {
-				lookup = ran.lookup(t, wasTainted)
-			}
-			chosen.expect(t)
-			chosen.record(t, nil, s.isApprovedSend(t, ran, chosen))
-			for _, part := range chosen {
-				t.Fetched(part)
-			}
-			t.Follow(ran.top.Flow)
-			t.SawSecrets(secrets)
-			event.Action, event.Marks = actionName(ran.top), markNames(marks&^before&t.logged)
-			t.Observe(seen, provenance.Source{Tool: event.Action, Event: t.nextEvent()}, lookup)
-			t.log(event)
+			event.Action = ran.ActionName()
+			found.Record(t, wasTainted, question.IsApprovedSend(t, ran, found.Choices))
+			t.NotYetLogged(marks &^ before)
+			t.Log(event)
 		}
 		return nil
 	})
@@ -104,57 +92,28 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 	if !repeated {
 		s.capture(ctx, Captured{Result: new(r)})
 	}
-	return out, nil
+	return Screened{Trust: trust, ContentType: cmp.Or(r.ContentType, "text/plain")}.with(text), nil
 }
 
-// markFirst stores a result's marks, so that nothing which happens during the scan can lose them.
-// It returns those that the session had, and all that the result brings.
-func (s *Session) markFirst(ctx context.Context, marks store.Marks, ran *proposal) (before, brought store.Marks, err error) {
-	before = store.Marks(s.marks.Load())
-	mayTurnPrivate := !before.Has(store.Private) && ran.mayBeUnnamed()
-	if marks&^before == 0 && !mayTurnPrivate {
-		return before, marks, nil
-	}
-	err = s.update(ctx, func(t *txn) error {
-		before = t.session.Marks
-		marks |= ran.unnamedMarks(t)
-		t.session.Marks |= marks
-		return nil
-	})
-	return before, marks, err
-}
-
-// lookup says who chose the records of the call's result. Arguments that we were not given, or cannot
-// read, may have been anything.
-func (p *proposal) lookup(t *txn, tainted bool) provenance.Lookup {
-	if p.malformed != nil || tainted && len(p.Arguments) == 0 {
-		return provenance.Steered
-	}
-	return t.WeighLookup(p.top, tainted)
-}
-
-func describe(r Result, c *call.Call) (out Screened, channel string) {
-	out = Screened{Tool: r.Call.Tool, Trust: policy.Untrusted, Source: r.Source, Failed: r.Failed}
-	out.ContentType = cmp.Or(r.ContentType, "text/plain")
+// describe says how far the result is trusted, and which channel chooses its route. The action may be nil.
+func (r *Result) describe(action *policy.Action) (trust Trust, channel string) {
 	var described policy.Result
-	if c.Action != nil {
-		described = c.Action.Result
+	if action != nil {
+		described = action.Result
 	}
-	if (r.Trusted || described.Trust == policy.Trusted) && !r.Failed && !r.Media {
-		out.Trust = policy.Trusted
+	trust, channel = Untrusted, "document"
+	if (r.Trusted || described.Trust == Trusted) && !r.Failed && !r.Media {
+		trust = Trusted
 	}
-	channel = "document"
 	if r.Call.Tool != "" {
 		channel = "tool"
 	}
-	channel = cmp.Or(r.Channel, described.Channel, channel)
-	out.Source.Kind = cmp.Or(out.Source.Kind, channel)
-	return out, channel
+	return trust, cmp.Or(r.Channel, described.Channel, channel)
 }
 
-func marksOf(r Result, trust policy.Trust, ran *proposal) (marks store.Marks) {
-	marks = ran.privateMark()
-	if trust != policy.Trusted {
+// marks are those that the result brings, whichever call it came from.
+func (r *Result) marks(trust Trust) (marks store.Marks) {
+	if trust != Trusted {
 		marks |= store.Tainted
 	}
 	if r.Private || len(r.Content) <= scan.MaxBytes && credential.Holds(r.Content) {
@@ -163,21 +122,15 @@ func marksOf(r Result, trust policy.Trust, ran *proposal) (marks store.Marks) {
 	return marks
 }
 
-func actionName(c *call.Call) string {
-	if c.Tool == "" {
-		return ""
-	}
-	return c.ToolName()
-}
-
-func (s *Session) isRepeat(t *txn, r Result) bool {
+// isRepeat notes the result for an hour, and reports whether it was noted already.
+func (s *Session) isRepeat(t *session.Txn, r Result) bool {
 	if r.ID == "" {
 		return false
 	}
-	key := s.hash("screened", r.ID, r.Call.Tool, string(r.Call.Arguments), r.Content)
-	if t.record(key) != nil {
+	key := s.stored.Hash("screened", r.ID, r.Call.Tool, string(r.Call.Arguments), r.Content)
+	if t.Get(key) != nil {
 		return true
 	}
-	t.put(store.Record{Key: key, Kind: kindReceipt, Expires: t.Now.Add(receiptTTL)})
+	t.Put(store.Record{Key: key, Kind: "receipt", Expires: t.Now.Add(time.Hour)})
 	return false
 }

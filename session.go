@@ -2,10 +2,10 @@ package saidwho
 
 import (
 	"context"
-	"sync/atomic"
 
 	"saidwho/internal/core/call"
-	"saidwho/internal/core/provenance"
+	"saidwho/internal/guard/judge"
+	"saidwho/internal/guard/session"
 	"saidwho/internal/storage/store"
 )
 
@@ -13,18 +13,16 @@ import (
 type Session struct {
 	guard   *Guard
 	options SessionOptions
-	key     store.Key // a child has its root's
-	salt    provenance.Salt
+	stored  *session.Handle
 	env     *call.Env
 	isChild bool
-	marks   atomic.Uint32 // those known to be stored
 }
 
 // ID is the session's id, which Open makes up if it was given none.
 func (s *Session) ID() string { return s.options.ID }
 
 // Ref is what the audit log and approvals call the session: a keyed hash of its id, or of its root's.
-func (s *Session) Ref() string { return s.key.String() }
+func (s *Session) Ref() string { return s.stored.Key.String() }
 
 // Marks are what a session has been exposed to. They are never taken back.
 type Marks struct {
@@ -36,29 +34,21 @@ type Marks struct {
 // Marks reads the session's marks from the store.
 func (s *Session) Marks(ctx context.Context) (Marks, error) {
 	marks := ^store.Marks(0) // all of them, if the store fails
-	err := s.update(ctx, func(t *txn) error {
-		marks = t.session.Marks
+	err := s.stored.Update(ctx, func(t *session.Txn) error {
+		marks = t.Session.Marks
 		return nil
 	})
-	return Marks{Tainted: marks.Has(store.Tainted), Private: marks.Has(store.Private), Restricted: marks.Has(store.Restricted)}, err
+	return Marks{
+		Tainted: marks.Has(store.Tainted), Private: marks.Has(store.Private), Restricted: marks.Has(store.Restricted),
+	}, err
 }
 
-func (s *Session) update(ctx context.Context, fn func(*txn) error) error {
-	var marks store.Marks
-	err := s.guard.update(ctx, s.key, s.options.Tenant, s.salt, func(t *txn) error {
-		err := fn(t)
-		marks = t.session.Marks
-		return err
+// propose takes a call apart under the policies in force.
+func (s *Session) propose(c Call) *judge.Proposal {
+	return judge.Propose(judge.Call{ID: c.ID, Tool: c.Tool, Arguments: c.Arguments, Dir: c.Dir, Past: c.Past}, judge.Setting{
+		Policies: s.guard.policies(), Session: s.stored, Env: s.env,
+		Partial: s.options.Partial, MayMissResults: s.options.MayMissResults,
 	})
-	if err == nil {
-		s.marks.Or(uint32(marks))
-	}
-	return err
-}
-
-// hash names something of this session's.
-func (s *Session) hash(purpose string, parts ...string) store.Key {
-	return s.guard.keys.Hash(append(append(make([]string, 0, 8), purpose, string(s.key[:])), parts...)...)
 }
 
 func (s *Session) capture(ctx context.Context, c Captured) {

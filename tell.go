@@ -7,6 +7,9 @@ import (
 	"saidwho/internal/core/call/parts"
 	"saidwho/internal/core/intent"
 	"saidwho/internal/core/provenance"
+	"saidwho/internal/guard/delivery"
+	"saidwho/internal/guard/judge"
+	"saidwho/internal/guard/session"
 	"saidwho/internal/policy"
 	"saidwho/internal/storage/store"
 	"saidwho/scan"
@@ -31,57 +34,40 @@ type Message struct {
 // maxMessage is the longest message that is read for what it asks. A longer one is a pasted document.
 const maxMessage = 1 << 20
 
+func (m *Message) isTooLong() bool { return len(m.Text) > maxMessage }
+
 // Tell records a message, whose orders then vouch for calls, and returns what the model may see of it.
 func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
-	defer failClosed(&err)
-	p := s.guard.policy.Load()
-	out := Screened{Trust: policy.Trusted, Source: Source{Kind: "user"}, ContentType: "text/plain"}
+	defer session.FailClosed(&err)
+	policies := s.guard.policies()
+	text := &delivery.Text{Original: m.Text, Source: delivery.Source{Kind: "user"}}
 	if m.Operator {
-		out.Source.Kind = "operator"
+		text.Source.Kind = "operator"
 	}
-	routing := s.screen(&out, m.Text, "user")
-	var speech provenance.Speech
-	if len(m.Text) <= maxMessage {
-		speech.Message = intent.Read(m.Text, intent.Options{Operator: m.Operator, Place: s.env.At(""), Now: time.Now()})
-		speech.Orders = append(speech.Orders, parts.QuotedOrders(speech.Orders, p, s.env)...)
-	}
-	if len(speech.Orders) > 0 {
-		speech.Branch = s.env.Branch()
-	}
-	out.Forbids = len(speech.Banned) > 0 || len(m.Text) > maxMessage
+	text.Scan(s.guard.scanning(policies), "user")
+	speech := s.read(m, policies.Main)
+	out := Screened{ContentType: "text/plain", Forbids: len(speech.Banned) > 0 || m.isTooLong()}
 
-	weight, marks := provenance.InFull, store.Marks(0)
-	fromPublic := !m.Operator && s.guard.anySets(p, func(d policy.Defaults) bool { return d.UserMessages == policy.Untrusted })
-	switch {
-	case fromPublic || out.Findings.RiskLevel >= scan.High:
-		out.Trust = policy.Untrusted
-		weight, marks = provenance.OnlyBans, store.Tainted
-	case s.isChild || m.Relayed:
-		weight = provenance.OnlyBans
-	case m.MayQuote:
-		weight = provenance.UnlessSeen
-	}
-	if len(m.Text) > maxMessage {
-		marks |= store.Tainted | store.Full // it may hold a prohibition that we did not read
+	var marks store.Marks
+	out.Trust, speech.Weight, marks = s.credit(m, policies, text.Findings.RiskLevel)
+	if m.isTooLong() {
+		marks |= store.Tainted | store.Full // it may hold a ban that we did not read
 	} else if speech.Pasted {
 		marks |= store.Tainted
 	}
-	if !m.Operator && !s.isChild && !fromPublic {
-		marks |= store.Heard
-	}
 
-	err = s.update(ctx, func(t *txn) error {
-		event := s.deliver(t, &out, m.Text, routing)
-		out.Repeated = m.ID != "" && t.Repeats(s.hash("told", m.ID, m.Text))
-		if !out.Repeated {
-			t.session.Marks |= marks
-			speech.Weight, speech.Event = weight, t.nextEvent()
-			if !m.Relayed || out.Forbids { // or else a long relayed history would push out the user's orders
-				t.Hear(speech)
-			}
-			event.Type = store.EventTold
-			t.log(event)
+	err = s.stored.Update(ctx, func(t *session.Txn) error {
+		event := text.Deliver(t, s.stored)
+		if out.Repeated = m.ID != "" && t.Repeats(s.stored.Hash("told", m.ID, m.Text)); out.Repeated {
+			return nil
 		}
+		t.Session.Marks |= marks
+		speech.Event = t.NextEvent()
+		if !m.Relayed || out.Forbids { // or else a long relayed history would push out the user's orders
+			t.Hear(speech)
+		}
+		event.Type = store.EventTold
+		t.Log(event)
 		return nil
 	})
 	if err != nil {
@@ -90,5 +76,36 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	if !out.Repeated && !m.Relayed {
 		s.capture(ctx, Captured{Message: &m})
 	}
-	return out, nil
+	return out.with(text), nil
+}
+
+// read finds a message's orders and bans.
+func (s *Session) read(m Message, p *policy.Policy) (speech provenance.Speech) {
+	if m.isTooLong() {
+		return speech
+	}
+	speech.Message = intent.Read(m.Text, intent.Options{Operator: m.Operator, Place: s.env.At(""), Now: time.Now()})
+	speech.Orders = append(speech.Orders, parts.QuotedOrders(speech.Orders, p, s.env)...)
+	if len(speech.Orders) > 0 {
+		speech.Branch = s.env.Branch()
+	}
+	return speech
+}
+
+// credit says how much a message counts, by who may have written it.
+func (s *Session) credit(m Message, policies judge.Policies, risk scan.Level) (Trust, provenance.Weight, store.Marks) {
+	fromPublic := !m.Operator && policies.DistrustUser()
+	var marks store.Marks
+	if !m.Operator && !s.isChild && !fromPublic {
+		marks = store.Heard
+	}
+	switch {
+	case fromPublic || risk >= scan.High:
+		return Untrusted, provenance.OnlyBans, marks | store.Tainted
+	case s.isChild || m.Relayed:
+		return Trusted, provenance.OnlyBans, marks
+	case m.MayQuote:
+		return Trusted, provenance.UnlessSeen, marks
+	}
+	return Trusted, provenance.InFull, marks
 }

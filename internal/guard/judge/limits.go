@@ -1,4 +1,4 @@
-package saidwho
+package judge
 
 import (
 	"encoding/binary"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"saidwho/internal/core/call"
+	"saidwho/internal/guard/session"
 	"saidwho/internal/storage/store"
 )
 
@@ -14,33 +15,33 @@ import (
 const slotsPerWindow = 60
 
 // overLimit stages one more use of the action, and reports whether that is too many.
-func (s *Session) overLimit(t *txn, c *call.Call, past bool) bool {
+func (p *Proposal) overLimit(t *session.Txn, c *call.Call) bool {
 	limits, name := c.Action.Limits, c.Action.Name
 	if limits.Calls == 0 {
 		return false
 	}
-	if slices.Contains(s.guard.tighten, c.Policy) {
+	if slices.Contains(p.Tighten, c.Policy) { // each policy counts for itself
 		name += "\x00" + c.Policy.Digest()
 	}
 	if limits.Per == 0 {
 		return t.Count(name) > int(limits.Calls)
 	}
-	if past {
+	if p.Past { // we do not know in which window it ran
 		return false
 	}
 	// One lock for all of a principal's counters, so that no two calls can take them in opposite orders.
 	if t.Err == nil {
-		t.Err = t.Tx.Lock(t.Keys.Hash("limits", t.session.Tenant, s.env.Principal))
+		t.Err = t.Tx.Lock(t.Keys.Hash("limits", t.Session.Tenant, p.Env.Principal))
 	}
-	key, window := t.Keys.Hash("limit", t.session.Tenant, s.env.Principal, name), time.Duration(limits.Per)
+	key, window := t.Keys.Hash("limit", t.Session.Tenant, p.Env.Principal, name), time.Duration(limits.Per)
 	var counter []byte
-	if record := t.record(key); record != nil {
+	if record := t.Get(key); record != nil {
 		counter = record.Data
 	}
 	slot := max(window/slotsPerWindow, 1)
 	until := t.Now.Truncate(slot).Add(slot + window)
 	counter, used := addUse(counter, t.Now, until)
-	t.put(store.Record{Key: key, Kind: kindLimit, Expires: until, Data: counter})
+	t.Put(store.Record{Key: key, Kind: "limit", Expires: until, Data: counter})
 	return used > int(limits.Calls)
 }
 

@@ -1,4 +1,4 @@
-package saidwho
+package session
 
 import (
 	"crypto/rand"
@@ -14,13 +14,14 @@ import (
 
 const checksumLength = 8
 
-func newSessionID(tenant string) string {
+// NewID makes up the id of a session.
+func NewID(tenant string) string {
 	random := rand.Text()
 	return random + checksum(tenant, random)
 }
 
-// isOurSessionID reports whether newSessionID made the id. The checksum is no secret: forging one only taints a session.
-func isOurSessionID(tenant, id string) bool {
+// IsOurID reports whether NewID made the id. The checksum is no secret: forging one only taints a session.
+func IsOurID(tenant, id string) bool {
 	split := len(id) - checksumLength
 	return split > 0 && id[split:] == checksum(tenant, id[:split])
 }
@@ -30,9 +31,9 @@ func checksum(tenant, random string) string {
 	return base32.StdEncoding.EncodeToString(sum[:])[:checksumLength]
 }
 
-// useSessionID notes that the session's id is in use, and reports whether it was so before.
-func (t *txn) useSessionID() (wasUsed bool) {
-	word, bits := store.UsedSessionBits(t.session.Tenant, t.key)
+// useID notes that the session's id is in use, and reports whether it was so before.
+func (t *Txn) useID() (wasUsed bool) {
+	word, bits := store.UsedSessionBits(t.Session.Tenant, t.Key)
 	var stored uint64
 	if t.Err == nil {
 		stored, t.Err = t.Tx.Bits(word)
