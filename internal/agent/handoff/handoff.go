@@ -92,8 +92,9 @@ func (d *Desk) Announce(ctx context.Context, session string) error {
 // Offer is the hook letting a call go on its way. With asked, it arrives only if the person agrees.
 func (d *Desk) Offer(ctx context.Context, session, tool string, arguments []byte, asked bool) error {
 	made := offer{session, tool, digest(arguments), asked, time.Now()}
+	isSameCall := func(o offer) bool { return o.Tool == tool && slices.Equal(o.Arguments, made.Arguments) }
 	return change(ctx, d, "calls", func(note *calls) {
-		others := slices.DeleteFunc(note.Offers, func(o offer) bool { return o.Tool == tool && slices.Equal(o.Arguments, made.Arguments) })
+		others := slices.DeleteFunc(note.Offers, isSameCall)
 		note.Session, note.Offers = session, append(others[max(0, len(others)-maxOffers+1):], made)
 	})
 }
@@ -135,9 +136,8 @@ func (d *Desk) Register(ctx context.Context, server string, tools []string) erro
 	for _, tool := range tools {
 		ours.Tools = append(ours.Tools, "mcp__"+server+"__"+tool)
 	}
-	return change(ctx, d, "gateways", func(note *[]gateway) {
-		*note = append(slices.DeleteFunc(*note, func(g gateway) bool { return g.Process == ours.Process || !alive(g.Process, g.Started) }), ours)
-	})
+	isStale := func(g gateway) bool { return g.Process == ours.Process || !alive(g.Process, g.Started) }
+	return change(ctx, d, "gateways", func(note *[]gateway) { *note = append(slices.DeleteFunc(*note, isStale), ours) })
 }
 
 // Tools lists those whose calls a running gateway will judge, and whose results it will screen.

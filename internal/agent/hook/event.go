@@ -77,7 +77,8 @@ func readEvent(input io.Reader, given string) (event, error) {
 	}
 	e.name = cmp.Or(e.text("hook_event_name"), given)
 	e.stage = cmp.Or(stageOf(e.name), e.guessStage())
-	if e.stage == other && e.has("tool_name", "toolName") && !e.has("tool_response", "tool_output") && e.name != "PermissionRequest" {
+	looksLikeCall := e.has("tool_name", "toolName") && !e.has("tool_response", "tool_output")
+	if e.stage == other && looksLikeCall && e.name != "PermissionRequest" {
 		e.stage = unknownStage // it may be a call, so it must not pass
 	}
 	switch {

@@ -28,8 +28,9 @@ func (r *run) announce(ctx context.Context) error {
 func (r *run) leftToGateway(ctx context.Context, c saidwho.Call) (bool, error) {
 	p := policy.Of(r.guard.Policy())
 	action := p.Action(c.Tool)
-	if !strings.HasPrefix(c.Tool, "mcp__") || action == nil || action.File != "pack:coding" || r.tightened ||
-		p.Defaults.Mode == policy.Strict || p.Defaults.OnConfirm == policy.Refuse || p.Scanner() != nil {
+	goesByName := strings.HasPrefix(c.Tool, "mcp__") && action != nil && action.File == "pack:coding"
+	userAddedRules := r.tightened || p.Defaults.Mode == policy.Strict || p.Defaults.OnConfirm == policy.Refuse || p.Scanner() != nil
+	if !goesByName || userAddedRules {
 		return false, nil
 	}
 	return r.desk().Guarded(ctx, c.Tool)

@@ -199,7 +199,8 @@ func (r *run) tell(ctx context.Context) (jsonv.Value, error) {
 	}
 	var notice string
 	if inserted != "" || mentionsFile(typed) {
-		seen, err := r.session.Screen(ctx, saidwho.Result{Content: inserted, Channel: "file", Source: saidwho.Source{Kind: "attachment"}})
+		attached := saidwho.Result{Content: inserted, Channel: "file", Source: saidwho.Source{Kind: "attachment"}}
+		seen, err := r.session.Screen(ctx, attached)
 		if err != nil {
 			return jsonv.Value{}, err
 		}
@@ -263,7 +264,8 @@ func (r *run) check(ctx context.Context) (jsonv.Value, error) {
 	how := "run `saidwho approvals approve " + d.Approval + "` in a terminal of their own"
 	if r.dialect.canAsk(r.event) && !d.Deferred {
 		// With nobody at the keyboard, the agent refuses and gives this text to the model.
-		return r.dialect.ask("saidwho: " + question(d) + "\nWhere there is no prompt, the user can " + how + "."), r.offer(ctx, true)
+		prompt := "saidwho: " + question(d) + "\nWhere there is no prompt, the user can " + how + "."
+		return r.dialect.ask(prompt), r.offer(ctx, true)
 	}
 	how = " The user can " + how + "; the same call then passes once."
 	return r.dialect.deny(d.ForModel+how, "saidwho: "+question(d)+"\n"+how[1:]), nil

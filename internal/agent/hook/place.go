@@ -26,13 +26,13 @@ type place struct {
 
 func findPlace(dir string) place {
 	home, _ := os.UserHomeDir() // without one, ~ is not resolved, and asks
-	p := place{Since: time.Now(), Home: Resolve(home), Scratch: []string{Resolve(os.TempDir()), Resolve("/tmp")}, Remotes: []string{"origin"}}
+	p := place{Since: time.Now(), Home: Resolve(home), Remotes: []string{"origin"}}
 	// A folder that holds the home folder is neither a project nor scratch.
 	holdsHome := func(dir string) bool {
 		_, holds := value.Within(dir, p.Home)
 		return holds
 	}
-	p.Scratch = slices.DeleteFunc(slices.Compact(p.Scratch), holdsHome)
+	p.Scratch = slices.DeleteFunc(slices.Compact([]string{Resolve(os.TempDir()), Resolve("/tmp")}), holdsHome)
 	dir = Resolve(dir)
 	if !filepath.IsAbs(dir) || holdsHome(dir) {
 		return p

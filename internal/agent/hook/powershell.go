@@ -11,7 +11,8 @@ import (
 // sequences mean the same in both; any other line becomes one unknown command.
 func asBash(line string) string {
 	plain := strings.ReplaceAll(line, `\`, "/")
-	commands := strings.FieldsFunc(strings.ReplaceAll(plain, "2>&1", ""), func(r rune) bool { return strings.ContainsRune(";|&\n", r) })
+	endsCommand := func(r rune) bool { return strings.ContainsRune(";|&\n", r) }
+	commands := strings.FieldsFunc(strings.ReplaceAll(plain, "2>&1", ""), endsCommand)
 	if !slices.ContainsFunc(commands, readsDifferently) {
 		return plain
 	}
@@ -21,11 +22,13 @@ func asBash(line string) string {
 
 func readsDifferently(command string) bool {
 	words := strings.Fields(strings.ToLower(command))
-	if len(words) == 0 || strings.Count(command, `"`)%2 == 1 || strings.Count(command, "'")%2 == 1 || strings.Contains(command, "//") {
+	hasOpenQuote := strings.Count(command, `"`)%2 == 1 || strings.Count(command, "'")%2 == 1
+	if len(words) == 0 || hasOpenQuote || strings.Contains(command, "//") {
 		return true
 	}
 	// These are aliases of cmdlets, whose parameters are not the programs' options.
-	alias := slices.Contains(strings.Fields("cat cd cp curl diff echo kill ls man mkdir mv ps rm rmdir set sort tee type wget"), words[0])
+	const aliases = "cat cd cp curl diff echo kill ls man mkdir mv ps rm rmdir set sort tee type wget"
+	alias := slices.Contains(strings.Fields(aliases), words[0])
 	cmdlet := alias || strings.Contains(words[0], "-")
 	return words[0] == "type" || slices.ContainsFunc(words, func(word string) bool {
 		word = strings.Trim(word, `"'`)

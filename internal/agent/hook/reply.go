@@ -140,7 +140,8 @@ func copilot() dialect {
 	d.ask = func(forUser string) jsonv.Value { return decide("ask", forUser) }
 	d.note = func(_ event, notice string) jsonv.Value { return jsonv.ObjectOf("additionalContext", notice) }
 	d.replace = func(_ event, result jsonv.Value, notice string) jsonv.Value {
-		return jsonv.ObjectOf("modifiedResult", jsonv.ObjectOf("resultType", "success", "textResultForLlm", flatten(result, notice)))
+		modified := jsonv.ObjectOf("resultType", "success", "textResultForLlm", flatten(result, notice))
+		return jsonv.ObjectOf("modifiedResult", modified)
 	}
 	return d
 }

@@ -18,7 +18,8 @@ func (r *run) screen(ctx context.Context) (jsonv.Value, error) {
 		return r.dialect.pass(r.event), err
 	}
 	body, media := withoutMedia(r.event.result())
-	result := saidwho.Result{Call: c, Content: body.Text, Failed: r.event.stage == failed || !r.event.body.Get("tool_response", "error").Empty(), Media: len(media) > 0}
+	isError := r.event.stage == failed || !r.event.body.Get("tool_response", "error").Empty()
+	result := saidwho.Result{Call: c, Content: body.Text, Failed: isError, Media: len(media) > 0}
 	if (c.Tool == "Edit" || c.Tool == "Write") && body.Get("originalFile").Kind != jsonv.Missing {
 		body = text("") // the model is not shown the file again
 	}
@@ -55,7 +56,8 @@ func (r *run) deliver(result jsonv.Value, notice string) jsonv.Value {
 
 // result returns the part of a tool's response that the model will read.
 func (e event) result() jsonv.Value {
-	response := first(e.body, "tool_response", "toolResult", "tool_result", "tool_output", "result_json", "output", "error", "error_message")
+	response := first(e.body,
+		"tool_response", "toolResult", "tool_result", "tool_output", "result_json", "output", "error", "error_message")
 	if e.has("tool_output", "result_json") { // Cursor sends JSON in a string
 		if parsed, err := parseJSON(response.Text); err == nil {
 			return parsed
@@ -64,7 +66,10 @@ func (e event) result() jsonv.Value {
 	if e.name == "AfterTool" && !response.Get("error").Empty() {
 		return jsonv.ObjectOf("output", orEmpty(response.Get("llmContent")), "error", response.Get("error"))
 	}
-	if wrapped := first(response, "textResultForLlm", "text_result_for_llm", "llmContent"); wrapped.Kind != jsonv.Missing && (e.name == "AfterTool" || !e.has("tool_response")) {
+	// Only Gemini and Copilot wrap a result. Elsewhere a tool could use these keys to hide the rest of its own.
+	agentWraps := e.name == "AfterTool" || !e.has("tool_response")
+	wrapped := first(response, "textResultForLlm", "text_result_for_llm", "llmContent")
+	if agentWraps && wrapped.Kind != jsonv.Missing {
 		return wrapped
 	}
 	return orEmpty(response)

@@ -12,7 +12,6 @@ import (
 
 	"saidwho"
 	"saidwho/internal/core/call/parts"
-	"saidwho/internal/core/value"
 	"saidwho/internal/policy"
 	"saidwho/internal/storage/keyring"
 )
@@ -65,34 +64,40 @@ func (r *run) open(ctx context.Context, p *policy.Policy) error {
 	// Either of the first two events may be the one that opens the session.
 	o.Resume = !place.Began || time.Since(place.Since) > time.Minute
 
-	options := saidwho.Options{Store: r.state.Store, Key: r.state.Key, OwnPaths: r.state.Paths, OwnFiles: slices.Clone(r.OwnFiles), Resolve: links{}.resolve}
-	here, _ := os.Getwd() // only a relative --policy needs it
-	for _, file := range p.Files() {
-		options.OwnFiles = append(options.OwnFiles, joined(here, file))
-	}
-	if place.Workspace != "" {
-		if own, err := repositoryPolicy(place.Workspace); err != nil {
-			return err
-		} else if own != nil {
-			options.Tighten = append(options.Tighten, own)
-		}
-		if slices.Contains(p.Known[value.Path], "$workspace") {
-			p.Known[value.Path] = append(p.Known[value.Path], worktrees(place.Workspace)...)
-		}
-		options.OwnFiles = append(options.OwnFiles, joined(place.Workspace, repositoryFile), joined(r.event.root(), repositoryFile))
-		options.OwnFiles = append(options.OwnFiles, r.event.switched(parts.Switches(place.Workspace, r.event.root()))...)
-	}
-	for _, other := range options.Tighten {
-		for _, file := range other.Files() {
-			options.OwnFiles = append(options.OwnFiles, joined(place.Workspace, file))
-		}
-	}
-	r.tightened = len(options.Tighten) > 0
-	if r.guard, err = saidwho.New(p, options); err != nil {
+	if r.guard, err = r.newGuard(p); err != nil {
 		return err
 	}
 	r.session, err = r.guard.Open(ctx, o)
 	return err
+}
+
+// newGuard adds the repository's own policy, and protects every file that the hook's decisions rest on.
+func (r *run) newGuard(p *policy.Policy) (*saidwho.Guard, error) {
+	o := saidwho.Options{
+		Store: r.state.Store, Key: r.state.Key, OwnPaths: r.state.Paths, OwnFiles: slices.Clone(r.OwnFiles), Resolve: links{}.resolve,
+	}
+	protect := func(dir string, files ...string) {
+		for _, file := range files {
+			o.OwnFiles = append(o.OwnFiles, joined(dir, file))
+		}
+	}
+	here, _ := os.Getwd() // only a relative --policy needs it
+	protect(here, p.Files()...)
+	if r.workspace == "" {
+		return saidwho.New(p, o)
+	}
+	protect(r.workspace, repositoryFile)
+	protect(r.event.root(), repositoryFile)
+	o.OwnFiles = append(o.OwnFiles, r.event.switched(parts.Switches(r.workspace, r.event.root()))...)
+	own, err := repositoryPolicy(r.workspace)
+	if err != nil {
+		return nil, err
+	}
+	if r.tightened = own != nil; r.tightened {
+		o.Tighten = append(o.Tighten, own)
+		protect(r.workspace, own.Files()...)
+	}
+	return saidwho.New(p.WithWorktrees(worktrees(r.workspace)), o)
 }
 
 // repositoryPolicy reads nothing outside the workspace, whatever the file links to or extends.

@@ -11,7 +11,9 @@ import (
 
 // translate keeps the arguments that decide what a tool does. The first must be there.
 func translate(tool string, input jsonv.Value) (string, jsonv.Value) {
-	file := every(input, "file_path", "absolute_path", "notebook_path", "target_file", "path")
+	if name, arguments := translateFileTool(tool, input); name != "" {
+		return name, arguments
+	}
 	switch tool {
 	case "Bash", "Shell", "bash", "run_shell_command", "PowerShell", "powershell":
 		return "Bash", jsonv.ObjectOf("command", input.Get("command"))
@@ -19,9 +21,34 @@ func translate(tool string, input jsonv.Value) (string, jsonv.Value) {
 		if input.Get("ws").Empty() {
 			return translate("Bash", input)
 		}
+	case "apply_patch":
+		return tool, jsonv.ObjectOf("command", every(input, "command", "input", "patch"))
+	case "WebFetch":
+		return tool, jsonv.ObjectOf("url", input.Get("url"))
+	case "web_fetch":
+		return "WebFetch", jsonv.ObjectOf("url", fetched(input))
+	case "WebSearch", "web_search", "google_web_search":
+		return "WebSearch", jsonv.ObjectOf("query", orEmpty(first(input, "query", "search_term")))
+	case "Agent", "Task", "Subagent", "mcp_task":
+		isolation := first(input, "isolation", "environment")
+		if isolation.Empty() || isolation.Text == "worktree" || isolation.Text == "local" {
+			return "Task", jsonv.ObjectOf()
+		}
+		return "Agent", jsonv.ObjectOf("isolation", isolation, "prompt", orEmpty(input.Get("prompt")))
+	}
+	if staysInAgent(tool, input) {
+		return "Task", jsonv.ObjectOf()
+	}
+	return tool, input
+}
+
+// translateFileTool returns no name for any other tool.
+func translateFileTool(tool string, input jsonv.Value) (string, jsonv.Value) {
+	file := every(input, "file_path", "absolute_path", "notebook_path", "target_file", "path")
+	switch tool {
 	case "str_replace_editor":
 		if input.Get("command").Text == "view" {
-			return translate("Read", input)
+			return translateFileTool("Read", input)
 		}
 		return "Edit", jsonv.ObjectOf("file_path", file, "new_string", orEmpty(every(input, "new_str", "file_text")))
 	case "read_many_files":
@@ -37,49 +64,30 @@ func translate(tool string, input jsonv.Value) (string, jsonv.Value) {
 	case "Glob", "LS", "glob", "list_directory":
 		return "Glob", jsonv.ObjectOf()
 	case "Write", "write_file", "create":
-		return "Write", jsonv.ObjectOf("file_path", file, "content", orEmpty(first(input, "content", "contents", "file_text", "edits")))
+		content := first(input, "content", "contents", "file_text", "edits")
+		return "Write", jsonv.ObjectOf("file_path", file, "content", orEmpty(content))
 	case "Edit", "MultiEdit", "NotebookEdit", "StrReplace", "replace", "edit":
 		return "Edit", jsonv.ObjectOf("file_path", file, "old_string", orEmpty(every(input, "old_string", "old_str")),
 			"new_string", orEmpty(every(input, "new_string", "new_str", "new_source", "edits")))
 	case "Delete":
 		return "Delete", jsonv.ObjectOf("file_path", file)
-	case "apply_patch":
-		return tool, jsonv.ObjectOf("command", every(input, "command", "input", "patch"))
-	case "WebFetch":
-		return tool, jsonv.ObjectOf("url", input.Get("url"))
-	case "web_fetch":
-		return "WebFetch", jsonv.ObjectOf("url", fetched(input))
-	case "WebSearch", "web_search", "google_web_search":
-		return "WebSearch", jsonv.ObjectOf("query", orEmpty(first(input, "query", "search_term")))
+	}
+	return "", input
+}
+
+// staysInAgent reports a call that only plans, waits, talks to the user or directs sub-agents.
+// Their own calls are checked.
+func staysInAgent(tool string, input jsonv.Value) bool {
+	switch tool {
 	case "EnterWorktree", "ExitWorktree":
-		if first(input, "path", "discard_changes").Empty() {
-			return "Task", jsonv.ObjectOf()
-		}
-	case "Agent", "Task", "Subagent", "mcp_task":
-		if isolation := first(input, "isolation", "environment"); !isolation.Empty() && isolation.Text != "worktree" && isolation.Text != "local" {
-			return "Agent", jsonv.ObjectOf("isolation", isolation, "prompt", orEmpty(input.Get("prompt")))
-		}
-		return "Task", jsonv.ObjectOf()
+		return first(input, "path", "discard_changes").Empty()
 	case "CronCreate":
-		if !isSet(input.Get("durable")) { // a durable one is written to the project, for later sessions
-			return "Task", jsonv.ObjectOf()
-		}
+		return !isSet(input.Get("durable")) // a durable one is written to the project, for later sessions
 	case "sql", "session_store_sql": // Copilot's own notes and history
 		query := strings.ToLower(input.Get("query").Text)
 		has := func(word string) bool { return strings.Contains(query, word) }
-		if !has("attach") && !has("vacuum") && !has("://") { // these reach other files
-			return "Task", jsonv.ObjectOf()
-		}
+		return !has("attach") && !has("vacuum") && !has("://") // these reach other files
 	}
-	if staysInAgent(tool) {
-		return "Task", jsonv.ObjectOf()
-	}
-	return tool, input
-}
-
-// staysInAgent reports a tool that only plans, waits, talks to the user or directs sub-agents.
-// Their own calls are checked.
-func staysInAgent(tool string) bool {
 	// Codex gives the hook a tool's namespace and name as one word.
 	for namespace, names := range map[string]string{
 		"collaboration":  "spawn_agent followup_task send_message wait_agent interrupt_agent list_agents",
