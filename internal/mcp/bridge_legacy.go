@@ -151,14 +151,6 @@ func asModern(req, response message) message {
 	return inEraOf(req, response)
 }
 
-// inputKey names the one question of an input_required result that the gateway makes.
-const inputKey = "saidwho"
-
-func inputRequired(req message, state, method, params string) message {
-	return resultTo(req, `{"resultType":"input_required","requestState":`+quote(state)+
-		`,"inputRequests":{"`+inputKey+`":{"method":`+quote(method)+`,"params":`+params+`}}}`)
-}
-
 func (b *legacyBridge) unpark(state string, req message) *relayedCall {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -119,25 +119,6 @@ func asLegacyQuestion(response message, asked jsonv.Value) message {
 	return question
 }
 
-// withObjectsOnly removes structured content that is no object, and the schemas that promise it.
-// A legacy client would refuse the whole message.
-func withObjectsOnly(response message) message {
-	var edits []jsonv.Edit
-	for _, tool := range response.Get("result", "tools").Items {
-		if schema := tool.Get("outputSchema"); schema.Kind != jsonv.Missing && schema.Get("type").Text != "object" {
-			edits = append(edits, response.remove(tool, "outputSchema"))
-		}
-	}
-	structured := response.Get("result", "structuredContent")
-	if structured.Kind == jsonv.Missing || structured.Kind == jsonv.Object {
-		return response.edited(edits...)
-	}
-	if response.Get("result", "content").Empty() {
-		response = response.with("["+textBlock(structured.Raw(response.raw))+"]", "result", "content")
-	}
-	return response.without(response.result(), "structuredContent")
-}
-
 // followLists subscribes to the change notices that a legacy client gets unasked.
 func (b *modernBridge) followLists(u *upstream) {
 	var wanted []string

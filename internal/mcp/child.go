@@ -25,13 +25,13 @@ type child struct {
 	exited  chan struct{}
 }
 
-// startChild starts the server and makes it the transport of l.
-func startChild(l *link, spec Server, stderr io.Writer) error {
-	cmd := exec.Command(spec.Command[0], spec.Command[1:]...)
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = spec.Dir, stderr, patience
+// startChild starts the server and makes it the carrier of l.
+func startChild(l *link) error {
+	cmd := exec.Command(l.Command[0], l.Command[1:]...)
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = l.Dir, l.Stderr, patience
 	// Our own settings hold the key that approvals and pins rest on.
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, "SAIDWHO_") })
-	for name, value := range spec.Env {
+	for name, value := range l.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	stdin, err := cmd.StdinPipe()
@@ -51,7 +51,7 @@ func startChild(l *link, spec Server, stderr io.Writer) error {
 		return l.errorf("cannot start: %w", err)
 	}
 	c := &child{l, group, stdin, bufio.NewWriterSize(stdin, bufferSize), newGate(), make(chan struct{})}
-	l.transport = c
+	l.carrier = c
 	go c.supervise(cmd, stdout)
 	return nil
 }
@@ -88,8 +88,8 @@ func (c *child) send(ctx context.Context, m message, _ *pending) error {
 	}
 	defer yieldTurn(ctx)
 	// Half a message cannot be taken back, so a server that stops reading is lost.
-	stuck := time.AfterFunc(c.link.timeout, func() {
-		c.link.end(c.link.errorf("read no input for %v", c.link.timeout))
+	stuck := time.AfterFunc(c.link.Timeout, func() {
+		c.link.end(c.link.errorf("read no input for %v", c.link.Timeout))
 		c.close()
 	})
 	defer stuck.Stop()

@@ -5,7 +5,6 @@ package mcp
 import (
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -43,19 +42,4 @@ func TestNoChildIsLeftBehind(t *testing.T) {
 	check(t, await(t, c.ended))
 	w.Close()
 	gone(t, r)
-}
-
-// When the gateway is killed outright, all that happens is that its files close.
-func TestChildrenEndWithTheGatewaysFiles(t *testing.T) {
-	t.Setenv("SAIDWHO_KEY", "")
-	cmd := exec.Command("sh", "-c", stubborn)
-	r, err := cmd.StderrPipe()
-	check(t, err)
-	group, err := startInGroup(cmd)
-	check(t, err)
-	defer group.kill()
-	readUp(t, r)
-	group.lifeline.Close()
-	gone(t, r)
-	_ = cmd.Wait()
 }

@@ -97,12 +97,6 @@ func refusal(req message, text string) message {
 	return toolText(req, text, true)
 }
 
-// canElicit reports whether the client shows forms. A capability that names no mode means that it does.
-func canElicit(capabilities jsonv.Value) bool {
-	modes := capabilities.Get("elicitation")
-	return modes.Kind == jsonv.Object && (modes.Get("form").Kind == jsonv.Object || modes.Get("url").Kind == jsonv.Missing)
-}
-
 func form(d saidwho.Decision, call saidwho.Call) string {
 	return `{"mode":"form","message":` + quote("saidwho: "+d.Prompt(call)) + `,"requestedSchema":{"type":"object","required":["ok"],"properties":{` +
 		`"ok":{"type":"boolean","title":"Run this call"},` +

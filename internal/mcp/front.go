@@ -6,6 +6,10 @@ import (
 	"time"
 )
 
+// A Connector opens the servers for one client. home gets what they say outside any request, and
+// lost is told if nothing is left to serve.
+type Connector func(ctx context.Context, home client, lost func(error)) (server, error)
+
 // connection is what the gateway holds for one client, on either transport.
 type connection struct {
 	server   server

@@ -68,9 +68,9 @@ func (h *Handler) acquire(ctx context.Context, key connectionKey, create bool) (
 
 // admit adds a connection, if there is room. The Handler's lock is held.
 func (h *Handler) admit(ctx context.Context, key connectionKey, create bool) error {
-	servers := h.gateway.named(key.server)
+	connect := h.find(key.server)
 	switch {
-	case len(servers) == 0:
+	case connect == nil:
 		return refuseHTTP(http.StatusNotFound, "the policy lists no such server")
 	case !create:
 		return refuseHTTP(http.StatusNotFound, "this session has ended")
@@ -82,7 +82,7 @@ func (h *Handler) admit(ctx context.Context, key connectionKey, create bool) err
 	if len(h.connections) >= maxConnections {
 		return refuseHTTP(http.StatusServiceUnavailable, "no more than %d clients are served at once", maxConnections)
 	}
-	c, err := h.open(ctx, key, servers)
+	c, err := h.open(ctx, key, connect)
 	if err != nil {
 		return httpError{err, http.StatusBadGateway}
 	}
@@ -106,7 +106,7 @@ func (h *Handler) evict(caller connectionKey) {
 	}
 }
 
-func (h *Handler) open(ctx context.Context, key connectionKey, servers []Server) (*httpConnection, error) {
+func (h *Handler) open(ctx context.Context, key connectionKey, connect Connector) (*httpConnection, error) {
 	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	c := &httpConnection{life: life, unasked: make(chan message, 256)}
 	forget := func() {
@@ -127,7 +127,7 @@ func (h *Handler) open(ctx context.Context, key connectionKey, servers []Server)
 		home = nobody{}
 	}
 	var err error
-	c.server, err = h.gateway.connect(life, servers, home, func(error) {
+	c.server, err = connect(life, home, func(error) {
 		go func() {
 			forget()
 			time.AfterFunc(lastAnswers, c.end) // open requests first say what happened

@@ -13,16 +13,16 @@ import (
 
 // Handler serves Streamable HTTP. Whoever mounts it checks the Host, the Origin and the caller first.
 type Handler struct {
-	gateway *Gateway
+	find func(server string) Connector
 
 	mu          sync.Mutex
 	connections map[connectionKey]*httpConnection
 	closed      bool
 }
 
-// Handler makes the HTTP side of the gateway. Close it to stop its servers.
-func (g *Gateway) Handler() *Handler {
-	return &Handler{gateway: g, connections: map[connectionKey]*httpConnection{}}
+// NewHandler makes a Handler. find returns nil for a server that does not exist.
+func NewHandler(find func(server string) Connector) *Handler {
+	return &Handler{find: find, connections: map[connectionKey]*httpConnection{}}
 }
 
 // Close ends every connection and its child processes.

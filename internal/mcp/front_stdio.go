@@ -35,7 +35,7 @@ type stdioFront struct {
 
 // ServeStdio serves one client until in ends, ctx is done or, with an error, the only server is
 // lost. No child process outlives it.
-func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, who Caller) error {
+func ServeStdio(ctx context.Context, connect Connector, in io.Reader, out io.Writer, who Caller) error {
 	ctx, stop := context.WithCancelCause(withCaller(ctx, who))
 	defer stop(nil)
 	listens, endListens := context.WithCancelCause(ctx)
@@ -50,7 +50,7 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, w
 	f.home = sender{&f.asks, lineSender(out, stop)}
 	lost := make(chan error, 1)
 	var err error
-	if f.server, err = g.connect(ctx, g.Servers, f.home, func(err error) { offer(lost, err) }); err != nil {
+	if f.server, err = connect(ctx, f.home, func(err error) { offer(lost, err) }); err != nil {
 		return err
 	}
 	defer f.server.close()

@@ -7,13 +7,11 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"saidwho"
 	"saidwho/internal/agent/handoff"
@@ -67,9 +65,23 @@ func New(o Options) (*Gateway, error) {
 	}, err
 }
 
-// named returns the server of that name, or all for an empty one.
-func (g *Gateway) named(name string) []Server {
-	return slices.DeleteFunc(slices.Clone(g.Servers), func(s Server) bool { return name != "" && s.Name != name })
+// ServeStdio serves one client on a pair of streams, with all the servers.
+func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, who Caller) error {
+	return ServeStdio(ctx, g.connector(""), in, out, who)
+}
+
+// Handler makes the HTTP side of the gateway. Close it to stop its servers.
+func (g *Gateway) Handler() *Handler { return NewHandler(g.connector) }
+
+// connector leads to the server of that name, or to all for an empty one. It is nil if there is none.
+func (g *Gateway) connector(name string) Connector {
+	servers := slices.DeleteFunc(slices.Clone(g.Servers), func(s Server) bool { return name != "" && s.Name != name })
+	if len(servers) == 0 {
+		return nil
+	}
+	return func(ctx context.Context, home client, lost func(error)) (server, error) {
+		return g.connect(ctx, servers, home, lost)
+	}
 }
 
 // connect opens servers for one client. lost is told if there is only one, and it goes.
@@ -92,15 +104,4 @@ func (g *Gateway) connect(ctx context.Context, servers []Server, home client, lo
 		return nil, failures
 	}
 	return r, nil
-}
-
-func (g *Gateway) dial(spec Server, home client, toolsChanged func()) (*link, error) {
-	l := &link{name: spec.Name, home: home, timeout: cmp.Or(time.Duration(spec.Timeout), DefaultTimeout), logf: g.Logf, toolsChanged: toolsChanged}
-	l.calls.lingers = l.timeout
-	l.life, l.end = context.WithCancelCause(context.Background())
-	if spec.URL != "" {
-		l.transport = newRemote(l, spec, g.tokens)
-		return l, nil
-	}
-	return l, startChild(l, spec, g.Stderr)
 }

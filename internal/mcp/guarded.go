@@ -1,9 +1,11 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"saidwho"
 	"saidwho/internal/text/jsonv"
@@ -45,9 +47,13 @@ func (g *Gateway) guard(ctx context.Context, spec Server, home client, lost func
 	s.catalog.loading = newGate()
 	s.initialize.Store(new(message))
 	s.latest.Store(new(s.screenerFor(ctx, message{})))
-	dial := func(home client) (*link, error) { return g.dial(spec, home, s.catalog.outdate) }
 	var err error
-	s.upstream, err = newUpstream(dial, screenedClient{home, s, nil}, lost, partyOf(ctx) != "")
+	s.upstream, err = Dial(ctx, Endpoint{
+		Name: spec.Name, Timeout: cmp.Or(time.Duration(spec.Timeout), DefaultTimeout),
+		Command: spec.Command, Dir: spec.Dir, Env: spec.Env, Stderr: g.Stderr,
+		URL: spec.URL, Headers: spec.Headers, Tokens: g.tokens,
+		Logf: g.Logf, ToolsChanged: s.catalog.outdate,
+	}, screenedClient{home, s, nil}, lost)
 	return s, err
 }
 

@@ -214,8 +214,9 @@ func (c *rawClient) send(line string) { _, _ = io.WriteString(c.out, line+"\n") 
 func (c *rawClient) response() message {
 	c.t.Helper()
 	for {
-		line, err := readLine(c.in)
+		line, err := c.in.ReadString('\n')
 		check(c.t, err)
+		line = strings.TrimSuffix(line, "\n")
 		switch m := compose(line); {
 		case m.isResponse():
 			return m

@@ -3,35 +3,37 @@ package mcp
 import (
 	"context"
 	"fmt"
-	"net"
 	"runtime"
 	"strings"
 	"testing"
 )
 
-func TestARequestOverTheLimitGetsItsError(t *testing.T) {
-	c := connect(t, newWorld(t).wrap(mailPolicy, &script{handle: func(m message, _ net.Conn) bool { return m.method() == "ping" }}), "")
-	for i := range maxInFlight {
-		c.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":"n%d","method":"ping"}`, i))
-	}
-	wantText(t, c.request("ping", "{}").raw, `"id":2`, "requests are open")
-}
-
-// httpHandler is the HTTP side of a gateway whose connections cost no process.
+// httpHandler has connections that cost no process.
 func httpHandler(t *testing.T) *Handler {
-	h := newWorld(t).gateway("", NewServer("s", remoteAt(t, plainHTTP))).Handler()
+	h := NewHandler(func(string) Connector {
+		return func(_ context.Context, home client, _ func(error)) (server, error) {
+			return newLink(Endpoint{URL: "http://127.0.0.1/unused"}, home)
+		}
+	})
 	t.Cleanup(h.Close)
 	return h
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if (err == nil) != (text == "") || !strings.Contains(fmt.Sprint(err), text) {
+		t.Fatalf("got %v, want %q", err, text)
+	}
 }
 
 func TestAModernCallerOverHTTPHasTheSameLimit(t *testing.T) {
 	h, ann := httpHandler(t), connectionKey{principal: "ann"}
 	for range maxInFlight {
 		_, err := h.acquire(t.Context(), ann, true)
-		check(t, err)
+		wantError(t, err, "")
 	}
 	_, err := h.acquire(t.Context(), ann, true)
-	wantText(t, fmt.Sprint(err), "requests are open")
+	wantError(t, err, "requests are open")
 }
 
 func TestAtTheLimitOfSessionsACallerLosesOnlyItsOwnOldest(t *testing.T) {
@@ -40,13 +42,13 @@ func TestAtTheLimitOfSessionsACallerLosesOnlyItsOwnOldest(t *testing.T) {
 		return h.use(t.Context(), connectionKey{principal: who, session: fmt.Sprint(session)}, create, func(*httpConnection) {})
 	}
 	for i := range maxConnections {
-		check(t, use("ann", i, true))
+		wantError(t, use("ann", i, true), "")
 	}
-	wantText(t, fmt.Sprint(use("bob", 0, true)), "no more than 256 clients")
+	wantError(t, use("bob", 0, true), "no more than 256 clients")
 	h.connections[connectionKey{principal: "ann", session: "7"}].lastUsed = h.connections[connectionKey{principal: "ann", session: "0"}].lastUsed.Add(-idleTime)
-	check(t, use("ann", maxConnections, true))
-	wantText(t, fmt.Sprint(use("ann", 7, false)), "has ended")
-	check(t, use("ann", 0, false))
+	wantError(t, use("ann", maxConnections, true), "")
+	wantError(t, use("ann", 7, false), "has ended")
+	wantError(t, use("ann", 0, false), "")
 }
 
 func heapSize() int {
@@ -70,16 +72,18 @@ func TestCancelledRequestsAreNotKept(t *testing.T) {
 		t.Errorf("%d bytes are kept", grown)
 	}
 	for _, id := range []int{0, 2*maxInFlight - 1} {
-		wantText(t, calls.add(ping(id), nobody{}, "").sent.id().Text, ownID)
+		if sent := calls.add(ping(id), nobody{}, "").sent.id().Text; !strings.HasPrefix(sent, ownID) {
+			t.Errorf("the id %s was used again", sent)
+		}
 	}
 }
 
 func TestLittleWaitsForAClientThatIsNotListening(t *testing.T) {
 	c, err := httpHandler(t).acquire(t.Context(), connectionKey{session: "s"}, true)
-	check(t, err)
+	wantError(t, err, "")
 	large := message{raw: strings.Repeat(" ", maxMessage/4)}
 	for range 4 {
-		check(t, c.sendUnasked(large))
+		wantError(t, c.sendUnasked(large), "")
 	}
-	wantText(t, fmt.Sprint(c.sendUnasked(large)), "not listening")
+	wantError(t, c.sendUnasked(large), "not listening")
 }

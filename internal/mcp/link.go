@@ -4,16 +4,38 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"saidwho/internal/mcp/oauth"
 	"saidwho/internal/text/jsonv"
 	"saidwho/internal/text/words"
 )
 
-// transport carries messages to a server, and hands what comes back to its link.
-type transport interface {
+// An Endpoint says how to reach one server: by its Command, or at its URL.
+type Endpoint struct {
+	Name string
+	// Timeout is how long the server may say nothing about a request.
+	Timeout time.Duration
+
+	Command []string
+	Dir     string
+	Env     map[string]string
+	Stderr  io.Writer
+
+	URL     string
+	Headers map[string]string
+	Tokens  oauth.Tokens
+
+	Logf func(format string, args ...any)
+	// ToolsChanged is told even if no client has asked to be.
+	ToolsChanged func()
+}
+
+// carrier takes messages to a server, and hands what comes back to its link.
+type carrier interface {
 	// send may return before the answer to p comes. p is nil for anything but a request.
 	send(ctx context.Context, m message, p *pending) error
 	close()
@@ -21,13 +43,9 @@ type transport interface {
 
 // link is the JSON-RPC connection to one server.
 type link struct {
-	name      string
-	transport transport
-	home      client // gets what belongs to no request
-	timeout   time.Duration
-	logf      func(format string, args ...any)
-	// toolsChanged is told even if no client has asked to be.
-	toolsChanged func()
+	Endpoint
+	carrier carrier
+	home    client // gets what belongs to no request
 
 	life  context.Context // its cause says why the server is gone
 	end   context.CancelCauseFunc
@@ -43,8 +61,19 @@ const routineTime = time.Minute
 
 var errClosed = errors.New("the gateway closed the connection")
 
+func newLink(e Endpoint, home client) (*link, error) {
+	l := &link{Endpoint: e, home: home}
+	l.calls.lingers = e.Timeout
+	l.life, l.end = context.WithCancelCause(context.Background())
+	if e.URL != "" {
+		l.carrier = newRemote(l)
+		return l, nil
+	}
+	return l, startChild(l)
+}
+
 func (l *link) errorf(format string, args ...any) error {
-	return fmt.Errorf("server %s %w", l.name, fmt.Errorf(format, args...))
+	return fmt.Errorf("server %s %w", l.Name, fmt.Errorf(format, args...))
 }
 
 func (l *link) call(ctx context.Context, req message, from client) (message, error) {
@@ -58,10 +87,10 @@ func (l *link) call(ctx context.Context, req message, from client) (message, err
 	junk := l.junk.Load()
 	sending, stop := context.WithCancel(ctx)
 	defer stop()
-	if err := l.transport.send(sending, p.sent, p); err != nil {
+	if err := l.carrier.send(sending, p.sent, p); err != nil {
 		l.calls.settle(p, message{}, err)
 	}
-	limit := l.timeout
+	limit := l.Timeout
 	if !mayAskForInput(req) {
 		limit = min(limit, routineTime)
 	}
@@ -107,14 +136,14 @@ func (l *link) cancel(ctx context.Context, p *pending) {
 }
 
 func (l *link) notify(ctx context.Context, note message) {
-	if err := l.transport.send(ctx, note, nil); err != nil && ctx.Err() == nil && l.life.Err() == nil {
-		l.logf("%v", err)
+	if err := l.carrier.send(ctx, note, nil); err != nil && ctx.Err() == nil && l.life.Err() == nil {
+		l.Logf("%v", err)
 	}
 }
 
 func (l *link) close() {
 	l.end(errClosed)
-	l.transport.close()
+	l.carrier.close()
 }
 
 // receive takes one message from the server. on is the request whose stream it came on, if any.
@@ -127,7 +156,7 @@ func (l *link) receive(raw string, on *pending) {
 		l.calls.settle(on, m.withIDOf(on.sent), nil)
 	case m.isResponse():
 		if !l.calls.finish(m.id(), m, nil) {
-			l.logf("%v", l.errorf("answered a request that nobody made"))
+			l.Logf("%v", l.errorf("answered a request that nobody made"))
 		}
 	case m.method() == "notifications/cancelled":
 		l.asks.cancel(m)
@@ -142,7 +171,7 @@ func (l *link) receive(raw string, on *pending) {
 // deliver hands a server's notification or request to the client that it is for.
 func (l *link) deliver(m message, on *pending) {
 	if m.method() == "notifications/tools/list_changed" {
-		l.toolsChanged()
+		l.ToolsChanged()
 	}
 	m, about := l.calls.concernedBy(m, on)
 	to, alive := l.home, func() {}
@@ -177,7 +206,7 @@ func (l *link) endSubscription(id jsonv.Value) {
 func (l *link) serve(req message, to client, answered func()) {
 	ctx, end, err := l.asks.begin(l.life, req)
 	if err != nil {
-		l.logf("%v", l.errorf("sent a request that was dropped: %w", err))
+		l.Logf("%v", l.errorf("sent a request that was dropped: %w", err))
 		return
 	}
 	l.asking.Add(1)
@@ -201,11 +230,11 @@ func (l *link) serve(req message, to client, answered func()) {
 func (l *link) unreadable(raw string, cause error, on *pending) {
 	l.junk.Add(1)
 	if on == nil && !errors.Is(cause, errTooLong) && !strings.Contains(raw, `"jsonrpc"`) {
-		l.logf("%v: %s", l.errorf("printed text that is not JSON-RPC"), words.Visible(raw[:min(len(raw), 200)]))
+		l.Logf("%v: %s", l.errorf("printed text that is not JSON-RPC"), words.Visible(raw[:min(len(raw), 200)]))
 		return
 	}
 	err := l.errorf("sent a message that cannot be read: %s", cause.Error())
-	l.logf("%v", err)
+	l.Logf("%v", err)
 	if on != nil {
 		l.calls.settle(on, message{}, err)
 	} else if !l.calls.finish(leadingID(raw), message{}, err) {

@@ -8,7 +8,6 @@ import (
 
 	"saidwho"
 	"saidwho/internal/policy"
-	"saidwho/internal/text/jsonv"
 )
 
 // cannotAct reports whether a client's request only reads, or steers what was judged already.
@@ -20,38 +19,6 @@ func cannotAct(method string) bool {
 		return true
 	}
 	return isToken(method) && (strings.HasSuffix(method, "/list") || strings.HasSuffix(method, "/get"))
-}
-
-// capabilityFor names what a client must have to be asked a server's question, or nothing for another method.
-func capabilityFor(method string) string {
-	switch method {
-	case "elicitation/create", "sampling/createMessage", "roots/list":
-		capability, _, _ := strings.Cut(method, "/")
-		return capability
-	}
-	return ""
-}
-
-// checkCapability refuses a server's question if the client has not declared all that it needs.
-func checkCapability(capabilities jsonv.Value, question message) error {
-	kind := capabilityFor(question.method())
-	declared := capabilities.Get(kind)
-	if kind == "" || declared.Kind != jsonv.Object {
-		return refuse(codeMethodNotFound, "the client has not declared that it can answer this")
-	}
-	able := true
-	switch {
-	case kind == "elicitation" && question.Get("params", "mode").Text == "url":
-		able = declared.Get("url").Kind == jsonv.Object
-	case kind == "elicitation":
-		able = canElicit(capabilities)
-	case kind == "sampling" && !question.Get("params", "tools").Empty():
-		able = declared.Get("tools").Kind == jsonv.Object
-	}
-	if !able {
-		return refuse(codeInvalidParams, "the client has not declared this kind of %s", kind)
-	}
-	return nil
 }
 
 var errUnknownQuestion = refuse(codeMethodNotFound, "the server asked the client for something that the protocol does not define")

@@ -52,11 +52,6 @@ type pending struct {
 	answered       bool
 }
 
-type outcome struct {
-	response message
-	err      error
-}
-
 func (o *outgoing) add(req message, from client, party string) *pending {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"net"
@@ -10,10 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/net/http/httpguts"
-
 	"saidwho/internal/policy"
-	"saidwho/internal/text/jsonv"
 )
 
 const mailPolicy = `
@@ -229,7 +225,7 @@ func TestHeadersAreComparedAsTheProtocolSays(t *testing.T) {
 		{`42`, "43", "tools/call", "-32020"},
 		{`42`, "0x2ap0", "tools/call", "-32020"},
 		{`"42"`, "42.0", "tools/call", "-32020"},
-		{`"é"`, encodeHeader("é"), "tools/call", "done"},
+		{`"é"`, "=?base64?w6k=?=", "tools/call", "done"},
 		{`"é"`, "é", "tools/call", "-32020"},
 		{`null`, "null", "tools/call", "-32020"},
 		{`true`, "true", "=?base64?dG9vbHMvY2FsbA==?=", "-32020"},
@@ -243,57 +239,10 @@ func TestHeadersAreComparedAsTheProtocolSays(t *testing.T) {
 	}
 }
 
-func TestTheTimeThatAPersonTakesIsNotTheServersSilence(t *testing.T) {
-	l := &link{timeout: time.Minute, transport: discard{}, life: t.Context()}
-	p := l.calls.add(request("tools/call", "{}"), waitingPerson{answer: make(chan struct{})}, "")
-	l.receive(request("elicitation/create", "{}").raw, nil)
-	await(t, p.heard)
-	close(p.from.(waitingPerson).answer)
-	await(t, p.heard)
-}
-
-type discard struct{}
-
-func (discard) send(context.Context, message, *pending) error { return nil }
-func (discard) close()                                        {}
-
-type waitingPerson struct {
-	nobody
-	answer chan struct{}
-}
-
-func (w waitingPerson) ask(_ context.Context, req message) (message, error) {
-	<-w.answer
-	return resultTo(req, no), nil
-}
-
-func FuzzHeader(f *testing.F) {
-	f.Add("=?base64?QQ==?=")
-	f.Add(" é\r\n")
-	f.Fuzz(func(t *testing.T, value string) {
-		decodeHeader(value)
-		if sent := encodeHeader(value); decodeHeader(sent) != value || !httpguts.ValidHeaderFieldValue(sent) {
-			t.Fatalf("%q became %q", value, sent)
-		}
-	})
-}
-
-// Whatever is accepted must stay one line, and keep its other parts through an edit.
-func FuzzParseFromClient(f *testing.F) {
-	f.Add(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"a","arguments":{"b":[1]},"_meta":{"c":null}}}`)
-	f.Add("{\"jsonrpc\":\"2.0\",\r\"id\":\"x\",\"result\":{}}")
-	f.Fuzz(func(t *testing.T, raw string) {
-		m, err := parseFromClient(raw)
-		if err != nil {
-			if _, err := parse(errorTo(m, err).raw); err != nil {
-				t.Fatal(err)
-			}
-			return
-		}
-		edited := compose(oneLine(m.with(`"v"`, "params", "_meta", "k").raw))
-		canonical := func(v jsonv.Value) string { return string(v.AppendCanonical(nil)) }
-		if edited.method() != m.method() || edited.meta("k").Text != "v" || canonical(edited.Get("params", "arguments")) != canonical(m.Get("params", "arguments")) {
-			t.Fatalf("%q became %q", raw, edited.raw)
-		}
-	})
+func TestARequestOverTheLimitGetsItsError(t *testing.T) {
+	c := connect(t, newWorld(t).wrap(mailPolicy, &script{handle: func(m message, _ net.Conn) bool { return m.method() == "ping" }}), "")
+	for i := range maxInFlight {
+		c.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":"n%d","method":"ping"}`, i))
+	}
+	wantText(t, c.request("ping", "{}").raw, `"id":2`, "requests are open")
 }

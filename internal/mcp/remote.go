@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"saidwho/internal/mcp/oauth"
 	"saidwho/internal/proxy/sse"
 )
 
@@ -20,17 +19,14 @@ import (
 // and the server's own settings, so no header of the client's can travel with them.
 type remote struct {
 	link    *link
-	spec    Server
 	http    *http.Client
-	tokens  oauth.Tokens
 	session remoteSession
 
 	stopListening atomic.Pointer[context.CancelFunc]
 }
 
-func newRemote(l *link, spec Server, tokens oauth.Tokens) *remote {
-	return &remote{link: l, spec: spec, http: newHTTPClient(), tokens: tokens,
-		session: remoteSession{renewing: newGate(), standing: map[string]message{}}}
+func newRemote(l *link) *remote {
+	return &remote{link: l, http: newHTTPClient(), session: remoteSession{renewing: newGate(), standing: map[string]message{}}}
 }
 
 // errRejected marks a plain HTTP refusal, which is how a server meets a request of the wrong era.
@@ -49,7 +45,7 @@ func (r *remote) send(ctx context.Context, m message, p *pending) error {
 	if _, version := r.session.current(); version == "" && m.isNotification() {
 		return nil // a 2026 server takes no notifications; closing a stream is what cancels
 	}
-	ctx, cancel := context.WithTimeout(ctx, r.link.timeout)
+	ctx, cancel := context.WithTimeout(ctx, r.link.Timeout)
 	defer cancel()
 	response, err := r.do(ctx, http.MethodPost, m, "")
 	if err != nil {

@@ -46,13 +46,13 @@ func (r *remote) do(ctx context.Context, method string, m message, lastEvent str
 
 // attempt also returns the stored token that it sent, if any. rejected is one to renew.
 func (r *remote) attempt(ctx context.Context, method string, m message, lastEvent, rejected string) (_ *http.Response, token string, _ error) {
-	req, err := http.NewRequestWithContext(ctx, method, r.spec.URL, strings.NewReader(m.raw))
+	req, err := http.NewRequestWithContext(ctx, method, r.link.URL, strings.NewReader(m.raw))
 	if err != nil {
 		return nil, "", err
 	}
 	req.Header = r.header(lastEvent, m)
 	if req.Header.Get("Authorization") == "" {
-		if token, err = r.tokens.Token(ctx, r.spec.URL, rejected); err != nil {
+		if token, err = r.link.Tokens.Token(ctx, r.link.URL, rejected); err != nil {
 			return nil, "", r.link.errorf("%w", err)
 		}
 	}
@@ -70,7 +70,7 @@ func (r *remote) attempt(ctx context.Context, method string, m message, lastEven
 func (r *remote) refusalIn(ctx context.Context, response *http.Response, signedIn bool) error {
 	session := response.Request.Header.Get(headerSession)
 	switch status := response.StatusCode; {
-	case status == http.StatusForbidden && signedIn && r.tokens.WantMore(ctx, r.spec.URL, response.Header):
+	case status == http.StatusForbidden && signedIn && r.link.Tokens.WantMore(ctx, r.link.URL, response.Header):
 		return r.link.errorf(`needs more access for this than was granted: run "saidwho mcp login URL" again`)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return r.link.errorf(`refused access (HTTP status %d): check its token, or sign in with "saidwho mcp login URL"`, status)
@@ -93,7 +93,7 @@ func networkCause(err error) string {
 
 func (r *remote) header(lastEvent string, m message) http.Header {
 	h := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-	for name, value := range r.spec.Headers {
+	for name, value := range r.link.Headers {
 		h.Set(name, value)
 	}
 	if isModern(m) {

@@ -23,14 +23,19 @@ func plainHTTP(w http.ResponseWriter, r *http.Request) {
 	m := compose(string(body))
 	switch m.method() {
 	case "initialize":
-		writeJSON(w, http.StatusOK, resultTo(m, `{"protocolVersion":"2025-11-25","capabilities":{}}`))
+		respond(w, resultTo(m, `{"protocolVersion":"2025-11-25","capabilities":{}}`))
 	case "tools/list":
-		writeJSON(w, http.StatusOK, resultTo(m, `{"tools":[`+toolDef("get_a", "Gets a.")+`]}`))
+		respond(w, resultTo(m, `{"tools":[`+toolDef("get_a", "Gets a.")+`]}`))
 	case "tools/call":
-		writeJSON(w, http.StatusOK, resultTo(m, textResult("done")))
+		respond(w, resultTo(m, textResult("done")))
 	default:
 		w.WriteHeader(http.StatusMethodNotAllowed)
 	}
+}
+
+func respond(w http.ResponseWriter, m message) {
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprint(w, m.raw)
 }
 
 func remoteAt(t *testing.T, handler http.HandlerFunc) policy.Server {

@@ -41,14 +41,6 @@ func (o *owners) learn(server string, v jsonv.Value) {
 	}
 }
 
-// taskID finds the id in a result that stands for a task, in either era.
-func taskID(result jsonv.Value) string {
-	if task := result.Get("task"); task.Kind == jsonv.Object {
-		result = task
-	}
-	return result.Get("taskId").Text
-}
-
 func (o *owners) ofTask(id string) string {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"saidwho/internal/text/jsonv"
@@ -64,12 +63,6 @@ func (s *screening) noticeAsResult(req message) message {
 		return notice.with(quote(req.Get("params", "taskId").Text), "result", "_meta", metaRelatedTask, "taskId")
 	}
 	return notice
-}
-
-func textBlock(text string) string { return `{"type":"text","text":` + quote(text) + `}` }
-
-func toolText(req message, text string, isError bool) message {
-	return resultTo(req, `{"content":[`+textBlock(text)+`],"isError":`+strconv.FormatBool(isError)+`}`)
 }
 
 // response screens the answer to any request but tools/list.

@@ -88,12 +88,3 @@ func (b *legacyBridge) listen(ctx context.Context, u *upstream, req message, to 
 		return message{}, context.Cause(l.life)
 	}
 }
-
-func acknowledgement(listen message, granted string) message {
-	return notification("notifications/subscriptions/acknowledged", `{"notifications":`+granted+`}`).
-		with(listen.id().Raw(listen.raw), "params", "_meta", metaSubscription)
-}
-
-func subscriptionEnd(listen message) message {
-	return resultTo(listen, `{"_meta":{"`+metaSubscription+`":`+listen.id().Raw(listen.raw)+`}}`)
-}

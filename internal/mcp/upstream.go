@@ -10,9 +10,9 @@ import (
 // upstream is one server, reached in whichever era it speaks. A request of that era passes
 // through untouched; one of the other era is translated.
 type upstream struct {
-	dial func(home client) (*link, error)
-	home client
-	lost func(error) // told when a server that had been working is gone
+	endpoint Endpoint
+	home     client
+	lost     func(error) // told when a server that had been working is gone
 	// shared is set if several clients may use this server, and a question outside any call has nobody to go to.
 	shared bool
 
@@ -35,14 +35,15 @@ func (g *greeting) capability(path ...string) jsonv.Value {
 	return g.Get("result", "capabilities").Get(path...)
 }
 
-func newUpstream(dial func(home client) (*link, error), home client, lost func(error), shared bool) (*upstream, error) {
-	u := &upstream{dial: dial, home: home, lost: lost, shared: shared, opening: newGate()}
+// Dial starts a server, or gets ready to reach it. home gets what it says outside any request.
+func Dial(ctx context.Context, e Endpoint, home client, lost func(error)) (*upstream, error) {
+	u := &upstream{endpoint: e, home: home, lost: lost, shared: partyOf(ctx) != "", opening: newGate()}
 	u.toLegacy.questions = make(chan *question)
 	return u, u.redial()
 }
 
 func (u *upstream) redial() error {
-	l, err := u.dial(unasked{u})
+	l, err := newLink(u.endpoint, unasked{u})
 	if err != nil {
 		return err
 	}

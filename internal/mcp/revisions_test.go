@@ -161,7 +161,7 @@ func TestALegacyClientGetsOnlyWhatItCanRead(t *testing.T) {
 	wantText(t, c.call("read", "{}"), `"text":"[1,2]"`, "!structuredContent")
 	wantText(t, c.request("prompts/get", `{"name":"p"}`).raw, "kind of result")
 	c.send(`{"jsonrpc":"2.0","id":"r","method":"resources/read","params":{"uri":"a:b"}}`)
-	question, err := readLine(c.in)
+	question, err := c.in.ReadString('\n')
 	check(t, err)
 	wantText(t, question, "elicitationId")
 }
@@ -319,7 +319,7 @@ func TestAToolWithABadHeaderMarkIsLeftOut(t *testing.T) {
 	spec := remoteAt(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		m := compose(string(body))
-		writeJSON(w, http.StatusOK, resultTo(m, map[string]string{"server/discover": discovered, "tools/list": `{"tools":` + array(tools) + `}`}[m.method()]))
+		respond(w, resultTo(m, map[string]string{"server/discover": discovered, "tools/list": `{"tools":` + array(tools) + `}`}[m.method()]))
 	})
 	wantText(t, dial(t, newWorld(t).gateway("", NewServer("s", spec))).request("tools/list", "{"+modernMeta+"}").raw, "good", "!bad_")
 }
