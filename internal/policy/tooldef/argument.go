@@ -1,9 +1,10 @@
 package tooldef
 
 import (
-	"saidwho/internal/core/intent"
 	"slices"
 	"strings"
+
+	"saidwho/internal/core/intent"
 )
 
 // KindOf is the kind of value that an argument's name announces, or "" if it announces none.

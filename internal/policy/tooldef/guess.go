@@ -2,9 +2,10 @@ package tooldef
 
 import (
 	"fmt"
-	"saidwho/internal/core/intent"
 	"slices"
 	"strings"
+
+	"saidwho/internal/core/intent"
 )
 
 // The effects, as a policy spells them.
