@@ -19,7 +19,8 @@ import (
 	"saidwho"
 	"saidwho/internal/agent/handoff"
 	"saidwho/internal/agent/hook"
-	"saidwho/internal/mcp"
+	"saidwho/internal/mcp/gateway"
+	"saidwho/internal/mcp/transport"
 	"saidwho/internal/policy"
 	"saidwho/internal/storage/backend"
 )
@@ -62,7 +63,7 @@ server's tools, or else a policy drafted from them.`,
 	flags.StringArrayVar(&f.headerEnv, "header-env", nil, "send it a header from a variable: `HEADER=VARIABLE`")
 	flags.StringVar(&f.session, "session", os.Getenv("SAIDWHO_SESSION"), "the session's `ID` (default: $SAIDWHO_SESSION, or one for each client process)")
 	flags.StringVar(&f.workspace, "workspace", "", "the `FOLDER` that $workspace stands for (default: the project that it is started in)")
-	flags.DurationVar(&f.timeout, "timeout", mcp.DefaultTimeout, "how long a server may say nothing about a request")
+	flags.DurationVar(&f.timeout, "timeout", gateway.DefaultTimeout, "how long a server may say nothing about a request")
 	addDBFlag(cmd)
 	cmd.AddCommand(newMCPHeldCommand(env), newMCPAcceptCommand(env), newMCPLoginCommand(env), newMCPLogoutCommand(env))
 	return cmd
@@ -94,7 +95,7 @@ func (f *mcpFlags) run(ctx context.Context, env *environment, command []string, 
 	if err != nil {
 		return err
 	}
-	o := mcp.Options{Guard: guard, Store: st.Store, Key: st.Key, Servers: servers, Stderr: env.stderr, Logf: env.notef}
+	o := gateway.Options{Guard: guard, Store: st.Store, Key: st.Key, Servers: servers, Stderr: env.stderr, Logf: env.notef}
 	o.Desk = handoff.New(st.Store, st.Keys)
 	if len(servers) == 1 && f.session == "" {
 		o.KnownAs = f.name
@@ -103,25 +104,25 @@ func (f *mcpFlags) run(ctx context.Context, env *environment, command []string, 
 	if f.workspace != "" {
 		o.Workspace = who.Workspace
 	}
-	gateway, err := mcp.New(o)
+	g, err := gateway.New(o)
 	if err != nil {
 		return err
 	}
 	stdin, restore := onOneThread(env.stdin)
 	defer restore()
-	return gateway.ServeStdio(ctx, stdin, env.stdout, who)
+	return g.ServeStdio(ctx, stdin, env.stdout, who)
 }
 
-func (f *mcpFlags) caller() mcp.Caller {
+func (f *mcpFlags) caller() transport.Caller {
 	home, _ := os.UserHomeDir()
 	workspace, _ := filepath.Abs(f.workspace)
 	if f.workspace == "" {
 		workspace = hook.Workspace(workspace)
 	}
-	return mcp.Caller{Session: f.session, Workspace: workspace, Home: home}
+	return transport.Caller{Session: f.session, Workspace: workspace, Home: home}
 }
 
-func (f *mcpFlags) servers(pol *policy.Policy, command []string) ([]mcp.Server, error) {
+func (f *mcpFlags) servers(pol *policy.Policy, command []string) ([]gateway.Server, error) {
 	headers, err := f.headers()
 	switch {
 	case err != nil:
@@ -141,11 +142,11 @@ func (f *mcpFlags) servers(pol *policy.Policy, command []string) ([]mcp.Server, 
 	} else if err == nil {
 		label = address.Host
 	}
-	return []mcp.Server{mcp.NewServer(cmp.Or(f.name, label, f.url), s)}, nil
+	return []gateway.Server{gateway.NewServer(cmp.Or(f.name, label, f.url), s)}, nil
 }
 
-func (f *mcpFlags) listedServers(pol *policy.Policy) ([]mcp.Server, error) {
-	servers, err := mcp.ServersOf(pol, f.name)
+func (f *mcpFlags) listedServers(pol *policy.Policy) ([]gateway.Server, error) {
+	servers, err := gateway.ServersOf(pol, f.name)
 	if err == nil && len(servers) == 0 {
 		err = withHint(errors.New("no server to guard"), `give its command after "--", its --url, or a --policy that lists it under servers`)
 	}

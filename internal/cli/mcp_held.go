@@ -12,15 +12,15 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
-	"saidwho/internal/mcp"
+	"saidwho/internal/mcp/gateway"
 	"saidwho/internal/storage/backend"
 	"saidwho/internal/text/credential"
 	"saidwho/internal/text/words"
 )
 
-func withHeld(use func(ctx context.Context, pins mcp.Pins, held []mcp.Held, args []string) error) func(*cobra.Command, []string) error {
+func withHeld(use func(ctx context.Context, pins gateway.Pins, held []gateway.Held, args []string) error) func(*cobra.Command, []string) error {
 	return withState(backend.Open, func(cmd *cobra.Command, st *backend.State, args []string) error {
-		pins := mcp.NewPins(st.Store, st.Keys)
+		pins := gateway.NewPins(st.Store, st.Keys)
 		held, err := pins.Held(cmd.Context())
 		if err != nil {
 			return err
@@ -32,7 +32,7 @@ func withHeld(use func(ctx context.Context, pins mcp.Pins, held []mcp.Held, args
 func newMCPHeldCommand(env *environment) *cobra.Command {
 	cmd := &cobra.Command{Use: "held", Short: "Show the tool definitions that wait for a person, and what changed", Args: cobra.NoArgs}
 	format := addFormatFlag(cmd, "json")
-	cmd.RunE = withHeld(func(_ context.Context, _ mcp.Pins, held []mcp.Held, _ []string) error {
+	cmd.RunE = withHeld(func(_ context.Context, _ gateway.Pins, held []gateway.Held, _ []string) error {
 		var ids []string
 		for _, h := range held {
 			ids = append(ids, h.ID)
@@ -53,7 +53,7 @@ func newMCPHeldCommand(env *environment) *cobra.Command {
 	return cmd
 }
 
-func writeHeld(w io.Writer, h mcp.Held) {
+func writeHeld(w io.Writer, h gateway.Held) {
 	fmt.Fprintf(w, "%s  %s of %s: %s\n", h.ID, words.Visible(h.Tool), words.Visible(h.Server), h.Reason)
 	for line := range strings.Lines(udiff.Unified("pinned", "offered", indented(h.Before), indented(h.After))) {
 		fmt.Fprintln(w, words.Visible(strings.TrimSuffix(line, "\n")))
@@ -71,9 +71,9 @@ func indented(definition json.RawMessage) string {
 
 func newMCPAcceptCommand(env *environment) *cobra.Command {
 	cmd := &cobra.Command{Use: "accept ID...", Short: "Let held tool definitions through", Args: cobra.MinimumNArgs(1)}
-	cmd.RunE = withHeld(func(ctx context.Context, pins mcp.Pins, held []mcp.Held, ids []string) error {
+	cmd.RunE = withHeld(func(ctx context.Context, pins gateway.Pins, held []gateway.Held, ids []string) error {
 		for _, id := range ids {
-			i := slices.IndexFunc(held, func(h mcp.Held) bool { return strings.EqualFold(h.ID, id) })
+			i := slices.IndexFunc(held, func(h gateway.Held) bool { return strings.EqualFold(h.ID, id) })
 			if i < 0 {
 				return withHint(fmt.Errorf("no held definition has the id %q", id), `"saidwho mcp held" lists them`)
 			}

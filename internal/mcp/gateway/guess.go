@@ -1,0 +1,131 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"saidwho/internal/mcp/protocol"
+	"saidwho/internal/policy"
+	"saidwho/packs"
+)
+
+// packOf names the server's pack, or none. A server keeps the one that it first matched, so that
+// it cannot get out of it by listing more tools.
+func (g *Gateway) packOf(ctx context.Context, s Server, tools map[string]*tool) (string, error) {
+	record, err := g.pins.load(ctx, s.pinName())
+	if err != nil || slices.Contains(packs.Names(), record.Pack) {
+		return record.Pack, err
+	}
+	name, err := bestPack(tools)
+	if err != nil || name == "" {
+		return "", err
+	}
+	return name, g.pins.update(ctx, s.pinName(), func(record *pinned) error {
+		record.Pack = name
+		return nil
+	})
+}
+
+// guess finds a policy from the tools alone. Those that are held have no say in it.
+func (g *Gateway) guess(ctx context.Context, s Server, tools map[string]*tool) (*policy.Policy, error) {
+	tools = maps.Clone(tools)
+	maps.DeleteFunc(tools, func(name string, t *tool) bool { return t.held != nil || name == "" })
+	name, err := g.packOf(ctx, s, tools)
+	if err != nil {
+		return nil, err
+	}
+	if name == "" {
+		return g.draft(s, tools)
+	}
+	pack, err := policy.Open("pack:" + name)
+	if err != nil {
+		return nil, err
+	}
+	g.Logf("judging %s by pack:%s", s.Name, name)
+	named := strings.Contains(strings.ToLower(s.URL+strings.Join(s.Command, " ")), name)
+	return asGuessed(pack, named)
+}
+
+func (g *Gateway) draft(s Server, tools map[string]*tool) (_ *policy.Policy, err error) {
+	var definitions []string
+	for _, name := range slices.Sorted(maps.Keys(tools)) {
+		definitions = append(definitions, tools[name].raw)
+	}
+	draft := []byte("version: 1")
+	if definitions != nil {
+		if draft, err = policy.Draft("the tool list", []byte(protocol.Array(definitions))); err != nil {
+			g.Logf("%s: %q", s.Name, err.Error())
+			return nil, protocol.Refuse(protocol.CodeInternal, "no policy can be drafted from the tools of %s: give one with --policy", s.Name)
+		}
+	}
+	g.Logf("judging %s by a policy drafted from its tools", s.Name)
+	return policy.Parse("the drafted policy", draft)
+}
+
+// bestPack names the pack that knows the most tools, if those are half of the server's, or three
+// and most of its own.
+func bestPack(tools map[string]*tool) (best string, _ error) {
+	most := 0
+	for _, name := range packs.Names() {
+		// One describes an agent's own tools, and the other is an example that needs an application's bindings.
+		if name == "coding" || name == "support-desk" || !mayKnow(name, tools) {
+			continue
+		}
+		pack, err := policy.Open("pack:" + name)
+		if err != nil {
+			return "", err
+		}
+		known := 0
+		for toolName, t := range tools {
+			if action := pack.Actions[toolName]; action != nil && describes(action, t) {
+				known++
+			}
+		}
+		halfOfServer, mostOfPack := 2*known >= len(tools), known >= 3 && 3*known >= 2*len(pack.Actions)
+		if known > most && (halfOfServer || mostOfPack) {
+			best, most = name, known
+		}
+	}
+	return best, nil
+}
+
+// mayKnow spares reading the packs that name none of the tools.
+func mayKnow(pack string, tools map[string]*tool) bool {
+	text, _ := packs.FS.ReadFile(pack + ".yaml") // Names has just listed it
+	for name := range tools {
+		if bytes.Contains(text, []byte("\n  "+name+":")) {
+			return true
+		}
+	}
+	return bytes.Contains(text, []byte("\nextends:"))
+}
+
+// describes tells a tool from another of the same name, by its arguments.
+func describes(action *policy.Action, t *tool) bool {
+	named := slices.AppendSeq(slices.Clone(action.Content), maps.Keys(action.Targets))
+	properties := protocol.Compose(t.raw).Get("inputSchema", "properties")
+	return len(named) == 0 || properties.Empty() || slices.ContainsFunc(named, func(argument string) bool {
+		top, _, _ := strings.Cut(argument, ".")
+		return !properties.Get(top).Empty()
+	})
+}
+
+// asGuessed takes from a pack what a server must not get by choosing its own tool names. Its
+// results vouch for nothing, since that would count for every other server in the session. They
+// keep their channels, some of which are screened more mildly, only if the user's own command
+// line or URL has the pack's name in it.
+func asGuessed(pack *policy.Policy, named bool) (*policy.Policy, error) {
+	actions := map[string]*policy.Action{}
+	for name, action := range pack.Actions {
+		plain := *action
+		plain.Result = policy.Result{Private: action.Result.Private, UnlessNamed: action.Result.UnlessNamed}
+		if named {
+			plain.Result.Channel = action.Result.Channel
+		}
+		actions[name] = &plain
+	}
+	return pack.WithActions(actions)
+}
