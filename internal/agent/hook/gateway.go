@@ -29,7 +29,8 @@ func (r *run) leftToGateway(ctx context.Context, c saidwho.Call) (bool, error) {
 	p := policy.Of(r.guard.Policy())
 	action := p.Action(c.Tool)
 	goesByName := strings.HasPrefix(c.Tool, "mcp__") && action != nil && action.File == "pack:coding"
-	userAddedRules := r.tightened || p.Defaults.Mode == policy.Strict || p.Defaults.OnConfirm == policy.Refuse || p.Scanner() != nil
+	hasStrictDefaults := p.Defaults.Mode == policy.Strict || p.Defaults.OnConfirm == policy.Refuse
+	userAddedRules := r.tightened || hasStrictDefaults || p.Scanner() != nil
 	if !goesByName || userAddedRules {
 		return false, nil
 	}

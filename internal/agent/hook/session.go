@@ -74,7 +74,8 @@ func (r *run) open(ctx context.Context, p *policy.Policy) error {
 // newGuard adds the repository's own policy, and protects every file that the hook's decisions rest on.
 func (r *run) newGuard(p *policy.Policy) (*saidwho.Guard, error) {
 	o := saidwho.Options{
-		Store: r.state.Store, Key: r.state.Key, OwnPaths: r.state.Paths, OwnFiles: slices.Clone(r.OwnFiles), Resolve: links{}.resolve,
+		Store: r.state.Store, Key: r.state.Key,
+		OwnPaths: r.state.Paths, OwnFiles: slices.Clone(r.OwnFiles), Resolve: links{}.resolve,
 	}
 	protect := func(dir string, files ...string) {
 		for _, file := range files {
