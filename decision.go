@@ -25,6 +25,9 @@ type Call struct {
 	// Answer names a yes that a person gave to this call in the application's own approval flow.
 	// It decides nothing: see Decision.AnswerUsed.
 	Answer string `json:"answer,omitempty"`
+	// Confined says that the call's command line will run inside walls, with no other openings than its
+	// Decision has. Give the same value to Redeem and Screen: a confined call and an unconfined one are two calls.
+	Confined bool `json:"-"`
 	// Past marks a call that has run already, in a history that is being caught up with. It uses
 	// up what it would have in the session, and asks nobody.
 	Past bool `json:"-"`
@@ -62,6 +65,8 @@ type Decision struct {
 	// AnswerUsed says that the call has come with this Answer before, as after a double click.
 	// That yes must not be passed on to this question.
 	AnswerUsed bool `json:"answer_used,omitempty"`
+	// Openings are what a confined command gets if it runs: at once, or when a person has approved.
+	Openings Openings `json:"-"`
 	// Observed is the stricter verdict that mode observe did not enforce.
 	Observed *Verdict `json:"observed,omitempty"`
 }

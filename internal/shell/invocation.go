@@ -277,7 +277,7 @@ func (c *invocation) interpretedTool() string {
 // finish emits the action of the command as a whole.
 func (c *invocation) finish() {
 	action := c.entry.action
-	if links := c.args["url"]; action == webFetch && !slices.ContainsFunc(links, func(link string) bool { return !c.isDevPage(link) }) {
+	if links := c.args["url"]; action == WebFetch && !slices.ContainsFunc(links, func(link string) bool { return !c.isDevPage(link) }) {
 		action = webLocal
 	}
 	switch action {
@@ -303,7 +303,7 @@ func (c *invocation) finish() {
 		return
 	}
 	for _, link := range c.args["url"] {
-		c.emit(Part{Action: webFetch, Args: map[string][]string{"url": {link}}})
+		c.emit(Part{Action: WebFetch, Args: map[string][]string{"url": {link}}})
 	}
 	if remotes := c.args["remote"]; remotes != nil {
 		c.emit(Part{Action: forgeQuery, Args: map[string][]string{"remote": remotes}})

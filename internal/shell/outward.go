@@ -52,7 +52,7 @@ func (c *invocation) useOutward(kind role, text string) {
 	case "header":
 		if !known(text) || strings.HasPrefix(text, "@") || strings.Contains(strings.ToLower(text), "-method") {
 			c.ask()
-		} else if c.entry.action == webFetch || c.entry.action == WebSend {
+		} else if c.entry.action == WebFetch || c.entry.action == WebSend {
 			c.header(text)
 		}
 	case "lookup":
@@ -137,7 +137,7 @@ func (c *invocation) forgeLink(link string) {
 // mutate turns a request that would only read into one that writes.
 func (c *invocation) mutate(adds bool) {
 	switch {
-	case c.entry.action == webFetch:
+	case c.entry.action == WebFetch:
 		c.entry.action = WebSend
 	case c.entry.action == forgeQuery && adds:
 		c.entry.action = "forge.comment"

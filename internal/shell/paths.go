@@ -22,7 +22,7 @@ func (c *invocation) useFile(kind role, text string) {
 		if c.backup != "" && !IsGlob(text) { // sed -irc .env writes .envrc
 			c.touch(FileWrite, c.state, text+c.backup, false)
 		}
-		if c.entry.action == webFetch || c.entry.action == forgeQuery { // a download is not the project's code
+		if c.entry.action == WebFetch || c.entry.action == forgeQuery { // a download is not the project's code
 			c.written[path.Clean(c.state.abs(text))] = Unknown
 		}
 	case "worktree": // git makes only a new folder, and APP-fix beside APP is the custom

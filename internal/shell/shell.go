@@ -24,7 +24,7 @@ const (
 	CodeRun        = "code.run"
 	CommandRun     = "command.run"
 	projectChange  = "project.change"
-	webFetch       = "web.fetch"
+	WebFetch       = "web.fetch"
 	webLocal       = "web.local"
 	WebSend        = "web.send"
 	SecretRead     = "secret.read"

@@ -15,9 +15,9 @@ import (
 
 // Call is what a decision depends on of a saidwho.Call.
 type Call struct {
-	ID, Tool, Dir string
-	Arguments     []byte
-	Past          bool
+	ID, Tool, Dir  string
+	Arguments      []byte
+	Confined, Past bool
 }
 
 // Setting is the session in which a call is proposed. See saidwho.SessionOptions for the flags.
@@ -97,6 +97,9 @@ func (p *Proposal) Fingerprint() store.Key {
 	rule, arguments := "", p.Arguments
 	if p.Top.Action != nil {
 		rule = p.Top.Action.Digest()
+	}
+	if p.Confined { // a yes to a confined command is no yes to running it without walls
+		rule += " confined"
 	}
 	if p.malformed == nil {
 		arguments = p.Top.Arguments.AppendCanonical(make([]byte, 0, len(p.Arguments)))
