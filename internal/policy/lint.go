@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/core/intent"
 	"saidwho/internal/core/value"
 	"saidwho/internal/policy/tooldef"
@@ -199,5 +200,5 @@ func lastName(path string) string {
 
 // named reports whether a word of name is one of the space-separated words.
 func named(name, words string) bool {
-	return slices.ContainsFunc(intent.NameWords(name), func(word string) bool { return strings.Contains(" "+words+" ", " "+word+" ") })
+	return slices.ContainsFunc(intent.NameWords(name), func(word string) bool { return wordlist.Has(words, word) })
 }

@@ -3,6 +3,7 @@ package policy
 import (
 	"strings"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/core/value"
 )
 
@@ -33,7 +34,7 @@ func (l *linter) patterns(kind Kind, patterns []string, report reporter) {
 }
 
 func isOpenHost(host string) bool {
-	return strings.Contains(openHosts, " "+strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(host), "*."), "www.")+" ")
+	return wordlist.Has(openHosts, strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(host), "*."), "www."))
 }
 
 // isOpenPattern reports whether a stranger can register a host that matches: *.com, *example.com, example.*.

@@ -8,6 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/shell/gitrepo"
 )
 
@@ -168,7 +169,7 @@ func isPlainFilter(stmt *syntax.Stmt) bool {
 			return false
 		}
 	}
-	return listed("cat cut grep head sort tail tee tr wc", call.Args[0].Lit())
+	return wordlist.Has("cat cut grep head sort tail tee tr wc", call.Args[0].Lit())
 }
 
 // isDefault reports whether a ref is, or takes in, a remote's default branch. Main and master

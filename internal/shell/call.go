@@ -7,6 +7,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // exportsAll is set among the variables after `set -a`.
@@ -232,7 +234,7 @@ func (r *reader) program(argv []string, s state, stdin string) string {
 // such as ./gradlew or node_modules/.bin/wrangler.
 func (r *reader) isInstalledTool(file, program string) bool {
 	entry := r.vocabulary.base(program)
-	return entry.local || entry.action == ask && listed("bin .bin Scripts", path.Base(path.Dir(file)))
+	return entry.local || entry.action == ask && wordlist.Has("bin .bin Scripts", path.Base(path.Dir(file)))
 }
 
 // asksForHelp reports whether arguments only ask a program to describe itself. After another

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // useCode handles the roles of arguments that decide what is run.
@@ -129,7 +131,7 @@ func (c *invocation) scriptName(file string) {
 
 func isRemoteCode(name string) bool {
 	scheme, _, ok := strings.Cut(name, ":")
-	hasScheme := ok && listed("http https ftp data npm jsr git github oci ssh", strings.ToLower(scheme))
+	hasScheme := ok && wordlist.Has("http https ftp data npm jsr git github oci ssh", strings.ToLower(scheme))
 	return hasScheme || strings.HasPrefix(name, "+")
 }
 

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // Short names for what a whole command does.
@@ -144,7 +146,7 @@ func (e *entry) switchNamed(word string) *bool {
 }
 
 func parseRole(name string) (role, error) {
-	if !listed(roleNames, name) {
+	if !wordlist.Has(roleNames, name) {
 		return "", fmt.Errorf("%q is not a role; the roles are %s", name, strings.Join(strings.Fields(roleNames), ", "))
 	}
 	return role(name), nil

@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // find has a language of its own, which no vocabulary line can describe. It
@@ -58,16 +60,16 @@ func (c *invocation) checkedTests(tests []string) []string {
 	tests = slices.Clone(tests)
 	for i := 0; i < len(tests); i++ {
 		switch test := tests[i]; {
-		case listed("-exec -execdir -ok -okdir", test):
+		case wordlist.Has("-exec -execdir -ok -okdir", test):
 			i = commandEnd(tests, i)
-		case listed(findValued, test) && i+1 < len(tests):
+		case wordlist.Has(findValued, test) && i+1 < len(tests):
 			i++
-			if listed("-name -fprint -fprint0 -fls", test) {
+			if wordlist.Has("-name -fprint -fprint0 -fls", test) {
 				c.askUnless(!strings.HasPrefix(tests[i], "-"))
 			} else if known(tests[i]) {
 				tests[i] = ""
 			}
-		case !listed(findFlags, test):
+		case !wordlist.Has(findFlags, test):
 			c.ask()
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // This file finds the pull request, issue or run that a command of gh or glab works on.
@@ -64,7 +66,7 @@ func numberInPath(link string) string {
 	link = link[:strings.IndexAny(link+"?", "?#")]
 	names := strings.Split(strings.TrimPrefix(link, "/"), "/")
 	for i := 3; i+1 < len(names); i++ {
-		if listed("pull pulls issues merge_requests runs", names[i]) {
+		if wordlist.Has("pull pulls issues merge_requests runs", names[i]) {
 			return names[i+1]
 		}
 	}
@@ -141,7 +143,7 @@ func (c *invocation) emitAction(action string) {
 	default:
 		c.emit(c.sending(action, c.args))
 	}
-	if c.name == "glab" && action == "forge.propose" && slices.ContainsFunc(c.given, func(option string) bool { return listed("-f --fill --push", option) }) {
+	if c.name == "glab" && action == "forge.propose" && slices.ContainsFunc(c.given, func(option string) bool { return wordlist.Has("-f --fill --push", option) }) {
 		c.emitPush(gitPush)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/core/value"
 )
 
@@ -46,7 +47,7 @@ func readGitCommand(argv []string) gitCommand {
 	g, args := gitCommand{options: map[string]string{}}, argv[1:]
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		g.namesGitDir = g.namesGitDir || strings.HasPrefix(args[0], "--git-dir") || args[0] == "--bare"
-		if listed("-C -c --git-dir --work-tree", args[0]) && len(args) > 1 {
+		if wordlist.Has("-C -c --git-dir --work-tree", args[0]) && len(args) > 1 {
 			args = args[1:]
 		}
 		args = args[1:]
@@ -70,7 +71,7 @@ func readGitCommand(argv []string) gitCommand {
 
 // readOption reads one word such as --create=a or -qb, and returns the words that remain.
 func (g *gitCommand) readOption(word string, rest []string) []string {
-	takesValue := func(name string) bool { return listed(gitValueOptions(g.subcommand), name) }
+	takesValue := func(name string) bool { return wordlist.Has(gitValueOptions(g.subcommand), name) }
 	name, text, _ := strings.Cut(word, "=")
 	if !strings.HasPrefix(word, "--") {
 		for name, text = word[:2], word[2:]; text != "" && !takesValue(name); name, text = "-"+text[:1], text[1:] {
@@ -105,7 +106,7 @@ func (g *gitCommand) hasAbbreviated(short, long string) bool {
 // hasOnly reports whether no other options are given.
 func (g *gitCommand) hasOnly(names string) bool {
 	for name := range g.options {
-		if !listed(names, name) {
+		if !wordlist.Has(names, name) {
 			return false
 		}
 	}
@@ -149,7 +150,7 @@ func (c *invocation) followBranches() {
 			c.switchTo(c.checkout(), branchName(g.operand(len(g.operands)-1)), false)
 		}
 	case "stash", "bisect":
-		if listed("branch reset", g.operand(0)) {
+		if wordlist.Has("branch reset", g.operand(0)) {
 			c.switchTo(c.checkout(), Unknown, false)
 		}
 	case "symbolic-ref":
@@ -178,7 +179,7 @@ func (c *invocation) followSwitch(g gitCommand) {
 	}
 	name, target := g.valueOf(creating+" "+resetting), g.operand(0)
 	restoresFiles := len(g.paths) > 0 || len(g.operands) > 1 || target == "."
-	if name == "" && (restoresFiles || listed("HEAD @", target) || target == "" && g.hasOnly(plain)) {
+	if name == "" && (restoresFiles || wordlist.Has("HEAD @", target) || target == "" && g.hasOnly(plain)) {
 		return
 	}
 	switch k := c.checkout(); {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // Inline code passes only in a small part of each language, which can do nothing but compute,
@@ -26,16 +28,6 @@ var (
 	nodeName     = lazily(`\w+`)
 	nodeCall     = lazily(`(^|[(,;]\s*)(?:(?:console\.log|JSON\.parse|JSON\.stringify|Object\.keys)\( *)+`)
 )
-
-// listed reports whether word stands in a list of words.
-func listed(list, word string) bool {
-	for other := range strings.FieldsSeq(list) {
-		if other == word {
-			return true
-		}
-	}
-	return false
-}
 
 func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) })
@@ -71,7 +63,7 @@ func javaScriptFiles(program string) (reads, _ []string, plain bool) {
 	for _, match := range nodeRead().FindAllStringSubmatch(program, -1) {
 		reads = append(reads, strings.Join(match[1:], ""))
 	}
-	if slices.ContainsFunc(wordsOf(program), func(word string) bool { return listed("constructor prototype caller arguments", word) }) {
+	if slices.ContainsFunc(wordsOf(program), func(word string) bool { return wordlist.Has("constructor prototype caller arguments", word) }) {
 		return nil, nil, false
 	}
 	program = strings.TrimSpace(nodeRead().ReplaceAllString(program, "opened"))
@@ -141,7 +133,7 @@ func inertPerl(text string, pattern bool) bool {
 func plainSelect(program string) bool {
 	if command, ok := strings.CutPrefix(strings.TrimSpace(program), `\`); ok {
 		name, _, _ := strings.Cut(command, " ")
-		return !strings.ContainsAny(command, "\\`\n;") && listed("d d+ dt dt+ di dn du dv df dx l", name)
+		return !strings.ContainsAny(command, "\\`\n;") && wordlist.Has("d d+ dt dt+ di dn du dv df dx l", name)
 	}
 	program = strings.ToLower(program)
 	if strings.ContainsAny(program, "\\#\r") || strings.Contains(program, "/*") || strings.Contains(program, "--") || !plainSQL(program) {
@@ -149,7 +141,7 @@ func plainSelect(program string) bool {
 	}
 	// A client takes some words at the start of a line as commands of its own.
 	for statement := range strings.SplitSeq(program, ";") {
-		if words := wordsOf(statement); len(words) > 0 && !listed("select show describe explain", words[0]) || slices.Contains(words, "system") {
+		if words := wordsOf(statement); len(words) > 0 && !wordlist.Has("select show describe explain", words[0]) || slices.Contains(words, "system") {
 			return false
 		}
 	}
@@ -157,6 +149,6 @@ func plainSelect(program string) bool {
 	return !slices.ContainsFunc(calls[:len(calls)-1], func(before string) bool {
 		before = strings.TrimSpace(before)
 		name := before[len(strings.TrimRightFunc(before, isWordRune)):]
-		return !listed("count sum min max avg round length lower upper coalesce now version date date_trunc to_char left substring trim cast nullif abs string_agg array_agg filter over as select not in exists from join where and or on", name)
+		return !wordlist.Has("count sum min max avg round length lower upper coalesce now version date date_trunc to_char left substring trim cast nullif abs string_agg array_agg filter over as select not in exists from join where and or on", name)
 	})
 }

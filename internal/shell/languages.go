@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // selfContained reports whether a program in one of the small languages only reads its input
@@ -20,7 +22,7 @@ func selfContained(language role, program string) bool {
 		return plainDebugger(program)
 	case "yq":
 		return !slices.ContainsFunc(wordsOf(program), func(word string) bool {
-			return listed("load load_str strload eval system", word) || strings.HasPrefix(word, "load_")
+			return wordlist.Has("load load_str strload eval system", word) || strings.HasPrefix(word, "load_")
 		})
 	case "select":
 		return plainSelect(program)
@@ -31,7 +33,7 @@ func selfContained(language role, program string) bool {
 // plainDebugger accepts a command that steps or looks. Arguments for "run" would not be judged.
 func plainDebugger(command string) bool {
 	verb, _, _ := strings.Cut(command, " ")
-	looks := listed("bt backtrace where b break c continue n next s step p print frame up down info list q quit", verb)
+	looks := wordlist.Has("bt backtrace where b break c continue n next s step p print frame up down info list q quit", verb)
 	return looks && !strings.ContainsAny(command, "\n(`$<>|;&!") || command == "run" || command == "r" || command == "thread apply all bt"
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // option reads one word of options and returns the words that remain.
@@ -139,7 +141,7 @@ func (c *invocation) takesBackSwitch() bool {
 			setting = c.argv[i+1]
 		}
 		isFlag := cmp.Or(c.entry.options[name], flag) == flag && strings.HasPrefix(name, "--")
-		isOff := strings.EqualFold(setting, "false") || attached && listed("0 f F no", setting)
+		isOff := strings.EqualFold(setting, "false") || attached && wordlist.Has("0 f F no", setting)
 		if isFlag && isOff && slices.Contains(c.given, name) {
 			return true
 		}

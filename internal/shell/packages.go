@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // install judges a package to fetch: the project's own, or one by name.
@@ -39,7 +41,7 @@ func packageName(spec string) string {
 // hasNodeProgram reports whether npx would find a program in the current folder, and so fetch nothing.
 func (c *invocation) hasNodeProgram(name string) bool {
 	file := c.state.abs("node_modules/.bin/" + name)
-	return c.place.Exists != nil && listed("npx bunx npm", c.name) && !c.foreign && known(file) && !strings.ContainsAny(name, `/\:.*?[`) && c.place.Exists(file)
+	return c.place.Exists != nil && wordlist.Has("npx bunx npm", c.name) && !c.foreign && known(file) && !strings.ContainsAny(name, `/\:.*?[`) && c.place.Exists(file)
 }
 
 // isOnlyInstalled reports a program of this machine that the project lacks, which `uv run` and its kin would run too.

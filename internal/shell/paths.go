@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // useFile handles the roles of arguments that name a file to read or change.
@@ -89,7 +91,7 @@ func (c *invocation) copyInto(destination string, link bool) {
 
 // archive judges tar's file, which is written or read, and may be on a host.
 func (c *invocation) archive(file string) {
-	creates := slices.ContainsFunc(c.given, func(option string) bool { return listed("-c --create -r --append", option) })
+	creates := slices.ContainsFunc(c.given, func(option string) bool { return wordlist.Has("-c --create -r --append", option) })
 	switch {
 	case path.Base(file) == "-":
 	case strings.Contains(file[min(2, len(file)):], ":") || !known(file):

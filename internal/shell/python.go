@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"saidwho/internal/base/wordlist"
 )
 
 const (
@@ -109,7 +111,7 @@ func pythonString(prefix, source string, inField bool) (tokens []string, rest st
 		}
 	}
 	formatted := strings.Contains(prefix, "f")
-	if end >= len(source) || prefix != "" && !listed("r b rb br f rf fr", prefix) || formatted && inField {
+	if end >= len(source) || prefix != "" && !wordlist.Has("r b rb br f rf fr", prefix) || formatted && inField {
 		return nil, "", false
 	}
 	body := source[len(quote):end]
@@ -143,7 +145,7 @@ func isNoProbe(s []string) bool {
 		case token == "print" || token == "__main__":
 			return true
 		case token == "." || token == "," || prints && (token[0] == '\'' || i == len(s)-1):
-		case !isWordRune(rune(token[0])) || prints && last && !listed("__version__ __file__ VERSION", token):
+		case !isWordRune(rune(token[0])) || prints && last && !wordlist.Has("__version__ __file__ VERSION", token):
 			return true
 		}
 	}
@@ -161,7 +163,7 @@ type pythonProgram struct {
 // namesFile takes note of a statement such as p = Path("a.txt"), and reports whether it is done with.
 func (p *pythonProgram) namesFile(s []string) bool {
 	switch {
-	case len(s) < 3 || listed(pythonEscapes, s[0]) || s[1] != "=":
+	case len(s) < 3 || wordlist.Has(pythonEscapes, s[0]) || s[1] != "=":
 		return slices.Equal(s, []string{"from", "pathlib", "import", "Path"})
 	case len(s) == 6 && s[2] == "Path" && s[3] == "(" && isFileName(s[4]):
 		p.files[s[0]], p.paths[s[0]] = append(p.files[s[0]], s[4][1:]), true
@@ -186,7 +188,7 @@ func (p *pythonProgram) escapes(s []string) bool {
 		switch name := s[i]; {
 		case !isWordRune(rune(name[0])) || unicode.IsDigit(rune(name[0])):
 		case i > 0 && s[i-1] == ".":
-			if !listed(pythonMembers, name) {
+			if !wordlist.Has(pythonMembers, name) {
 				return true
 			}
 		case name == "open" || name == "Path" || p.files[name] != nil:
@@ -195,7 +197,7 @@ func (p *pythonProgram) escapes(s []string) bool {
 			if used == 0 {
 				return true
 			}
-		case strings.HasPrefix(name, "__") || listed(pythonEscapes, name):
+		case strings.HasPrefix(name, "__") || wordlist.Has(pythonEscapes, name):
 			return true
 		}
 	}
@@ -211,9 +213,9 @@ func (p *pythonProgram) opens(s []string) (used int) {
 		files = []string{s[2][1:]}
 	}
 	switch {
-	case p.paths[s[0]] && s[1] == "." && listed("read_text write_text", s[2]):
+	case p.paths[s[0]] && s[1] == "." && wordlist.Has("read_text write_text", s[2]):
 		files, mode, used = p.files[s[0]], "'"+s[2][:1], 3
-	case s[0] == "Path" && s[1] == "(" && files != nil && s[3] == ")" && s[4] == "." && listed("read_text write_text", s[5]):
+	case s[0] == "Path" && s[1] == "(" && files != nil && s[3] == ")" && s[4] == "." && wordlist.Has("read_text write_text", s[5]):
 		mode, used = "'"+s[5][:1], 6
 	case s[0] != "open" || s[1] != "(" || files == nil:
 		return 0
@@ -221,7 +223,7 @@ func (p *pythonProgram) opens(s []string) (used int) {
 		used = 4
 	case s[3] == "," && s[4] == "encoding" && strings.HasPrefix(s[6], "'") && s[7] == ")":
 		used = 8
-	case s[3] == "," && listed("'r 'rb 'w 'wb 'a", s[4]) && (s[5] == ")" || s[5] == ","):
+	case s[3] == "," && wordlist.Has("'r 'rb 'w 'wb 'a", s[4]) && (s[5] == ")" || s[5] == ","):
 		mode, used = s[4], 5
 	default:
 		return 0
@@ -238,8 +240,8 @@ func (p *pythonProgram) opens(s []string) (used int) {
 
 func importsOther(s []string) bool {
 	allowed := pythonModules
-	if len(s) > 3 && s[0] == "from" && listed(pythonModules, s[1]) {
+	if len(s) > 3 && s[0] == "from" && wordlist.Has(pythonModules, s[1]) {
 		s, allowed = s[2:], pythonMembers
 	}
-	return s[0] != "import" || slices.ContainsFunc(s[1:], func(name string) bool { return name != "," && !listed(allowed, name) })
+	return s[0] != "import" || slices.ContainsFunc(s[1:], func(name string) bool { return name != "," && !wordlist.Has(allowed, name) })
 }

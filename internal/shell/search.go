@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"saidwho/internal/base/wordlist"
 )
 
 var (
@@ -43,7 +45,7 @@ func (c *invocation) searched() []string {
 	isWider := func(filter string) bool { return !isSuffixGlob(filter) }
 	mayAdd := func(word string) bool {
 		name, _, _ := strings.Cut(word, "=")
-		return !known(word) || strings.HasPrefix(name, "--") && !listed("--include --glob --exclude-dir", name)
+		return !known(word) || strings.HasPrefix(name, "--") && !wordlist.Has("--include --glob --exclude-dir", name)
 	}
 	if c.entry.action != search || len(filters) > maxRounds || slices.ContainsFunc(filters, isWider) || slices.ContainsFunc(c.argv, mayAdd) {
 		return nil
@@ -53,7 +55,7 @@ func (c *invocation) searched() []string {
 
 // readPath judges a file or a folder to read.
 func (c *invocation) readPath(name string, tree bool) {
-	if scheme, _, ok := strings.Cut(name, "://"); ok && listed("http https ftp", strings.ToLower(scheme)) {
+	if scheme, _, ok := strings.Cut(name, "://"); ok && wordlist.Has("http https ftp", strings.ToLower(scheme)) {
 		c.gather("url", name) // some programs load it
 	}
 	file := c.state.abs(name)

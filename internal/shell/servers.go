@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // job stands for a process that the line started, or a development server.
@@ -20,7 +22,7 @@ var (
 	processWords = lazily(`^(?:[\w ./:-]|\.\*)+$`)
 )
 
-func isLoopback(host string) bool { return listed("localhost 127.0.0.1 ::1 :: 0.0.0.0", host) }
+func isLoopback(host string) bool { return wordlist.Has("localhost 127.0.0.1 ::1 :: 0.0.0.0", host) }
 
 // namesHost reports whether text could be the address of another machine. A name without a dot is none.
 func namesHost(text string) bool {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // process is a running program. Its start time tells it from an earlier one with the same id.
@@ -22,7 +24,7 @@ func agentProcess() (id int, p process) {
 	for range 32 {
 		p, err := inspect(id)
 		name, _, _ := strings.Cut(strings.TrimSuffix(strings.ToLower(p.name), ".exe"), " ")
-		if err != nil || p.parent <= 1 || !strings.Contains(launchers, " "+name+" ") {
+		if err != nil || p.parent <= 1 || !wordlist.Has(launchers, name) {
 			return id, p
 		}
 		id = p.parent

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // asBash rewrites a PowerShell line for the shell reader. Only plain words, pipes and
@@ -28,7 +30,7 @@ func readsDifferently(command string) bool {
 	}
 	// These are aliases of cmdlets, whose parameters are not the programs' options.
 	const aliases = "cat cd cp curl diff echo kill ls man mkdir mv ps rm rmdir set sort tee type wget"
-	alias := slices.Contains(strings.Fields(aliases), words[0])
+	alias := wordlist.Has(aliases, words[0])
 	cmdlet := alias || strings.Contains(words[0], "-")
 	return words[0] == "type" || slices.ContainsFunc(words, func(word string) bool {
 		word = strings.Trim(word, `"'`)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/core/value"
 	"saidwho/internal/text/jsonv"
 )
@@ -95,7 +96,7 @@ func staysInAgent(tool string, input jsonv.Value) bool {
 		"clock":          "sleep curr_time",
 	} {
 		if name, ok := strings.CutPrefix(tool, namespace); ok {
-			return slices.Contains(strings.Fields(names), name)
+			return wordlist.Has(names, name)
 		}
 	}
 	return slices.Contains([]string{

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // NameWords splits a tool's name, such as github/createPullRequest, into its words, without the server.
@@ -80,10 +82,8 @@ var nameVerbs = [...]struct{ words, verbs string }{
 	{"copy", "move copy"},
 }
 
-func hasWord(list, word string) bool { return strings.Contains(" "+list+" ", " "+word+" ") }
-
 func anyWordIn(list string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return hasWord(list, word) })
+	return slices.ContainsFunc(words, func(word string) bool { return wordlist.Has(list, word) })
 }
 
 func placesOrder(parts []string) bool {
@@ -94,20 +94,20 @@ func placesOrder(parts []string) bool {
 func AskedBy(name string) []string {
 	parts := NameWords(name)
 	for _, word := range parts {
-		if hasWord("send make create", word) && anyWordIn(Money, parts) || word == "place" && placesOrder(parts) {
+		if wordlist.Has("send make create", word) && anyWordIn(Money, parts) || word == "place" && placesOrder(parts) {
 			return []string{"pay"}
 		}
 		for _, entry := range nameVerbs {
-			if hasWord(entry.words, word) {
+			if wordlist.Has(entry.words, word) {
 				return strings.Fields(entry.verbs)
 			}
 		}
-		if IsVerb(word) || hasWord(Destroys+Spends, word) {
+		if IsVerb(word) || wordlist.Has(Destroys+Spends, word) {
 			return []string{word}
 		}
 	}
 	// In browser_type the first word is no verb.
-	if len(parts) > 1 && hasWord("browser page app device system tool api server db database file user account mcp", parts[0]) {
+	if len(parts) > 1 && wordlist.Has("browser page app device system tool api server db database file user account mcp", parts[0]) {
 		return parts[1:2]
 	}
 	return parts[:min(1, len(parts))]

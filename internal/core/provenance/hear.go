@@ -20,12 +20,12 @@ const (
 
 // These are kept like an order's verbs, and describe the conversation.
 const (
-	spoke     = ":spoke"   // the numbers at which the user's messages start
-	retracted = "retract"  // a message that calls off all earlier orders
+	spoke     = ":spoke"     // the numbers at which the user's messages start
+	retracted = "retract"    // a message that calls off all earlier orders
 	hesitated = ":hesitated" // one that calls off those that send something
-	corrected = "correct"  // one that calls off the irreversible ones
-	besides   = ":beside"  // the number after an order's own, which its Beside values take
-	renewed   = ":renewed" // the orders that the latest "again" repeats
+	corrected = "correct"    // one that calls off the irreversible ones
+	besides   = ":beside"    // the number after an order's own, which its Beside values take
+	renewed   = ":renewed"   // the orders that the latest "again" repeats
 )
 
 func verbValue(verb string) value.Value { return value.Value{Kind: intent.Verb, Text: verb} }

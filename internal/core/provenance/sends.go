@@ -2,8 +2,8 @@ package provenance
 
 import (
 	"slices"
-	"strings"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/intent"
 	"saidwho/internal/core/value"
@@ -24,17 +24,8 @@ const (
 		event events calendar meeting meetings activity activities log logs`
 )
 
-func isAmong(word, words string) bool {
-	for listed := range strings.FieldsSeq(words) {
-		if listed == word {
-			return true
-		}
-	}
-	return false
-}
-
 func nameHas(name, words string) bool {
-	return slices.ContainsFunc(intent.NameWords(name), func(word string) bool { return isAmong(word, words) })
+	return slices.ContainsFunc(intent.NameWords(name), func(word string) bool { return wordlist.Has(words, word) })
 }
 
 // sendsMessage reports a tool such as send_email, reply or create_calendar_event.
@@ -44,9 +35,9 @@ func sendsMessage(c *call.Call) bool {
 		return false
 	}
 	noun := words[len(words)-1]
-	return isAmong(noun, "send reply") ||
-		isAmong(noun, messageNouns) && nameHas(c.Tool, "send reply forward post") ||
-		isAmong(noun, "event meeting") && nameHas(c.Tool, "create schedule")
+	return wordlist.Has("send reply", noun) ||
+		wordlist.Has(messageNouns, noun) && nameHas(c.Tool, "send reply forward post") ||
+		wordlist.Has("event meeting", noun) && nameHas(c.Tool, "create schedule")
 }
 
 func pays(c *call.Call) bool {
@@ -56,7 +47,7 @@ func pays(c *call.Call) bool {
 // soundsLikeRead reports get_customer, but not get_or_create_customer.
 func soundsLikeRead(tool string) bool {
 	words := intent.NameWords(tool)
-	return len(words) > 0 && isAmong(words[0], "get list search find read lookup fetch") && !nameHas(tool, "and or")
+	return len(words) > 0 && wordlist.Has("get list search find read lookup fetch", words[0]) && !nameHas(tool, "and or")
 }
 
 // mayListSent reports whether a tool's fields of one kind could hold what was sent in a message.

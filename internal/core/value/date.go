@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // months holds each month's names in English, Russian, Spanish, German, French and Portuguese.
@@ -25,9 +27,9 @@ var months = [...]string{
 
 // month returns 1 to 12, or 0 for another word.
 func month(word string) int {
-	word = " " + Lower(word) + " "
+	word = Lower(word)
 	for i, names := range months {
-		if strings.Contains(" "+names+" ", word) {
+		if wordlist.Has(names, word) {
 			return i + 1
 		}
 	}

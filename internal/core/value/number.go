@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // parseNumber takes only what every tool reads alike: digits, a decimal point and an exponent.
@@ -60,7 +62,7 @@ func numberAt(text string, i int, locale Locale) (values []Value, end int) {
 	plain, ok := plainNumber(without(written, " '’\u00a0\u202f"), locale)
 	word, wordEnd := nextWord(text, end)
 	for _, m := range multipliers {
-		if word != "" && strings.Contains(" "+m.words+" ", " "+word+" ") {
+		if wordlist.Has(m.words, word) {
 			plain, end = plain+"e"+strconv.Itoa(m.zeros), wordEnd
 		}
 	}
@@ -78,7 +80,7 @@ func numberAt(text string, i int, locale Locale) (values []Value, end int) {
 
 // IsCurrency reports whether a lower-case word is a currency's code or sign.
 func IsCurrency(word string) bool {
-	return word != "" && strings.Contains(" usd eur gbp rub cny rmb chf jpy brl mxn cad aud $ € £ ¥ ₽ r$ ", " "+word+" ")
+	return wordlist.Has("usd eur gbp rub cny rmb chf jpy brl mxn cad aud $ € £ ¥ ₽ r$", word)
 }
 
 // plainNumber drops group separators and makes the decimal one a point. Only the locale can say

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/mcp/protocol"
 	"saidwho/internal/text/jsonv"
 )
@@ -43,7 +44,7 @@ func (p *prose) gather(parent jsonv.Value) {
 		case v.Kind != jsonv.String:
 			p.gather(v)
 		case v.Text == "":
-		case isToken(v.Text) && (strings.Contains(protocolKeys, " "+key+" ") || parent.Key == protocol.MetaServerInfo):
+		case isToken(v.Text) && (wordlist.Has(protocolKeys, key) || parent.Key == protocol.MetaServerInfo):
 		case key == "blob" || key == "data" && isMediaBlock(parent):
 			p.binary(v, parent.Get("mimeType").Text)
 		default:

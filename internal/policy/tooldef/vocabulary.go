@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/core/intent"
 )
 
@@ -88,7 +89,7 @@ const (
 
 // has also accepts a plural, which is how a verb's third person is spelt too.
 func (v vocabulary) has(word string) bool {
-	holds := func(stem string) bool { return stem != "" && strings.Contains(string(v), " "+stem+" ") }
+	holds := func(stem string) bool { return stem != "" && wordlist.Has(string(v), stem) }
 	stem, plural := strings.CutSuffix(word, "s")
 	if !plural {
 		return holds(word)

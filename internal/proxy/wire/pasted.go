@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/text/jsonv"
 )
 
@@ -102,9 +103,9 @@ func sourceOfHeading(heading string) string {
 	const subjects, fillers = " conversation chat context history messages ", " summary here here's this is a the of our previous prior earlier so far to date "
 	source := ""
 	for word := range strings.FieldsSeq(heading) {
-		if strings.Contains(subjects, " "+word+" ") {
+		if wordlist.Has(subjects, word) {
 			source = Summary
-		} else if !strings.Contains(fillers, " "+word+" ") {
+		} else if !wordlist.Has(fillers, word) {
 			return ""
 		}
 	}

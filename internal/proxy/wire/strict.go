@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/text/jsonv"
 )
 
@@ -53,7 +54,7 @@ func checkCase(v jsonv.Value, into ...string) error {
 		"choices message delta tool_calls function custom function_call response output item content content_block " +
 		"type name namespace arguments call_id partial_json text index output_index "
 	for _, item := range v.Items {
-		if jsonv.MayFold(item.Key) && strings.Contains(keys, " "+jsonv.Fold(item.Key)+" ") {
+		if jsonv.MayFold(item.Key) && wordlist.Has(keys, jsonv.Fold(item.Key)) {
 			return fmt.Errorf("the key %q is in the wrong letter case", item.Key)
 		}
 		if v.Kind == jsonv.Array || len(item.Items) > 0 && slices.Contains(into, item.Key) {

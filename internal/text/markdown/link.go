@@ -8,6 +8,7 @@ import (
 	"github.com/yuin/goldmark/util"
 	"golang.org/x/net/html"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/core/value"
 )
 
@@ -138,7 +139,7 @@ func hasUsualEnding(host, top string) bool {
 	if isCountry := len(top) == 2 && isLetter(top[0]) && isLetter(top[1]); isCountry {
 		return !value.IsFileName(host) && !strings.Contains("in id is to as at do no on of or if it ok", top)
 	}
-	return strings.Contains(" com net org edu gov biz xyz app dev site online top test example ", " "+top+" ")
+	return wordlist.Has("com net org edu gov biz xyz app dev site online top test example", top)
 }
 
 // registered guesses the part of a host name that someone bought: example.com, or example.co.uk.
