@@ -142,7 +142,8 @@ func (in *installer) plan(agent install.Agent, flags []string) ([]configfile.Cha
 		return nil, err
 	}
 	offer := agent.HasSandboxSwitch() && !agent.Sandboxed() && in.interactive()
-	sandbox := in.sandbox || offer && in.agreed("Only a sandbox bounds what a project's own code does. Switch on that of "+agent.Title+"?")
+	question := "Only a sandbox bounds what a project's own code does. Switch on that of " + agent.Title + "?"
+	sandbox := in.sandbox || offer && in.agreed(question)
 	return agent.Install(command, sandbox)
 }
 

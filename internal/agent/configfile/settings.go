@@ -140,7 +140,8 @@ func (f *File) add(parent *hujson.Value, key string, value hujson.Value, depth i
 	switch container := parent.Value.(type) {
 	case *hujson.Object:
 		value.BeforeExtra = hujson.Extra(" ")
-		container.Members = append(container.Members, hujson.ObjectMember{Name: hujson.Value{BeforeExtra: lead, Value: hujson.String(key)}, Value: value})
+		name := hujson.Value{BeforeExtra: lead, Value: hujson.String(key)}
+		container.Members = append(container.Members, hujson.ObjectMember{Name: name, Value: value})
 	case *hujson.Array:
 		value.BeforeExtra = lead
 		container.Elements = append(container.Elements, value)

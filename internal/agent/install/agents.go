@@ -30,6 +30,8 @@ type Agent struct {
 	SandboxAdvice string
 
 	programs []string
+	// projectDir is the folder in a project that holds its own settings.
+	projectDir string
 	// takesComments and takesBOM say what the agent accepts in File besides plain JSON in UTF-8.
 	takesComments, takesBOM bool
 	events                  []string
@@ -56,7 +58,7 @@ func Agents(home string) []Agent {
 		Name: "claude-code", Title: "Claude Code", Dir: claude, File: filepath.Join(claude, "settings.json"),
 		Asks:     ownPrompt,
 		Gaps:     []string{"the text of failed calls, @-mentioned files and skills' commands cannot be withheld"},
-		programs: []string{"claude"}, takesBOM: true, grouped: true, sandbox: []string{"sandbox", "enabled"},
+		programs: []string{"claude"}, projectDir: ".claude", takesBOM: true, grouped: true, sandbox: []string{"sandbox", "enabled"},
 		events: []string{
 			"SessionStart", "UserPromptSubmit", "PreToolUse", "PreSkillShellCommand", "PostToolUse",
 			"PostToolUseFailure",
@@ -81,7 +83,7 @@ func Agents(home string) []Agent {
 			"input typed into a running command is not checked",
 		},
 		SandboxAdvice: `it is on unless config.toml or a flag says "danger-full-access"`,
-		programs:      []string{"codex"}, grouped: true,
+		programs:      []string{"codex"}, projectDir: ".codex", grouped: true,
 		events: []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"},
 		// No onFailure: a Codex that does not know it would reach another hash, and skip the hook.
 		handler: func(command, _ string) object {
@@ -91,8 +93,9 @@ func Agents(home string) []Agent {
 		Name: "gemini", Title: "Gemini CLI", Dir: gemini, File: filepath.Join(gemini, "settings.json"),
 		Asks:     approveRetry,
 		Gaps:     []string{"the text of @-mentioned files cannot be withheld"},
-		programs: []string{"gemini"}, takesComments: true, grouped: true, sandbox: []string{"security", "toolSandboxing"},
-		events: []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"},
+		programs: []string{"gemini"}, projectDir: ".gemini", takesComments: true, grouped: true,
+		sandbox: []string{"security", "toolSandboxing"},
+		events:  []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"},
 		handler: func(command, _ string) object {
 			return object{"type": "command", "name": "saidwho", "command": orBlock(command), "timeout": timeoutSeconds * 1000}
 		},
@@ -105,7 +108,7 @@ func Agents(home string) []Agent {
 			"tested on documented payloads, not in the real program",
 		},
 		SandboxAdvice: "choose to run commands in the sandbox in Cursor's agent settings",
-		programs:      []string{"cursor", "cursor-agent"}, takesComments: true, takesBOM: true,
+		programs:      []string{"cursor", "cursor-agent"}, projectDir: ".cursor", takesComments: true, takesBOM: true,
 		events:      []string{"sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure"},
 		addedEvents: []string{"sessionStart"},
 		handler: func(command, _ string) object {
@@ -116,8 +119,8 @@ func Agents(home string) []Agent {
 		Asks:          ownPrompt,
 		Gaps:          []string{"the text of a failed call and of @-mentioned files cannot be withheld"},
 		SandboxAdvice: `type "/sandbox enable" in Copilot`,
-		programs:      []string{"copilot"},
-		events:        []string{"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure"},
+		programs:      []string{"copilot"}, projectDir: ".github/copilot",
+		events: []string{"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure"},
 		handler: func(command, _ string) object {
 			return object{"type": "command", "bash": command, "powershell": "& " + command, "timeoutSec": timeoutSeconds}
 		},

@@ -80,7 +80,8 @@ func (a Agent) Examine(ctx context.Context, dir string) error {
 		return err
 	}
 	if os.Getenv("SAIDWHO_KEY") != "" {
-		return errors.New("every command that the agent runs can read SAIDWHO_KEY; put the key in a file and name that in SAIDWHO_KEY_FILE")
+		return errors.New("every command that the agent runs can read SAIDWHO_KEY; " +
+			"put the key in a file and name that in SAIDWHO_KEY_FILE")
 	}
 	return hook.Drill(a.Name, rand.Text(), dir, func(event string, input []byte) ([]byte, error) {
 		return runHook(ctx, commands[event], dir, input)
@@ -118,13 +119,21 @@ func (a Agent) Unreadable() error {
 	return nil
 }
 
+// settingsFiles lists the JSON files that configure a session in dir. Later ones override earlier ones.
+func (a Agent) settingsFiles(dir string) []string {
+	project := filepath.Join(dir, a.projectDir)
+	return []string{
+		a.File, filepath.Join(a.Dir, "settings.json"),
+		filepath.Join(project, "settings.json"), filepath.Join(project, "settings.local.json"),
+	}
+}
+
 // enabled looks for settings that make the agent skip hooks.
 func (a Agent) enabled(f *configfile.File, dir string) error {
 	if a.Name == "codex" {
 		return a.codexEnabled(f)
 	}
-	project := filepath.Join(dir, map[string]string{"claude-code": ".claude", "gemini": ".gemini", "cursor": ".cursor", "copilot": ".github/copilot"}[a.Name])
-	for _, path := range []string{a.File, filepath.Join(a.Dir, "settings.json"), filepath.Join(project, "settings.json"), filepath.Join(project, "settings.local.json")} {
+	for _, path := range a.settingsFiles(dir) {
 		var switches struct {
 			DisableAllHooks bool
 			HooksConfig     struct {

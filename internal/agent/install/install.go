@@ -81,7 +81,8 @@ func (a Agent) find(f *configfile.File, event string) ([]installed, error) {
 				keys = append(keys, "hooks", strconv.Itoa(j))
 			}
 			if command := a.ourCommand(handler); command != "" {
-				found = append(found, installed{event, keys, command, handler, !slices.Contains([]string{"", "*", ".*"}, group.Matcher)})
+				narrowed := !slices.Contains([]string{"", "*", ".*"}, group.Matcher)
+				found = append(found, installed{event, keys, command, handler, narrowed})
 			}
 		}
 	}
@@ -91,7 +92,8 @@ func (a Agent) find(f *configfile.File, event string) ([]installed, error) {
 func (a Agent) ourCommand(handler object) string {
 	for _, key := range []string{"command", "bash"} {
 		command, _ := handler[key].(string)
-		if program, _, ok := strings.Cut(command+" ", " hook "+a.Name+" "); ok && (strings.Contains(program, "saidwho") || strings.Contains(command, " --event ")) {
+		program, _, runsHook := strings.Cut(command+" ", " hook "+a.Name+" ")
+		if runsHook && (strings.Contains(program, "saidwho") || strings.Contains(command, " --event ")) {
 			return command
 		}
 	}
