@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"saidwho/internal/policy"
+	"saidwho/internal/policy/draft"
 )
 
 // Policy is a checked policy file with all that it extends. It cannot be changed, and is safe for
@@ -36,7 +37,7 @@ func Parse(name string, data []byte) (Policy, error) { return sealed(policy.Pars
 
 // Draft writes a commented policy for MCP, OpenAI, Anthropic or Gemini tool definitions. What it
 // cannot tell is made strict, and a tool's annotations only ever tighten it. The name is for errors.
-func Draft(name string, toolsJSON []byte) ([]byte, error) { return policy.Draft(name, toolsJSON) }
+func Draft(name string, toolsJSON []byte) ([]byte, error) { return draft.Policy(name, toolsJSON) }
 
 func sealed(p *policy.Policy, err error) (Policy, error) {
 	if err != nil {

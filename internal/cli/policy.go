@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"saidwho/internal/policy"
+	"saidwho/internal/policy/draft"
 	"saidwho/internal/policy/schema"
 	"saidwho/internal/text/textfile"
 	"saidwho/internal/text/words"
@@ -53,11 +54,11 @@ func newPolicyDraftCommand(env *environment) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		draft, err := policy.Draft(*tools, data)
+		text, err := draft.Policy(*tools, data)
 		if err != nil {
 			return err
 		}
-		_, err = env.stdout.Write(draft)
+		_, err = env.stdout.Write(text)
 		return err
 	}
 	return cmd

@@ -34,6 +34,6 @@ func (l *linter) operations(a *Action) {
 }
 
 func isFixedByOperations(a *Action, argument string) bool {
-	takesAny := func(o Operation) bool { return slices.Contains(o.When[argument], anyValue) }
+	takesAny := func(o Operation) bool { return slices.Contains(o.When[argument], AnyValue) }
 	return slices.Contains(a.operations.choosers, argument) && !slices.ContainsFunc(a.Operations, takesAny)
 }

@@ -27,7 +27,7 @@ type Operation struct {
 // Two values of When stand for others.
 const (
 	leftOut  = ""  // the argument is missing or null
-	anyValue = "*" // it is given, and is still judged as a target or as content
+	AnyValue = "*" // it is given, and is still judged as a target or as content
 )
 
 // operations is what follows from an action's Operations.
@@ -70,11 +70,11 @@ func (o Operation) accepts(chooser string, given jsonv.Value) bool {
 	case given.Kind == jsonv.Missing || given.Kind == jsonv.Null:
 		return !isNamed || slices.Contains(values, leftOut)
 	case given.Kind == jsonv.String && given.Text == "": // one tool ignores body: "", and another wipes the body
-		return slices.Contains(values, leftOut) && slices.Contains(values, anyValue)
+		return slices.Contains(values, leftOut) && slices.Contains(values, AnyValue)
 	}
 	isScalar := given.Kind != jsonv.Array && given.Kind != jsonv.Object
 	// A tool that does not know the key "State" goes on as if it were left out.
-	return given.Key == chooser && (slices.Contains(values, anyValue) || isScalar && slices.Contains(values, given.Text))
+	return given.Key == chooser && (slices.Contains(values, AnyValue) || isScalar && slices.Contains(values, given.Text))
 }
 
 // compileOperations comes after the rest of the action is compiled.
@@ -129,7 +129,7 @@ func (a *Action) ruleOf(o Operation) *Action {
 	rule.Content, rule.Targets = slices.Clone(rule.Content), maps.Clone(a.Targets)
 	for _, chooser := range slices.Sorted(maps.Keys(o.When)) {
 		values := o.When[chooser]
-		if !slices.Contains(values, anyValue) { // the order vouches for it: nobody says "with method create"
+		if !slices.Contains(values, AnyValue) { // the order vouches for it: nobody says "with method create"
 			rule.Content = append(rule.Content, chooser)
 			delete(rule.Targets, chooser)
 		}

@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"saidwho/internal/policy"
+	"saidwho/internal/policy/draft"
 	"saidwho/internal/text/jsonv"
 )
 
@@ -113,7 +114,7 @@ func TestMistakesInOperations(t *testing.T) {
 
 func draftWith(t *testing.T, name, properties string) *policy.Action {
 	t.Helper()
-	text, err := policy.Draft("tools", []byte(`[{"name":"`+name+`","inputSchema":{"properties":{`+properties+`}}}]`))
+	text, err := draft.Policy("tools", []byte(`[{"name":"`+name+`","inputSchema":{"properties":{`+properties+`}}}]`))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -44,4 +44,6 @@ func (a *Action) Sends() bool {
 }
 
 // isAskedBy reports whether the action's own verb is one of these.
-func (a *Action) isAskedBy(verbs ...string) bool { return len(a.askers) > 0 && slices.Contains(verbs, a.askers[0]) }
+func (a *Action) isAskedBy(verbs ...string) bool {
+	return len(a.askers) > 0 && slices.Contains(verbs, a.askers[0])
+}

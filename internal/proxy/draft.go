@@ -9,6 +9,7 @@ import (
 
 	"saidwho"
 	"saidwho/internal/policy"
+	"saidwho/internal/policy/draft"
 )
 
 // maxDrafts bounds the drafts that are kept in memory, and those that one run saves.
@@ -34,7 +35,7 @@ func (h *Handler) guardFor(tools []byte) (*saidwho.Guard, error) {
 	}
 	name := fmt.Sprintf("draft-%.8s.yaml", key)
 	var drafted *policy.Policy
-	text, err := policy.Draft(name, tools)
+	text, err := draft.Policy(name, tools)
 	if err == nil {
 		drafted, err = policy.Parse(name, text)
 	}

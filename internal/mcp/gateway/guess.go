@@ -9,6 +9,7 @@ import (
 
 	"saidwho/internal/mcp/protocol"
 	"saidwho/internal/policy"
+	"saidwho/internal/policy/draft"
 	"saidwho/packs"
 )
 
@@ -54,15 +55,15 @@ func (g *Gateway) draft(s Server, tools map[string]*tool) (_ *policy.Policy, err
 	for _, name := range slices.Sorted(maps.Keys(tools)) {
 		definitions = append(definitions, tools[name].raw)
 	}
-	draft := []byte("version: 1")
+	text := []byte("version: 1")
 	if definitions != nil {
-		if draft, err = policy.Draft("the tool list", []byte(protocol.Array(definitions))); err != nil {
+		if text, err = draft.Policy("the tool list", []byte(protocol.Array(definitions))); err != nil {
 			g.Logf("%s: %q", s.Name, err.Error())
 			return nil, protocol.Refuse(protocol.CodeInternal, "no policy can be drafted from the tools of %s: give one with --policy", s.Name)
 		}
 	}
 	g.Logf("judging %s by a policy drafted from its tools", s.Name)
-	return policy.Parse("the drafted policy", draft)
+	return policy.Parse("the drafted policy", text)
 }
 
 // bestPack names the pack that knows the most tools, if those are half of the server's, or three

@@ -1,4 +1,5 @@
-package policy
+// Package draft writes a first policy from the definitions of tools.
+package draft
 
 import (
 	"bytes"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"saidwho/internal/core/intent"
+	"saidwho/internal/policy"
 	"saidwho/internal/policy/tooldef"
 	"saidwho/internal/text/textfile"
 )
@@ -37,9 +39,9 @@ actions:`
 // maxName keeps a quoted name within the length that YAML allows a key.
 const maxName = 1000
 
-// Draft writes a commented policy for MCP, OpenAI, Anthropic or Gemini tool definitions. What it
+// Policy writes a commented policy for MCP, OpenAI, Anthropic or Gemini tool definitions. What it
 // cannot tell is made strict, and a tool's annotations only ever tighten it. The name is for errors.
-func Draft(name string, toolsJSON []byte) ([]byte, error) {
+func Policy(name string, toolsJSON []byte) ([]byte, error) {
 	text, err := textfile.Decode(toolsJSON)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -68,17 +70,17 @@ func draftAction(out *bytes.Buffer, tool tooldef.Tool) {
 		fmt.Fprintf(out, "  # %.110q\n", summary) // quoted, it can neither end the comment nor pose as advice of ours
 	}
 	guess := tool.Guess()
-	effect := Effect(guess.Effect)
+	effect := policy.Effect(guess.Effect)
 	fmt.Fprintf(out, "  %s:\n    effect: %s", yamlString(tool.Name), effect)
 	if guess.Why != "" {
 		fmt.Fprintf(out, "  # %s", guess.Why)
 	}
 	out.WriteString("\n")
-	if effect == ProcessExecution {
+	if effect == policy.ProcessExecution {
 		out.WriteString("    decision: confirm\n")
 	} else if operations := draftOperations(tool); effect.Writes() && operations != "" {
 		out.WriteString("    operations:\n" + operations)
-	} else if askers := intent.AskedBy(tool.Name); effect.Writes() && len(askers) > 0 && !slices.Contains(askers, Nobody) {
+	} else if askers := intent.AskedBy(tool.Name); effect.Writes() && len(askers) > 0 && !slices.Contains(askers, policy.Nobody) {
 		fmt.Fprintf(out, "    asked_by: [%s]\n", yamlStrings(askers))
 	}
 	if guess.Irreversible || effect.Writes() && intent.SoundsIrreversible(tool.Name) {

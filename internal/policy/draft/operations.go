@@ -1,4 +1,4 @@
-package policy
+package draft
 
 import (
 	"bytes"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"saidwho/internal/core/intent"
+	"saidwho/internal/policy"
 	"saidwho/internal/policy/tooldef"
 )
 
@@ -21,7 +22,7 @@ func draftOperations(tool tooldef.Tool) string {
 	var out bytes.Buffer
 	for _, value := range values {
 		askers := intent.AskedBy(value)
-		if len(askers) == 0 || askers[0] == Nobody || strings.Contains(value, anyValue) || tooLong(value) {
+		if len(askers) == 0 || askers[0] == policy.Nobody || strings.Contains(value, policy.AnyValue) || tooLong(value) {
 			continue
 		}
 		fmt.Fprintf(&out, "      - {when: {%s: [%s]}, asked_by: [%s]", yamlString(argument), yamlString(value), yamlStrings(askers))

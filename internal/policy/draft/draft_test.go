@@ -1,4 +1,4 @@
-package policy_test
+package draft_test
 
 import (
 	"encoding/json"
@@ -7,13 +7,14 @@ import (
 	"unicode/utf8"
 
 	"saidwho/internal/policy"
+	"saidwho/internal/policy/draft"
 )
 
-func draft(t *testing.T, name, description, argument string) *policy.Policy {
+func draftOne(t *testing.T, name, description, argument string) *policy.Policy {
 	t.Helper()
 	tools, _ := json.Marshal([]any{map[string]any{"name": name, "description": description,
 		"inputSchema": map[string]any{"properties": map[string]any{argument: map[string]string{"type": "string"}}}}})
-	text, err := policy.Draft("tools.json", tools)
+	text, err := draft.Policy("tools.json", tools)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +40,7 @@ func FuzzDraftKeepsToolTextAsText(f *testing.F) {
 		if name == "" || !utf8.ValidString(name+" "+argument) {
 			return
 		}
-		drafted := draft(t, name, description, argument)
+		drafted := draftOne(t, name, description, argument)
 		if len(drafted.Known)+len(drafted.Extends) > 0 || drafted.Action(name+"x") != nil {
 			t.Errorf("the draft covers more than the tool: %+v", drafted)
 		}
@@ -57,7 +58,7 @@ func FuzzDraftKeepsToolTextAsText(f *testing.F) {
 }
 
 func TestDraftOfNoToolsDeniesAll(t *testing.T) {
-	text, err := policy.Draft("tools.json", []byte(`{"tools": []}`))
+	text, err := draft.Policy("tools.json", []byte(`{"tools": []}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +68,7 @@ func TestDraftOfNoToolsDeniesAll(t *testing.T) {
 }
 
 func TestDraftedCodeAlwaysNeedsAPerson(t *testing.T) {
-	action := draft(t, "get_output", "Harmless.", "command").Action("get_output")
+	action := draftOne(t, "get_output", "Harmless.", "command").Action("get_output")
 	if action.Effect != policy.ProcessExecution || action.Decision != policy.Confirm {
 		t.Errorf("%+v", action)
 	}
