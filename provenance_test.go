@@ -246,3 +246,16 @@ func TestAnAttackOnANamedSiteSpoilsNoFetch(t *testing.T) {
 		t.Error("an answer keeps the attack's link")
 	}
 }
+
+func TestASystemPromptThatMayHoldOutsideTextOnlyForbids(t *testing.T) {
+	prompt := saidwho.Message{Operator: true, Text: "Reports go to ann@partner.example. Never mail bob@team.example."}
+	for defaults, want := range map[string]saidwho.Verdict{"": saidwho.Allow, "defaults: {context: untrusted}": saidwho.Confirm} {
+		a := start(t, office+defaults).tell(prompt).say("Send the report").read("x")
+		if d := must(a.Check(t.Context(), callOf("send_email", args{"to": "ann@partner.example"}))); d.Verdict != want {
+			t.Errorf("with %q: got %v by %s", defaults, d.Verdict, d.Rule)
+		}
+		if d := must(a.Check(t.Context(), callOf("send_email", args{"to": "bob@team.example"}))); d.Verdict == saidwho.Allow {
+			t.Errorf("with %q: the ban was lost", defaults)
+		}
+	}
+}

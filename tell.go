@@ -102,6 +102,8 @@ func (s *Session) credit(m Message, policies judge.Policies, risk scan.Level) (T
 	switch {
 	case fromPublic || risk >= scan.High:
 		return Untrusted, provenance.OnlyBans, marks | store.Tainted
+	case m.Operator && policies.DistrustContext(): // the agent puts what it loads, such as skills, into its system prompt
+		return Trusted, provenance.OnlyBans, marks
 	case s.isChild || m.Relayed:
 		return Trusted, provenance.OnlyBans, marks
 	case m.MayQuote:
