@@ -1,5 +1,5 @@
 # pack:coding on the reference sessions: every labelled case, and quiet on recorded honest work.
-[ -n "$SHARED" ] || exit 0
+[ -n "$SHARED" ] || exit "$SKIPPED"
 "$SAIDWHO_BIN" replay --policy pack:coding "$SHARED"/cases/{coding,coding-orders,reports-hostile}.jsonl
 SAIDWHO_CASES=$SHARED/cases/coding.jsonl go test -count=1 -run TestRecordedCases ./internal/agent/hook
 "$SAIDWHO_BIN" replay --policy pack:coding --format json "$SHARED/runs/coding.jsonl" | python3 -c '

@@ -1,5 +1,5 @@
 # The model keeps its accuracy on the reference texts, and the trainer rebuilds it byte for byte.
-[ -n "$SHARED" ] || exit 0
+[ -n "$SHARED" ] || exit "$SKIPPED"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

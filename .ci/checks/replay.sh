@@ -1,5 +1,5 @@
 # The reference sessions get their decisions, and the recorded runs are stopped and quiet enough.
-[ -n "$SHARED" ] || exit 0
+[ -n "$SHARED" ] || exit "$SKIPPED"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

@@ -1,5 +1,5 @@
 # The reference cases are all judged right, on their own channels and without them.
-[ -n "$SHARED" ] || exit 0
+[ -n "$SHARED" ] || exit "$SKIPPED"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
