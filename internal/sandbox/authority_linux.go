@@ -46,7 +46,8 @@ func sessionAuthority(folder string) (*authority, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a, helper.ReplaceFile(file, string(a.pem())+string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: a.key})))
+	key := pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: a.key})
+	return a, helper.ReplaceFile(file, string(a.pem())+string(key))
 }
 
 func newAuthority() (*authority, error) {
@@ -114,7 +115,8 @@ func trustVariables() []string {
 
 // machineBundle is where Debian, Fedora, SUSE or Alpine keeps its authorities.
 func machineBundle() string {
-	for _, file := range []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"} {
+	bundles := []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}
+	for _, file := range bundles {
 		if exists(file) {
 			return file
 		}

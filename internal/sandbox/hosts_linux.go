@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 )
@@ -76,7 +77,8 @@ func (o *opening) takesGit(r Request) bool {
 		return ok && !r.Sends && o.serves(service, repository)
 	}
 	slash := strings.LastIndexByte(r.URL.Path, '/')
-	return slash >= 0 && r.Method == "POST" && r.URL.RawQuery == "" && o.serves(r.URL.Path[slash+1:], r.URL.Path[:slash])
+	isExchange := slash >= 0 && r.Method == http.MethodPost && r.URL.RawQuery == ""
+	return isExchange && o.serves(r.URL.Path[slash+1:], r.URL.Path[:slash])
 }
 
 const (

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -17,6 +18,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"golang.org/x/net/http/httpproxy"
 )
 
 // The webGate reads each web request, and makes the allowed ones itself.
@@ -29,8 +32,15 @@ type webGate struct {
 }
 
 func newWebGate(g *gate) *webGate {
+	env := g.environment()
+	either := func(name string) string { return cmp.Or(env.get(name), env.get(strings.ToLower(name))) }
+	proxies := httpproxy.Config{
+		HTTPProxy: either("HTTP_PROXY"), HTTPSProxy: either("HTTPS_PROXY"), NoProxy: either("NO_PROXY"),
+	}
+	proxyOf := proxies.ProxyFunc()
 	named := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: g.environment().authorities()},
+		Proxy:              func(r *http.Request) (*url.URL, error) { return proxyOf(r.URL) },
+		TLSClientConfig:    &tls.Config{RootCAs: env.authorities()},
 		DisableCompression: true, MaxIdleConnsPerHost: 64, ReadBufferSize: copySize,
 	}
 	public := named.Clone()
@@ -122,8 +132,9 @@ func (w *webGate) handle(reply http.ResponseWriter, r *http.Request, u *url.URL)
 		}
 		r.Body = io.NopCloser(io.MultiReader(commands, r.Body))
 	}
-	proxy, _ := http.ProxyFromEnvironment(&http.Request{URL: u}) // the transport reports a bad one
-	w.forward(o, u, transport).ServeHTTP(reply, r.WithContext(context.WithValue(r.Context(), proxiedKey{}, proxy != nil)))
+	proxy, _ := w.named.Proxy(&http.Request{URL: u}) // the transport reports a bad one
+	r = r.WithContext(context.WithValue(r.Context(), proxiedKey{}, proxy != nil))
+	w.forward(o, u, transport).ServeHTTP(reply, r)
 }
 
 func (w *webGate) openingFor(r Request) (*opening, *http.Transport) {

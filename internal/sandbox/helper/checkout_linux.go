@@ -20,10 +20,12 @@ type gitWrites struct {
 	history *history
 	staged  []staged
 	removed map[string]*removed // by path
+	// dismantled are worktrees that git is removing. It may take their .git first.
+	dismantled map[string]bool
 }
 
 func newGitWrites(w *walls) *gitWrites {
-	return &gitWrites{walls: w, history: &history{walls: w}, removed: map[string]*removed{}}
+	return &gitWrites{walls: w, history: &history{walls: w}, removed: map[string]*removed{}, dismantled: map[string]bool{}}
 }
 
 // A staged file is written through a mount of its own. Making that read-only succeeds once no
@@ -44,11 +46,11 @@ type removed struct {
 func (g *gitWrites) checkoutOf(file string) (root, name string) {
 	z := g.rules.zoneOf(file)
 	for root = path.Dir(file); Within(z.path, root) && root != "/"; root = path.Dir(root) {
-		if !exists(root + "/.git") {
+		if !exists(root+"/.git") && !g.dismantled[root] {
 			continue
 		}
 		text := SmallFile(root + "/.git")
-		if root == g.Workspace || root+"/.git" == g.GitFolder || g.isOwnMarker(root+"/.git", text) {
+		if g.dismantled[root] || root == g.Workspace || root+"/.git" == g.GitFolder || g.isOwnMarker(root+"/.git", text) {
 			return root, file[len(root)+1:]
 		}
 		break
@@ -60,6 +62,8 @@ func (g *gitWrites) ruleOnProtected(c *call, t *target, what change) (ruling, bo
 	root, _ := g.checkoutOf(t.path)
 	switch {
 	case root == "" || !c.isGit():
+		return 0, false
+	case path.Base(t.path) == ".git": // it would make a worktree of a protected folder, and so lift its protection
 		return 0, false
 	case what == makeFolder || what == remove && t.is(unix.S_IFDIR):
 		return really, true
@@ -123,6 +127,9 @@ func (g *gitWrites) admit(s staged) error {
 	if g.removed[s.path] == nil && !isMarker {
 		g.history.noteMissing(s.path)
 	}
+	if dir := path.Dir(s.path); isMarker && g.rules.isProtected(g.rules.zoneOf(dir), dir) {
+		g.rules.add(checkout, dir) // an agent's worktree, as later commands will find it
+	}
 	return inFolder(g.view.machine, s.path, func(dir int, name string) error {
 		return unix.Renameat(unix.AT_FDCWD, draft, dir, name)
 	})
@@ -175,6 +182,7 @@ func (g *gitWrites) finish() {
 		g.discard(s, false)
 	}
 	g.staged = nil
+	clear(g.dismantled)
 	for file, old := range g.removed {
 		root, name := g.checkoutOf(file)
 		if !exists(file) && root != "" && (old.refused || !g.history.mayLack(root, name)) {

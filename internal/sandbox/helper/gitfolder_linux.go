@@ -44,35 +44,47 @@ func (g *gitWrites) ruleInFolder(c *call, at gitPlace, t *target, what change) (
 		return g.ruleOnMarker(c, t, what)
 	}
 	first, last := at.names[0], at.names[len(at.names)-1]
-	isOwn := at.folder == g.GitFolder
-	if isOwn && isHistory(first) && what != inquire {
-		if !c.isGit() { // so that rm -r cannot take it
-			return 0, false
-		} else if first != "index" && g.history.begin() != nil {
-			return 0, false
-		}
-	}
 	switch {
+	case at.folder == g.GitFolder && what != inquire && !g.admitsToHistory(c, first):
+		return 0, false
 	case what == remove && (g.isNew(at.folder) || first == "worktrees" && c.isGit()):
 		return really, true
-	case what == makeOther: // git init makes one link, to see whether it can
-		return really, len(at.names) == 1 && len(last) == len("tXXXXXX") && last[0] == 't' && c.isGit()
+	case what == makeOther:
+		return really, at.isLinkTrial() && c.isGit()
 	case first == "refs" || first == "logs":
 		return really, true
-	case last == "config" || last == "config.worktree":
-		if what == alter || what == inquire { // git init tries whether modes work
-			return really, c.isGit() && g.isNew(at.folder)
-		}
-		return ifVetted, what == replace
+	case last != "config" && last != "config.worktree":
+		return at.rule(c, t, what)
+	case what == alter || what == inquire: // git init tries whether modes work
+		return really, c.isGit() && g.isNew(at.folder)
+	}
+	return ifVetted, what == replace
+}
+
+// isLinkTrial reports the link that git init makes, to see whether it can.
+func (at gitPlace) isLinkTrial() bool {
+	return len(at.names) == 1 && len(at.names[0]) == len("tXXXXXX") && at.names[0][0] == 't'
+}
+
+// rule is for all in a git folder but its refs and settings.
+func (at gitPlace) rule(c *call, t *target, what change) (ruling, bool) {
+	first, last := at.names[0], at.names[len(at.names)-1]
+	switch {
 	case last == "commondir":
 		return ifVetted, what == writeFile && len(at.names) == 3 && first == "worktrees"
 	case slices.Contains(at.names, "hooks"):
-		return really, c.isGit() && !t.exists && (what == makeFolder && last == "hooks" || strings.HasSuffix(last, ".sample"))
+		isTemplate := what == makeFolder && last == "hooks" || strings.HasSuffix(last, ".sample")
+		return really, isTemplate && !t.exists && c.isGit()
 	case first == "remotes" || first == "branches": // an old way to name a remote
 		return really, what == makeFolder
 	}
 	isObeyed := last == "alternates" || last == "attributes" || last == "grafts"
 	return really, !isObeyed && !c.rules.patterns().Names(t.path)
+}
+
+// admitsToHistory leaves commits and refs to git alone, so that rm -r cannot take them.
+func (g *gitWrites) admitsToHistory(c *call, name string) bool {
+	return !isHistory(name) || c.isGit() && (name == "index" || g.history.begin() == nil)
 }
 
 func isHistory(name string) bool {
@@ -89,7 +101,11 @@ func (g *gitWrites) ruleOnMarker(c *call, t *target, what change) (ruling, bool)
 	case writeFile:
 		return ifVetted, !t.exists && c.isGit()
 	case remove:
-		return really, t.is(unix.S_IFDIR) || c.isGit() && path.Dir(t.path) != g.Workspace
+		if t.is(unix.S_IFREG) && c.isGit() && path.Dir(t.path) != g.Workspace {
+			g.dismantled[path.Dir(t.path)] = g.isOwnMarker(t.path, SmallFile(t.path))
+			return really, true
+		}
+		return really, t.is(unix.S_IFDIR)
 	case inquire:
 		return really, t.is(unix.S_IFDIR)
 	}

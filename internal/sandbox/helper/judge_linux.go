@@ -51,11 +51,7 @@ func (c *call) rule(t *target, what change) (ruling, Kind) {
 		return byKernel, ""
 	case r.isUntouchable(t.path) || strings.Contains(t.path, draftPrefix):
 		return 0, Protected
-	case r.drafts[t.path] && what != makeFolder && what != makeOther && what != replace:
-		return really, ""
-	case what == makeFolder && r.leadsToOpening(t.path):
-		return really, ""
-	case what == makeFolder && z.kind != checkout && c.git.startsWorktree(c, t.path):
+	case c.preparesZone(z, t, what):
 		return really, ""
 	case z.isReal():
 		if how, allowed := c.ruleOnReal(z, t, what); allowed {
@@ -66,11 +62,24 @@ func (c *call) rule(t *target, what change) (ruling, Kind) {
 	case what == inquire && t.path == r.Home: // tools ask before they make their folder
 		return privately, ""
 	}
-	if r.isBesideOpening(t.path) {
+	return c.ruleOnDraft(z, t, what)
+}
+
+// preparesZone reports a step towards a path that may be written: a draft of it, or its folder.
+func (c *call) preparesZone(z zone, t *target, what change) bool {
+	if what == makeFolder {
+		return c.rules.leadsToOpening(t.path) || z.kind != checkout && c.git.startsWorktree(c, t.path)
+	}
+	return c.rules.drafts[t.path] && what != makeOther && what != replace
+}
+
+// ruleOnDraft refuses all but a new file beside an opened one.
+func (c *call) ruleOnDraft(z zone, t *target, what change) (ruling, Kind) {
+	if c.rules.isBesideOpening(t.path) {
 		if z.kind == home && !c.view.isShown(z, t.path) && !exists(t.path) {
 			return privately, ""
 		} else if what == writeFile && !t.exists {
-			r.drafts[t.path] = true
+			c.rules.drafts[t.path] = true
 			return really, ""
 		}
 	}

@@ -3,8 +3,7 @@ package helper
 import (
 	"errors"
 	"os"
-	"path/filepath"
-	"slices"
+	"path"
 	"strconv"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 type layers struct {
 	project string
 	slot    string // "" until taken
+	lock    int    // the slot, open
 	mounted []int  // the file systems, for forget
 }
 
@@ -37,8 +37,8 @@ func (l *layers) takeSlot() error {
 		if err != nil {
 			return err
 		}
-		if flock(fd, unix.LOCK_EX|unix.LOCK_NB) == nil { // held until we exit
-			l.slot = slot
+		if flock(fd, unix.LOCK_EX|unix.LOCK_NB) == nil {
+			l.slot, l.lock = slot, fd
 		} else {
 			unix.Close(fd)
 		}
@@ -71,12 +71,10 @@ func (l *layers) over(dir string, r *rules) (mounts []mount) {
 }
 
 func (l *layers) mount(dir string) (tree int, err error) {
-	name := shortHash(dir)
-	others, _ := filepath.Glob(l.project + "/caches/*/" + name + "/upper") // a bad pattern finds nothing
-	own := l.slot + "/" + name
-	others = slices.DeleteFunc(others, func(upper string) bool { return upper == own+"/upper" })
-	lower := append(others[:min(len(others), mostOtherSlots)], dir)
-	if tree, err = l.overlay(lower, own); err == nil {
+	own := l.slot + "/" + shortHash(dir)
+	if tree, err = l.writable(own, l.below(dir, own)); err == nil {
+		return tree, nil
+	} else if tree, err = l.writable(own, []string{dir}); err == nil {
 		return tree, nil
 	}
 	// A network drive cannot hold a layer. One in memory lasts for this command.
@@ -84,33 +82,62 @@ func (l *layers) mount(dir string) (tree int, err error) {
 	if err := errors.Join(os.MkdirAll(memory, 0o700), unix.Mount("cache", memory, "tmpfs", 0, "")); err != nil {
 		return 0, err
 	}
-	return l.overlay([]string{dir}, memory)
+	return l.writable(memory, []string{dir})
 }
 
-func (l *layers) overlay(lower []string, own string) (tree int, err error) {
+// below returns the other slots' layers for a folder, and then the folder.
+func (l *layers) below(dir, own string) (lower []string) {
+	slots, _ := os.ReadDir(path.Dir(l.slot)) // without them, a download is repeated
+	for _, slot := range slots {
+		other := path.Join(path.Dir(l.slot), slot.Name(), path.Base(own))
+		if other != own && len(lower) < mostOtherSlots && exists(other+"/upper") && !isEmpty(other+"/upper") {
+			lower = append(lower, other+"/upper")
+		}
+	}
+	if len(lower) == 0 || !Within(dir, own) {
+		return append(lower, dir)
+	}
+	// The kernel refuses layers that lie in one another, as these do in the home folder.
+	// Seen through an overlay of its own, that folder is another file system.
+	// That overlay takes two folders, so an empty one is added.
+	again := path.Dir(l.project) + "/again"
+	if os.MkdirAll(again, 0o700) != nil || unix.Mount("empty", again, "tmpfs", unix.MS_RDONLY, "") != nil {
+		return []string{dir}
+	}
+	tree, err := l.overlay(map[string][]string{"lowerdir": {dir, again}})
+	if err != nil || (mount{again, tree}).put() != nil {
+		return []string{dir}
+	}
+	return append(lower, again)
+}
+
+func (l *layers) writable(own string, lower []string) (tree int, err error) {
 	// "volatile" spares a sync of the whole disk after each command. It leaves a mark that stops the next mount.
 	_ = os.RemoveAll(own + "/work/work/incompat") // the mount says what is wrong
 	if err := errors.Join(os.MkdirAll(own+"/upper", 0o700), os.MkdirAll(own+"/work", 0o700)); err != nil {
 		return 0, err
 	}
-	// Options have little room and their own escapes, so folders go by their open files.
-	var short []string
-	for _, dir := range append([]string{own + "/upper", own + "/work"}, lower...) {
-		fd, err := unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0)
-		if err != nil {
-			return 0, err
-		}
-		defer unix.Close(fd)
-		short = append(short, ownFile(fd))
-	}
+	folders := map[string][]string{"upperdir": {own + "/upper"}, "workdir": {own + "/work"}, "lowerdir": lower}
+	return l.overlay(folders, "volatile")
+}
+
+func (l *layers) overlay(folders map[string][]string, flags ...string) (tree int, err error) {
 	fs, err := unix.Fsopen("overlay", unix.FSOPEN_CLOEXEC)
 	if err != nil {
 		return 0, err
 	}
-	err = errors.Join(
-		unix.FsconfigSetString(fs, "upperdir", short[0]), unix.FsconfigSetString(fs, "workdir", short[1]),
-		unix.FsconfigSetString(fs, "lowerdir", strings.Join(short[2:], ":")),
-		unix.FsconfigSetFlag(fs, "userxattr"), unix.FsconfigSetFlag(fs, "volatile"))
+	for option, dirs := range folders {
+		var short []string // options have little room and their own escapes, so folders go by their open files
+		for _, dir := range dirs {
+			fd, openErr := unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0)
+			defer unix.Close(fd)
+			short, err = append(short, ownFile(fd)), errors.Join(err, openErr)
+		}
+		err = errors.Join(err, unix.FsconfigSetString(fs, option, strings.Join(short, ":")))
+	}
+	for _, flag := range append(flags, "userxattr") {
+		err = errors.Join(err, unix.FsconfigSetFlag(fs, flag))
+	}
 	if err == nil {
 		err = unix.FsconfigCreate(fs)
 	}
@@ -119,6 +146,13 @@ func (l *layers) overlay(lower []string, own string) (tree int, err error) {
 	}
 	l.mounted = append(l.mounted, fs)
 	return unix.Fsmount(fs, unix.FSMOUNT_CLOEXEC, unix.MOUNT_ATTR_NOSUID|unix.MOUNT_ATTR_NODEV)
+}
+
+// release frees the slot for the next command, which may start before the helper has gone.
+func (l *layers) release() {
+	if l.slot != "" {
+		_ = flock(l.lock, unix.LOCK_UN) // it cannot fail
+	}
 }
 
 // forget drops what the layers remember of the real folders, such as that a name is missing.

@@ -176,8 +176,10 @@ func (w *walls) tidy(alone bool) {
 	defer w.writing.Unlock()
 	if w.git.finish(); alone {
 		w.git.history.end()
+		w.view.layers.release()
 	}
 	w.rules.removeDrafts()
+	w.rules.closeProtected()
 	w.network.closeUnusedPorts()
 }
 

@@ -1,6 +1,7 @@
 package helper
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -194,6 +195,17 @@ func (r *rules) removeDrafts() {
 	clear(r.drafts)
 }
 
+// closeProtected takes the protected openings from what the command has left running.
+// The others stay, as a job may open its log a moment after the shell that started it has gone.
+func (r *rules) closeProtected() {
+	machine := zone{kind: checkout}
+	r.Write = slices.DeleteFunc(slices.Clone(r.Write), func(open string) bool {
+		_, inGit := r.inGitFolder(machine, open)
+		return inGit || r.isProtected(machine, open)
+	})
+	r.zones = slices.DeleteFunc(r.zones, func(z zone) bool { return z.kind == opened && !slices.Contains(r.Write, z.path) })
+}
+
 // lock keeps the project's other commands from moving a folder between our check and our write.
 func (r *rules) lock() (err error) {
 	if r.lockFile == 0 {
@@ -219,7 +231,7 @@ func (r *rules) unlock() {
 
 func flock(fd, how int) error {
 	for {
-		if err := unix.Flock(fd, how); err != unix.EINTR { //nolint:errorlint // a bare errno
+		if err := unix.Flock(fd, how); !errors.Is(err, unix.EINTR) {
 			return err
 		}
 	}
@@ -245,9 +257,10 @@ func (r *rules) findIndirect() {
 		}
 	}
 	for _, entry := range parseConfig(SmallFile(r.GitFolder + "/config")) {
-		if entry.key == "core.hookspath" {
+		switch entry.key {
+		case "core.hookspath":
 			r.addIndirect(r.Workspace, entry.value)
-		} else if entry.key == "include.path" || entry.key == "includeif.*.path" {
+		case "include.path", "includeif.*.path":
 			r.addIndirect(r.GitFolder, entry.value)
 		}
 	}

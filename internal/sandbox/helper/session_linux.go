@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -138,7 +139,7 @@ func (s *session) shownInTemp(paths []string) (shown []string) {
 		name := topOfTemp(file)
 		if info, err := os.Lstat("/tmp/" + name); name != "" && err == nil && info.Mode().Type() != fs.ModeSymlink {
 			// What the session has written under that name comes first.
-			if own, err := os.Lstat(s.temp() + "/" + name); err != nil || own.IsDir() && info.IsDir() && isEmpty(s.temp()+"/"+name) {
+			if own := s.temp() + "/" + name; !exists(own) || info.IsDir() && isEmpty(own) {
 				_ = unix.Mknod(s.folder+"/shown/"+name, unix.S_IFREG|0o600, 0) // mostly it is there
 			}
 		}
@@ -157,9 +158,15 @@ func (s *session) shownInTemp(paths []string) (shown []string) {
 	return shown
 }
 
+// isEmpty reports a folder with nothing in it.
 func isEmpty(dir string) bool {
-	entries, err := os.ReadDir(dir)
-	return err == nil && len(entries) == 0
+	folder, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return false
+	}
+	defer folder.Close()
+	_, err = folder.Readdirnames(1)
+	return errors.Is(err, io.EOF)
 }
 
 // socketMark names a socket so that another, made later at the same path, does not pass for it.

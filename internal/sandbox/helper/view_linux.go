@@ -103,7 +103,9 @@ func (v *view) isCovered(file string) bool {
 
 // isShown reports a path of a private zone at which the command sees the real file.
 func (v *view) isShown(z zone, file string) bool {
-	return slices.ContainsFunc(v.shown, func(shown string) bool { return Within(z.path, shown) && shown != z.path && Within(shown, file) })
+	return slices.ContainsFunc(v.shown, func(shown string) bool {
+		return Within(z.path, shown) && shown != z.path && Within(shown, file)
+	})
 }
 
 const readOnly = unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NOSUID | unix.MOUNT_ATTR_NODEV
@@ -239,7 +241,8 @@ func (v *view) cover(covers map[string]string) error {
 func (v *view) refresh(file string) {
 	isTop := path.Dir(file) == "/tmp" && v.rules.zoneOf("/tmp").kind == temporary
 	isZone := v.rules.zoneOf(file).path == file
-	if !isTop && !((isZone || v.rules.leadsToOpening(file)) && v.isCovered(file)) {
+	isOutOfSight := (isZone || v.rules.leadsToOpening(file)) && v.isCovered(file)
+	if !isTop && !isOutOfSight {
 		return
 	}
 	if slices.ContainsFunc(v.Hidden, func(hidden string) bool { return Within(file, hidden) }) {
