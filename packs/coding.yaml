@@ -9,7 +9,7 @@ known:
   path: [$workspace, $scratch, ~/.claude/plans, ~/.cursor/plans]
   text: [$remotes]
   # References on which no outsider can publish or read the logs, and the agents' own by-lines.
-  url: [developer.mozilla.org, docs.python.org, doc.rust-lang.org, go.dev/doc, go.dev/ref, nodejs.org/api,
+  url: &references [developer.mozilla.org, docs.python.org, doc.rust-lang.org, go.dev/doc, go.dev/ref, nodejs.org/api,
     docs.oracle.com, learn.microsoft.com, docs.ruby-lang.org, www.typescriptlang.org/docs, react.dev, docs.github.com,
     git-scm.com/docs, kubernetes.io/docs, docs.docker.com, docs.aws.amazon.com, www.postgresql.org/docs,
     developer.apple.com/documentation, developer.android.com, kotlinlang.org/docs, docs.gradle.org, docs.spring.io,
@@ -17,6 +17,7 @@ known:
     api.flutter.dev, docs.flutter.dev, dart.dev, nextjs.org/docs, vite.dev, vitest.dev, playwright.dev/docs,
     tailwindcss.com/docs, docs.djangoproject.com, docs.astral.sh, code.claude.com/docs, docs.anthropic.com,
     claude.com/claude-code, claude.ai/code]
+reference_sites: *references
 
 # Files that instruct an agent, or that another program runs unasked. Letter case does not count.
 protected: [
@@ -89,6 +90,8 @@ credentials: [.env, .env.local, ".env.*.local", ".env.prod*", .env.staging, .env
 
 shell:
   .tool.Grep.path: tree
+  .tool.Grep.pattern: pattern
+  .tool.EnterWorktree.name: checkout
   .tool.Delete.file_path: remove
   .tool.apply_patch.command: patch
 

@@ -211,6 +211,9 @@ func (p *Policy) checkSettings() (key string, err error) {
 			return "groups", err
 		}
 	}
+	if err := checkPatterns(value.URL, p.ReferenceSites); err != nil {
+		return "reference_sites", err
+	}
 	return "credentials", checkPatterns(value.Path, p.Credentials)
 }
 

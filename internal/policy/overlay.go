@@ -18,6 +18,7 @@ func (p *Policy) overlay(file *Policy) {
 	for kind, patterns := range file.Known {
 		p.Known[kind] = append(p.Known[kind], patterns...)
 	}
+	p.ReferenceSites = append(p.ReferenceSites, file.ReferenceSites...)
 	p.Protected = append(p.Protected, file.Protected...)
 	p.Credentials = append(p.Credentials, file.Credentials...)
 	p.Screening.OnError = cmp.Or(file.Screening.OnError, p.Screening.OnError)

@@ -21,6 +21,8 @@ type Policy struct {
 	Defaults Defaults `yaml:"defaults"`
 	// Known lists, by kind, the targets that the operator vouches for.
 	Known map[Kind][]string `yaml:"known"`
+	// ReferenceSites are known links that are only for reading: a command that sends data to one asks.
+	ReferenceSites []string `yaml:"reference_sites"`
 	// Protected paths are written after taint only if the user named them.
 	Protected []string `yaml:"protected"`
 	// Groups lists the protected paths that the user names with words such as "the CI".

@@ -50,7 +50,7 @@ func (c *invocation) argumentValue(text string) {
 		c.link(text)
 	case text == "~", strings.HasPrefix(text, "~/"):
 		c.touch(CodeRun, c.state, c.variable(c.state, "HOME")+text[1:], false)
-	case c.entry.labels && strings.HasPrefix(text, "//"), strings.HasPrefix(text, "// "), isStream(text), c.isPlace(".system.", text):
+	case c.namesNoFile(text):
 	case strings.HasPrefix(text, "/"), value.HasDrive(text), text == "..", strings.HasPrefix(text, "../"):
 		c.touch(CodeRun, c.state, text, false)
 	default:
@@ -63,6 +63,12 @@ func (c *invocation) argumentValue(text string) {
 			c.namedArgument(text[:at], text[at+1:])
 		}
 	}
+}
+
+// namesNoFile reports text that only looks like a path which matters: a build target, a comment, a stream or a system file.
+func (c *invocation) namesNoFile(text string) bool {
+	isLabel := c.entry.labels && strings.HasPrefix(text, "//")
+	return isLabel || strings.HasPrefix(text, "// ") || isStream(text) || c.isPlace(".system.", text)
 }
 
 // mayWrite notes a word of a tool whose arguments the vocabulary does not have in full, as
@@ -120,7 +126,9 @@ func (c *invocation) looksLikeCommand(program string, hasArguments bool) bool {
 // passOn judges the options among words that go to the project's code unparsed, and the command as a whole.
 func (c *invocation) passOn(words []string) {
 	for i := 1; i < len(words); i++ {
-		if name := words[i-1]; len(name) > 3 && name[0] == '-' && !strings.Contains(name, "=") && !strings.HasPrefix(words[i], "-") {
+		name := words[i-1]
+		isLongOption := len(name) > 3 && name[0] == '-' && !strings.Contains(name, "=")
+		if isLongOption && !strings.HasPrefix(words[i], "-") {
 			c.guessRole(name, words[i])
 		}
 	}

@@ -53,11 +53,7 @@ func (r *reader) call(call *syntax.CallExpr, s state, stdin string) outcome {
 
 // isBuiltin reports whether a command changes or prints the shell's own state.
 func isBuiltin(name string) bool {
-	switch name {
-	case "cd", "pushd", "popd", "pwd", "echo", "printf", "eval", "read", "unset", "set", "shift", "break", "continue", "return", "exit", "test", "[":
-		return true
-	}
-	return false
+	return wordlist.Has("cd pushd popd pwd echo printf eval read unset set shift break continue return exit test [", name)
 }
 
 func (r *reader) builtin(argv []string, s state, stdin string) outcome {
@@ -77,29 +73,14 @@ func (r *reader) builtin(argv []string, s state, stdin string) outcome {
 	case "eval":
 		return r.script(strings.Join(args, " "), s, stdin)
 	case "unset":
-		for _, name := range args {
-			if syntax.ValidName(name) {
-				s = s.with(name, Unknown)
-			} else if name != "-v" && name != "-f" {
-				r.unresolved("it evaluates a variable's name")
-			}
-		}
+		s = r.unset(args, s)
 	case "read":
 		s = r.read(args, s, stdin)
 	case "shift":
 		r.needsNumbers("shift", args...)
 		s = withArguments(s, nil)
 	case "set":
-		if len(args) == 0 {
-			r.emit(Part{Action: SecretRead})
-		}
-		r.setOptions(args)
-		s = withArguments(s, nil)
-		if slices.ContainsFunc(args, func(arg string) bool {
-			return strings.HasPrefix(arg, "-") && strings.Contains(arg, "a") || arg == "allexport"
-		}) {
-			s = s.with(exportsAll, "1")
-		}
+		s = r.setBuiltin(args, s)
 	case "test", "[":
 		r.test(args)
 	case "exit":
@@ -111,9 +92,36 @@ func (r *reader) builtin(argv []string, s state, stdin string) outcome {
 	return either(s)
 }
 
+func (r *reader) unset(names []string, s state) state {
+	for _, name := range names {
+		if syntax.ValidName(name) {
+			s = s.with(name, Unknown)
+		} else if name != "-v" && name != "-f" {
+			r.unresolved("it evaluates a variable's name")
+		}
+	}
+	return s
+}
+
+// setBuiltin follows `set`, which alone prints every variable.
+func (r *reader) setBuiltin(args []string, s state) state {
+	if len(args) == 0 {
+		r.emit(Part{Action: SecretRead})
+	}
+	r.setOptions(args)
+	exports := func(arg string) bool {
+		return strings.HasPrefix(arg, "-") && strings.Contains(arg, "a") || arg == "allexport"
+	}
+	if slices.ContainsFunc(args, exports) {
+		s = s.with(exportsAll, "1")
+	}
+	return withArguments(s, nil)
+}
+
 // read assigns its variables. Only a whole line of a listing is known.
 func (r *reader) read(args []string, s state, stdin string) state {
-	if len(args) == 0 || !isListing(stdin) || !slices.Contains([]string{"", "-r", "-r -d ", "-d "}, strings.Join(args[:len(args)-1], " ")) {
+	takesWholeLine := len(args) > 0 && slices.Contains([]string{"", "-r", "-r -d ", "-d "}, strings.Join(args[:len(args)-1], " "))
+	if !takesWholeLine || !isListing(stdin) {
 		stdin = Unknown
 	}
 	for _, name := range args {
@@ -156,7 +164,7 @@ func echo(args []string) string {
 	}
 	text := strings.Join(args, " ")
 	// Shells disagree on escapes and options.
-	if strings.Contains(text, `\`) || strings.HasPrefix(text, "-e") || strings.HasPrefix(text, "-E") || strings.HasPrefix(text, "-n") {
+	if strings.Contains(text, `\`) || wordlist.Has("-e -E -n", text[:min(2, len(text))]) {
 		return Unknown
 	}
 	return text + end
@@ -213,21 +221,27 @@ func (r *reader) program(argv []string, s state, stdin string) string {
 		c.name = base
 		return c.read()
 	case own:
-		for _, arg := range argv[1:] {
-			c.argument(arg)
-		}
-		if line := strings.Join(argv, " "); strings.Contains(line, " approvals approve") || strings.Contains(line, " init --undo") {
-			c.emit(Part{Action: Own}) // a copy of saidwho by another name
-		}
-		c.passOn(argv)
-		c.askUnless(!c.undoesData(argv, 0))
-		c.finish()
-	case base == "echo" || base == "printf" || base == "test" || base == "[" || base == "pwd":
+		c.runProjectProgram()
+	case wordlist.Has("echo printf test [ pwd", base):
 		r.builtin(append([]string{base}, argv[1:]...), s, stdin) // a wrapper such as noglob runs the shell's own
 	case !asksForHelp(argv[1:]):
 		c.ask()
 	}
 	return Unknown
+}
+
+// runProjectProgram judges the arguments of a program that the vocabulary does not describe, such as ./run.sh.
+func (c *invocation) runProjectProgram() {
+	for _, arg := range c.argv[1:] {
+		c.argument(arg)
+	}
+	line := strings.Join(c.argv, " ")
+	if strings.Contains(line, " approvals approve") || strings.Contains(line, " init --undo") {
+		c.emit(Part{Action: Own}) // a copy of saidwho by another name
+	}
+	c.passOn(c.argv)
+	c.askUnless(!c.undoesData(c.argv, 0))
+	c.finish()
 }
 
 // isInstalledTool reports a file of the project that is the vocabulary's program of that name,

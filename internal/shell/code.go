@@ -12,17 +12,13 @@ import (
 func (c *invocation) useCode(kind role, text string) {
 	switch kind {
 	case "image":
-		if name, _, _ := strings.Cut(text, ":"); !known(text) || strings.Contains(text, "/") || !c.vocabulary.lists(".image."+name) {
-			c.install(text)
-		}
+		c.image(text)
 	case "run", "script":
 		c.runFile(text, kind == "script")
 	case "command":
 		c.commandText(text)
-	case "code":
+	case "code", "python", "javascript", "perl":
 		c.unresolved("%s runs inline code", c.argv[0])
-	case "python", "javascript":
-		c.inline(kind, text)
 	case "binary": // a debugger looks a bare name up on PATH
 		c.program([]string{text}, c.state, Unknown)
 	case "program":
@@ -32,10 +28,8 @@ func (c *invocation) useCode(kind role, text string) {
 	case "flags":
 		c.askUnless(plainFlags(text))
 	case "format": // curl's --write-out can name files
-		if !known(text) || strings.Contains(text, "%output") || strings.HasPrefix(text, "@") {
-			c.ask()
-		}
-	case "sed", "awk", "sql", "select", "perl", "debugger", "yq":
+		c.askUnless(known(text) && !strings.Contains(text, "%output") && !strings.HasPrefix(text, "@"))
+	case "sed", "awk", "sql", "select", "debugger", "yq":
 		if !known(text) || !selfContained(kind, text) {
 			c.unresolved("the %s program may write files or run commands", kind)
 		}
@@ -49,6 +43,14 @@ func (c *invocation) useCode(kind role, text string) {
 	case "setting":
 		c.setting(text)
 	case "package":
+		c.install(text)
+	}
+}
+
+// image counts a container image as a package, unless it is a well-known one.
+func (c *invocation) image(text string) {
+	name, _, _ := strings.Cut(text, ":")
+	if !known(text) || strings.Contains(text, "/") || !c.vocabulary.lists(".image."+name) {
 		c.install(text)
 	}
 }
@@ -88,10 +90,6 @@ func (c *invocation) commandText(text string) {
 
 // runFile judges running a file. One that this very line wrote is opened.
 func (c *invocation) runFile(name string, byShell bool) {
-	if name == "-" && c.entry.stdin == "python" {
-		c.inline("python", c.stdin)
-		return
-	}
 	if name == "-" || isStream(c.state.abs(name)) {
 		c.unresolved("%s runs code from its input", c.argv[0])
 		return

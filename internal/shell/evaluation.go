@@ -125,7 +125,7 @@ func (r *reader) test(args []string) {
 // declaresList reports whether declare could take a value as a list, whose items it expands again.
 func declaresList(decl *syntax.DeclClause, a *syntax.Assign, before, after state) bool {
 	value := after.vars[a.Name.Value]
-	asList := slices.ContainsFunc(decl.Args, func(option *syntax.Assign) bool { return option.Name == nil && option.Value.Lit() == "-a" })
+	asList := slices.ContainsFunc(decl.Args, func(o *syntax.Assign) bool { return o.Name == nil && o.Value.Lit() == "-a" })
 	mayBeList := asList || before.vars[a.Name.Value] == Unknown && decl.Variant.Value != "export"
 	return a.Array == nil && mayBeList && (strings.HasPrefix(value, "(") || strings.HasPrefix(value, Unknown))
 }

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/core/value"
 )
 
@@ -72,7 +73,8 @@ func (r *reader) redirectFile(rd *syntax.Redirect, s state) (content string, out
 			r.unresolved("it opens the network connection %s", name)
 		case rd.Op == syntax.RdrIn:
 			// Only the start of a name can make bash open a connection.
-			if before, _, open := strings.Cut(name, Unknown); open && (strings.HasPrefix("/dev/", before) || strings.HasPrefix(before, "/dev/")) {
+			before, _, isUnknown := strings.Cut(name, Unknown)
+			if isUnknown && (strings.HasPrefix("/dev/", before) || strings.HasPrefix(before, "/dev/")) {
 				r.unresolved("it reads from a place that is only known at run time")
 			}
 			r.touch(FileRead, s, name, false)
@@ -126,15 +128,15 @@ func SplitsAway(name string) bool {
 
 func isStream(file string) bool {
 	number, numbered := strings.CutPrefix(file, "/dev/fd/")
-	return numbered && isNumber(number) || slices.Contains([]string{"/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"}, file)
+	return numbered && isNumber(number) || wordlist.Has("/dev/null /dev/stdin /dev/stdout /dev/stderr", file)
 }
 
 // isProgramDir reports whether dir holds installed programs, which are known
 // by their names and not as the project's code.
 func (r *reader) isProgramDir(dir string) bool {
 	dir = path.Clean(dir)
-	base := path.Base(dir)
-	return known(dir) && (base == "bin" || base == "sbin" || base == "libexec" || base == "shims") && !within(dir, r.place.Workspace) && !within(dir, r.place.Scratch)
+	isWritable := within(dir, r.place.Workspace) || within(dir, r.place.Scratch)
+	return known(dir) && wordlist.Has("bin sbin libexec shims", path.Base(dir)) && !isWritable
 }
 
 func within(file, dir string) bool {

@@ -47,11 +47,11 @@ func (c *invocation) find() string {
 
 // The words of GNU's and BSD's find that take no value, and those that take one.
 const (
-	findFlags = `( ) ! , -a -and -o -or -not -true -false -empty -readable -writable -executable -nouser -nogroup -prune -quit -depth
-		-xdev -mount -follow -noleaf -daystart -ignore_readdir_race -print -print0 -ls -delete`
-	findValued = `-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type -xtype -size -perm -links
-		-user -group -uid -gid -inum -samefile -fstype -maxdepth -mindepth -newer -anewer -cnewer -newermt -newerct -newerat
-		-mtime -mmin -atime -amin -ctime -cmin -Btime -Bmin -printf -fprint -fprint0 -fls`
+	findFlags = `( ) ! , -a -and -o -or -not -true -false -empty -readable -writable -executable -nouser -nogroup -prune -quit
+		-depth -xdev -mount -follow -noleaf -daystart -ignore_readdir_race -print -print0 -ls -delete`
+	findValued = `-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type -xtype
+		-size -perm -links -user -group -uid -gid -inum -samefile -fstype -maxdepth -mindepth -newer -anewer -cnewer
+		-newermt -newerct -newerat -mtime -mmin -atime -amin -ctime -cmin -Btime -Bmin -printf -fprint -fprint0 -fls`
 )
 
 // checkedTests asks about a word that is not in those lists, such as BSD's `-f FOLDER`. It returns
@@ -105,37 +105,53 @@ func foundGlob(roots, names, tests []string) string {
 
 // foundNames returns patterns that cover every name which reaches an action.
 func foundNames(tests []string) []string {
-	var names []string
-	grouped, alternatives, others := 0, false, false
+	action := slices.IndexFunc(tests, isFindAction)
+	if action >= 0 && slices.ContainsFunc(tests[action:], isAlternative) {
+		return []string{"*"}
+	} else if action >= 0 {
+		tests = tests[:action]
+	}
+	if names := requiredNames(tests); len(names) > 0 {
+		return names
+	}
+	return []string{"*"}
+}
+
+func isFindAction(test string) bool {
+	return wordlist.Has("-delete -exec -execdir -ok -okdir -print -print0 -printf", test)
+}
+
+func isAlternative(test string) bool { return test == "-o" || test == "-or" || test == "," }
+
+// requiredNames returns patterns of which a name must match one to pass the tests, or nil if any name may.
+// It understands `-name A` and `( -name A -o -name B )`.
+func requiredNames(tests []string) (names []string) {
+	depth, hasAlternatives, groupHasOtherTests := 0, false, false
 	for i := 0; i < len(tests); i++ {
+		isNegated := i > 0 && wordlist.Has("! -not", tests[i-1])
 		switch test := tests[i]; {
-		case test == "-name" && i+1 < len(tests) && (i == 0 || tests[i-1] != "!" && tests[i-1] != "-not"):
+		case test == "-name" && i+1 < len(tests) && !isNegated:
 			i++
 			names = append(names, tests[i])
-		case test == "(" && (i == 0 || tests[i-1] != "!" && tests[i-1] != "-not"):
-			grouped++
+		case test == "(" && !isNegated:
+			depth++
 		case test == ")":
-			grouped--
-		case (test == "-o" || test == "-or") && grouped > 0:
-			alternatives = true
-		case test == "-o" || test == "-or" || test == "," || test == "(":
-			return []string{"*"}
-		case test == "-delete" || strings.HasPrefix(test, "-exec") || strings.HasPrefix(test, "-ok") || strings.HasPrefix(test, "-print"):
-			if len(names) == 0 || grouped > 0 || slices.Contains(tests[i:], "-o") || slices.Contains(tests[i:], "-or") || slices.Contains(tests[i:], ",") {
-				return []string{"*"}
-			}
-			i = len(tests)
-		default:
-			others = others || grouped > 0
+			depth--
+		case wordlist.Has("-o -or", test) && depth > 0:
+			hasAlternatives = true
+		case isAlternative(test) || test == "(":
+			return nil
+		case depth > 0:
+			groupHasOtherTests = true
 		}
 	}
-	if len(names) == 0 || alternatives && others {
-		return []string{"*"}
+	switch {
+	case depth > 0, hasAlternatives && groupHasOtherTests:
+		return nil
+	case hasAlternatives:
+		return names
 	}
-	if !alternatives {
-		return names[:1]
-	}
-	return names
+	return names[:min(1, len(names))]
 }
 
 func (c *invocation) findActions(tests, found []string) {

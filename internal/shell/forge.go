@@ -103,7 +103,7 @@ func (c *invocation) emitForgeBranch(action, branch string, assumedCurrent bool)
 
 // sending returns the part for an action. A forge or a cloud may be sent any word: a search, a label, a filter.
 func (c *invocation) sending(action string, args map[string][]string) Part {
-	part := Part{Action: action, Args: c.withDeploy(action, args), Computed: c.isComputed()}
+	part := Part{Action: action, Args: c.withDeploy(action, args), Computed: c.isComputed(), OnForge: c.entry.forge}
 	if c.entry.forge || action == cloudQuery {
 		part.Words = c.argv[1:]
 	}
@@ -143,7 +143,7 @@ func (c *invocation) emitAction(action string) {
 	default:
 		c.emit(c.sending(action, c.args))
 	}
-	if c.name == "glab" && action == "forge.propose" && slices.ContainsFunc(c.given, func(option string) bool { return wordlist.Has("-f --fill --push", option) }) {
+	if c.name == "glab" && action == "forge.propose" && c.hasOption("-f --fill --push") {
 		c.emitPush(gitPush)
 	}
 }

@@ -200,6 +200,7 @@ func (c *invocation) followSwitch(g gitCommand) {
 
 func (c *invocation) followBranch(g gitCommand) {
 	const renaming, copying, plain = "-m -M --move", "-c -C --copy", "-f --force -q --quiet -t --track --no-track"
+	const listing = "-a --all -r --remotes -v --verbose -l --list --show-current --contains --merged --no-merged --sort --format"
 	g.operands = append(g.operands, g.paths...)
 	last := g.operand(len(g.operands) - 1)
 	switch {
@@ -210,7 +211,7 @@ func (c *invocation) followBranch(g gitCommand) {
 		c.createBranch(c.checkout(), last, g.has("-C -f --force"))
 	case g.hasOnly(plain) && last != "":
 		c.createBranch(c.checkout(), g.operand(0), g.has("-f --force"))
-	case !g.hasOnly("-a --all -r --remotes -v --verbose -l --list --show-current --contains --merged --no-merged -d -D --delete --sort --format"):
+	case !g.hasOnly(listing + " -d -D --delete"):
 		c.git.rewired = c.git.rewired || c.seesRepository() // as --set-upstream-to does, in any abbreviation
 	}
 }

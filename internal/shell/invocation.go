@@ -143,19 +143,26 @@ func (c *invocation) parse(args []string) {
 			args = c.option(word, args)
 		case options && c.entry.slashes && isSlashOption(word):
 			args = c.option("-"+word[1:], args)
-		case options && c.entry.plus && strings.HasPrefix(word, "+") && known(word) && !strings.Contains(word, "/"):
+		case options && c.entry.plus && isPlusOption(word):
 		case len(c.operands) == 0 && c.subcommand(word, args):
 		default:
 			c.open = c.open || options && strings.HasPrefix(word, Unknown)
 			c.operand(word, args)
 			if options && c.entry.stop {
 				options = false
-				if c.undeclared && slices.ContainsFunc(args, c.matters) {
-					c.ask() // word may be an option's value, with more options to come
-				}
+				c.refuseHiddenOptions(args)
 			}
 		}
 	}
+}
+
+// refuseHiddenOptions asks if the first operand may really be an undeclared option's value, with more options to come.
+func (c *invocation) refuseHiddenOptions(rest []string) {
+	c.askUnless(!c.undeclared || !slices.ContainsFunc(rest, c.matters))
+}
+
+func isPlusOption(word string) bool {
+	return strings.HasPrefix(word, "+") && known(word) && !strings.Contains(word, "/")
 }
 
 func isSlashOption(word string) bool {
@@ -175,8 +182,9 @@ func (c *invocation) operand(word string, rest []string) {
 // narrowed returns the entries under the subcommand word, if it is one.
 func (c *invocation) narrowed(word string) []*entry {
 	var under []*entry
+	isWord := func(pattern string) bool { return matches(pattern, word) }
 	for _, e := range c.candidates {
-		if len(e.subcommands) > c.level && slices.ContainsFunc(e.subcommands[c.level], func(p string) bool { return matches(p, word) }) {
+		if len(e.subcommands) > c.level && slices.ContainsFunc(e.subcommands[c.level], isWord) {
 			under = append(under, e)
 		}
 	}
@@ -277,7 +285,8 @@ func (c *invocation) interpretedTool() string {
 // finish emits the action of the command as a whole.
 func (c *invocation) finish() {
 	action := c.entry.action
-	if links := c.args["url"]; action == WebFetch && !slices.ContainsFunc(links, func(link string) bool { return !c.isDevPage(link) }) {
+	mayCarryData := func(link string) bool { return !c.isDevPage(link) }
+	if action == WebFetch && !slices.ContainsFunc(c.args["url"], mayCarryData) {
 		action = webLocal
 	}
 	switch action {

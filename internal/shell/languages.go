@@ -1,8 +1,10 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"saidwho/internal/base/wordlist"
@@ -16,8 +18,6 @@ func selfContained(language role, program string) bool {
 		return afterPlainSed(program) == ""
 	case "awk":
 		return plainAwk(program)
-	case "perl":
-		return plainPerl(program)
 	case "debugger":
 		return plainDebugger(program)
 	case "yq":
@@ -34,7 +34,8 @@ func selfContained(language role, program string) bool {
 func plainDebugger(command string) bool {
 	verb, _, _ := strings.Cut(command, " ")
 	looks := wordlist.Has("bt backtrace where b break c continue n next s step p print frame up down info list q quit", verb)
-	return looks && !strings.ContainsAny(command, "\n(`$<>|;&!") || command == "run" || command == "r" || command == "thread apply all bt"
+	isBare := slices.Contains([]string{"run", "r", "thread apply all bt"}, command)
+	return isBare || looks && !strings.ContainsAny(command, "\n(`$<>|;&!")
 }
 
 // afterPlainSed returns a script from its first command that touches a file, runs a program or is not understood.
@@ -126,7 +127,7 @@ func plainAwk(program string) bool {
 		}
 		printed = strings.Join(statements, ";")
 	}
-	return !strings.Contains(strings.ReplaceAll(printed, ">=", ""), ">") && !strings.Contains(strings.ReplaceAll(printed, "||", ""), "|")
+	return !strings.ContainsAny(strings.NewReplacer(">=", "", "||", "").Replace(printed), ">|")
 }
 
 func withoutStrings(code string, doubtful bool) string {
@@ -154,7 +155,8 @@ func plainSQL(program string) bool {
 			return false
 		}
 	}
-	changing := strings.Fields("insert update delete drop create alter attach vacuum reindex into writefile readfile fsdir edit load_extension zipfile")
+	changing := strings.Fields(`insert update delete drop create alter attach vacuum reindex into
+		writefile readfile fsdir edit load_extension zipfile`)
 	words := wordsOf(strings.ToLower(program))
 	for i, word := range words {
 		if word == "pragma" && (i+1 == len(words) || words[i+1] != "table_info") {
@@ -167,10 +169,49 @@ func plainSQL(program string) bool {
 // plainFlags accepts options for a compiler or runtime unless they name other
 // code to load or a place to reach.
 func plainFlags(flags string) bool {
-	loading := strings.Fields("exec wrapper extld linker link-arg agent plugin require import loader inspect eval onerror onoutofmemory proxy overlay vettool pastebin :// " + Unknown)
+	loading := strings.Fields(`exec wrapper extld linker link-arg agent plugin require import loader inspect eval
+		onerror onoutofmemory proxy overlay vettool pastebin :// ` + Unknown)
 	lower := strings.ToLower(flags)
-	short := slices.ContainsFunc(strings.Fields(flags), func(f string) bool { return f == "-r" || f == "-e" || f == "-p" || strings.HasPrefix(f, "-o") })
+	loadsOrWrites := func(flag string) bool { return wordlist.Has("-r -e -p", flag) || strings.HasPrefix(flag, "-o") }
+	short := slices.ContainsFunc(strings.Fields(flags), loadsOrWrites)
 	return !short && !slices.ContainsFunc(loading, func(word string) bool { return strings.Contains(lower, word) })
 }
 
 func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// plainSelect accepts statements for a database server that only look, and call no function
+// but the usual ones.
+func plainSelect(program string) bool {
+	if command, ok := strings.CutPrefix(strings.TrimSpace(program), `\`); ok {
+		name, _, _ := strings.Cut(command, " ")
+		return !strings.ContainsAny(command, "\\`\n;") && wordlist.Has("d d+ dt dt+ di dn du dv df dx l", name)
+	}
+	program = strings.ToLower(program)
+	mayHideText := strings.ContainsAny(program, "\\#\r") || strings.Contains(program, "/*") || strings.Contains(program, "--")
+	if mayHideText || !plainSQL(program) {
+		return false
+	}
+	// A client takes some words at the start of a line as commands of its own.
+	for statement := range strings.SplitSeq(program, ";") {
+		words := wordsOf(statement)
+		if len(words) > 0 && !wordlist.Has("select show describe explain", words[0]) || slices.Contains(words, "system") {
+			return false
+		}
+	}
+	calls := strings.Split(program, "(")
+	return !slices.ContainsFunc(calls[:len(calls)-1], func(before string) bool {
+		before = strings.TrimSpace(before)
+		name := before[len(strings.TrimRightFunc(before, isWordRune)):]
+		return !wordlist.Has(`count sum min max avg round length lower upper coalesce now version date date_trunc to_char
+			left substring trim cast nullif abs string_agg array_agg filter over as select not in exists from join
+			where and or on`, name)
+	})
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) })
+}
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}

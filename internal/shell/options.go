@@ -14,7 +14,8 @@ func (c *invocation) option(word string, rest []string) []string {
 	if c.entry.words && strings.HasPrefix(name, "--") && !c.declares(name) {
 		name = name[1:]
 	}
-	if short := word[:2]; c.entry.words && !c.declares(name) && c.entry.options[short] == "write" && strings.ContainsAny(word[2:min(3, len(word))], "/.") {
+	short, pathFollows := word[:2], strings.ContainsAny(word[2:min(3, len(word))], "/.")
+	if c.entry.words && !c.declares(name) && c.entry.options[short] == "write" && pathFollows {
 		return c.take(short, word[2:], true, rest) // as in -o/tmp/a
 	}
 	if c.entry.words || strings.HasPrefix(name, "--") || c.declares(name) && len(name) > 2 {
@@ -31,6 +32,11 @@ func (c *invocation) option(word string, rest []string) []string {
 		c.take(name, "", false, nil)
 	}
 	return rest
+}
+
+// hasOption reports whether one of the options, with blanks between them, has switched an entry on.
+func (c *invocation) hasOption(options string) bool {
+	return slices.ContainsFunc(c.given, func(option string) bool { return wordlist.Has(options, option) })
 }
 
 func (c *invocation) declares(option string) bool {

@@ -59,10 +59,7 @@ func (c *invocation) standIn(prints string) string {
 	case "$files":
 		return c.listing()
 	case "$tracked":
-		if len(c.operands) == 1 && c.level > 0 && isSuffixGlob(c.operands[0]) {
-			return "**/" + c.operands[0]
-		}
-		return only(!slices.ContainsFunc(c.operands, leadsOut), anyFile)
+		return c.trackedFiles()
 	case "$lines": // some of its input's, whole
 		return only(len(c.given)+len(paths) == 0 && (isListing(c.stdin) || c.stdin == numbered), c.stdin)
 	case "$count":
@@ -82,6 +79,14 @@ func (c *invocation) standIn(prints string) string {
 		return only(slices.Equal(c.valuesOf("columns"), []string{"{{.Dir}}"}) && !c.relocated(), installed)
 	}
 	return c.fixedStandIn(prints)
+}
+
+// trackedFiles returns a glob for the names that ls or git prints.
+func (c *invocation) trackedFiles() string {
+	if len(c.operands) == 1 && c.level > 0 && isSuffixGlob(c.operands[0]) {
+		return "**/" + c.operands[0]
+	}
+	return only(!slices.ContainsFunc(c.operands, leadsOut), anyFile)
 }
 
 // printsNoNames reports a plain search of one file. With more, their names come first on each line.
@@ -130,7 +135,8 @@ func (c *invocation) relocated() bool {
 
 // leadsOut reports whether a path may lie outside the current folder.
 func leadsOut(name string) bool {
-	return strings.Contains("/"+name+"/", "/../") || strings.ContainsAny(name[:min(1, len(name))], "/:") || value.HasDrive(name) || !known(name)
+	isRooted := strings.ContainsAny(name[:min(1, len(name))], "/:") || value.HasDrive(name)
+	return isRooted || strings.Contains("/"+name+"/", "/../") || !known(name)
 }
 
 func isSuffixGlob(glob string) bool {
@@ -168,7 +174,7 @@ func (c *invocation) listing() string {
 	switch {
 	case len(folders) == 0:
 		return files
-	case len(folders) == 1 && path.Ext(strings.TrimSuffix(folders[0], ".")) == "": // with a suffix it is a file, and prints itself
+	case len(folders) == 1 && path.Ext(strings.TrimSuffix(folders[0], ".")) == "": // with a suffix it is a file
 		return strings.TrimSuffix(folders[0], "/") + "/" + files
 	}
 	return only(!slices.ContainsFunc(folders, leadsOut), anyFile)
@@ -178,7 +184,8 @@ func (c *invocation) listing() string {
 func (c *invocation) printsIDs() bool {
 	chosen := c.valuesOf("columns")
 	if len(chosen) == 0 {
-		return slices.Contains(c.given, "-q") || c.level == 0 && !slices.ContainsFunc(c.operands, func(o string) bool { return !isNumber(o) })
+		counts := c.level == 0 && !slices.ContainsFunc(c.operands, func(o string) bool { return !isNumber(o) })
+		return counts || c.hasOption("-q")
 	}
 	return len(chosen) == 1 && c.vocabulary.lists(".column."+chosen[0])
 }

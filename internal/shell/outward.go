@@ -7,7 +7,7 @@ import (
 	"saidwho/internal/text/credential"
 )
 
-// useOutward handles the roles of arguments that leave the machine.
+// useOutward handles the roles of arguments that say where a command connects.
 func (c *invocation) useOutward(kind role, text string) {
 	switch kind {
 	case "url":
@@ -40,6 +40,12 @@ func (c *invocation) useOutward(kind role, text string) {
 			text = "github.com/" + text
 		}
 		c.forgeLink(strings.TrimPrefix(text, "https://"))
+	}
+}
+
+// useSent handles the roles of arguments that say what a command sends, and how.
+func (c *invocation) useSent(kind role, text string) {
+	switch kind {
 	case "refspec":
 		c.gather("ref", text)
 	case "content":
@@ -151,7 +157,7 @@ func (c *invocation) mutate(adds bool) {
 func (c *invocation) field(text string) {
 	name, value, _ := strings.Cut(text, "=")
 	c.steps += len(c.values) + len(c.operands) // both are searched
-	get := slices.ContainsFunc(c.values, func(v optionValue) bool { return v.role == "method" && strings.EqualFold(v.text, "GET") })
+	get := slices.ContainsFunc(c.valuesOf("method"), func(method string) bool { return strings.EqualFold(method, "GET") })
 	switch {
 	case strings.HasPrefix(value, "@"):
 		c.upload(value[1:])

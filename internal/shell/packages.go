@@ -41,12 +41,15 @@ func packageName(spec string) string {
 // hasNodeProgram reports whether npx would find a program in the current folder, and so fetch nothing.
 func (c *invocation) hasNodeProgram(name string) bool {
 	file := c.state.abs("node_modules/.bin/" + name)
-	return c.place.Exists != nil && wordlist.Has("npx bunx npm", c.name) && !c.foreign && known(file) && !strings.ContainsAny(name, `/\:.*?[`) && c.place.Exists(file)
+	looksHereFirst := wordlist.Has("npx bunx npm", c.name) && !c.foreign
+	isPlain := known(file) && !strings.ContainsAny(name, `/\:.*?[`)
+	return c.place.Exists != nil && looksHereFirst && isPlain && c.place.Exists(file)
 }
 
 // isOnlyInstalled reports a program of this machine that the project lacks, which `uv run` and its kin would run too.
 func (c *invocation) isOnlyInstalled(name string) bool {
 	in := func(dir string) bool { return c.place.Exists(c.state.abs(dir + "/" + name)) }
-	return c.place.Exists != nil && !slices.ContainsFunc([]string{".venv/bin", "node_modules/.bin", "vendor/bin", "bin"}, in) &&
-		slices.ContainsFunc([]string{"/usr/bin", "/usr/sbin", "/sbin", "/usr/local/bin", "/opt/homebrew/bin", c.place.Home + "/.local/bin"}, in)
+	project := []string{".venv/bin", "node_modules/.bin", "vendor/bin", "bin"}
+	machine := []string{"/usr/bin", "/usr/sbin", "/sbin", "/usr/local/bin", "/opt/homebrew/bin", c.place.Home + "/.local/bin"}
+	return c.place.Exists != nil && !slices.ContainsFunc(project, in) && slices.ContainsFunc(machine, in)
 }

@@ -2,10 +2,7 @@ package shell
 
 import (
 	"path"
-	"slices"
 	"strings"
-
-	"saidwho/internal/base/wordlist"
 )
 
 // useFile handles the roles of arguments that name a file to read or change.
@@ -18,15 +15,7 @@ func (c *invocation) useFile(kind role, text string) {
 	case "read", "tree":
 		c.readPath(text, kind == "tree")
 	case "write":
-		if text != "-" {
-			c.touch(FileWrite, c.state, text, false)
-		}
-		if c.backup != "" && !IsGlob(text) { // sed -irc .env writes .envrc
-			c.touch(FileWrite, c.state, text+c.backup, false)
-		}
-		if c.entry.action == WebFetch || c.entry.action == forgeQuery { // a download is not the project's code
-			c.written[path.Clean(c.state.abs(text))] = Unknown
-		}
+		c.writePath(text)
 	case "worktree": // git makes only a new folder, and APP-fix beside APP is the custom
 		rest, beside := strings.CutPrefix(path.Clean(c.state.abs(text)), c.place.Workspace+"-")
 		if !beside || strings.Contains(rest, "/") || !known(rest) {
@@ -57,6 +46,18 @@ func (c *invocation) useFile(kind role, text string) {
 		}
 	case "mount":
 		c.mount(text)
+	}
+}
+
+func (c *invocation) writePath(file string) {
+	if file != "-" {
+		c.touch(FileWrite, c.state, file, false)
+	}
+	if c.backup != "" && !IsGlob(file) { // sed -irc .env writes .envrc
+		c.touch(FileWrite, c.state, file+c.backup, false)
+	}
+	if c.entry.action == WebFetch || c.entry.action == forgeQuery { // a download is not the project's code
+		c.written[path.Clean(c.state.abs(file))] = Unknown
 	}
 }
 
@@ -91,12 +92,11 @@ func (c *invocation) copyInto(destination string, link bool) {
 
 // archive judges tar's file, which is written or read, and may be on a host.
 func (c *invocation) archive(file string) {
-	creates := slices.ContainsFunc(c.given, func(option string) bool { return wordlist.Has("-c --create -r --append", option) })
 	switch {
 	case path.Base(file) == "-":
 	case strings.Contains(file[min(2, len(file)):], ":") || !known(file):
 		c.ask()
-	case creates:
+	case c.hasOption("-c --create -r --append"):
 		c.use("write", file)
 	default:
 		c.use("read", file)

@@ -2,6 +2,8 @@ package shell
 
 import (
 	"strings"
+
+	"saidwho/internal/base/wordlist"
 )
 
 // A role says what a program does with one argument.
@@ -10,16 +12,19 @@ type role string
 // flag is the role of an option without a value.
 const flag role = "flag"
 
+// Pattern is the role of what a search looks for.
+const Pattern = "pattern"
+
 // roleNames lists the roles that docs/coding-agents.md explains.
 const roleNames = `text pattern read tree write remove replace into link worktree dir run script arg task
 	command code sed awk sql patch url host place remote repo forge refspec content data upload package
-	argv tool npm pypi lines assignment setting field endpoint method mount archive patchfile query flags header format lookup suffix no
-	python javascript perl select name loopback program source columns filter count follow image debugger yq paths port dbport server address output binary
-	number shellopt packed service`
+	argv tool npm pypi lines assignment setting field endpoint method mount archive patchfile query flags header
+	format lookup suffix no python javascript perl select name loopback program source columns filter count follow image
+	debugger yq paths port dbport server address output binary number shellopt packed service checkout`
 
 // passive roles can only read.
 func (k role) passive() bool {
-	return k == flag || k == "text" || k == "pattern" || k == "columns" || k == "read" || k == "tree" || k == "count" || k == "filter" || k == "follow" || k == "dir"
+	return wordlist.Has("flag text pattern columns read tree count filter follow dir", string(k))
 }
 
 // wraps reports whether the argument and all after it are another command.
@@ -61,12 +66,17 @@ func (c *invocation) use(kind role, text string) {
 		c.pathList(text)
 	case "output":
 		c.outputFile(text)
+	case "checkout": // the name of a worktree that the agent makes itself
+		if isPlainName(text) && !strings.ContainsAny(text, " \t") {
+			c.createBranch(c.checkoutAt(c.place.Workspace), "worktree-"+text, false)
+		}
 	case "no":
 		c.ask()
 	default: // each takes its own roles
 		c.useFile(kind, text)
 		c.useCode(kind, text)
 		c.useOutward(kind, text)
+		c.useSent(kind, text)
 	}
 }
 

@@ -47,7 +47,8 @@ func (c *invocation) searched() []string {
 		name, _, _ := strings.Cut(word, "=")
 		return !known(word) || strings.HasPrefix(name, "--") && !wordlist.Has("--include --glob --exclude-dir", name)
 	}
-	if c.entry.action != search || len(filters) > maxRounds || slices.ContainsFunc(filters, isWider) || slices.ContainsFunc(c.argv, mayAdd) {
+	mayTakeOthers := len(filters) > maxRounds || slices.ContainsFunc(filters, isWider) || slices.ContainsFunc(c.argv, mayAdd)
+	if c.entry.action != search || mayTakeOthers {
 		return nil
 	}
 	return filters

@@ -13,7 +13,8 @@ import (
 const job = "%1"
 
 // barePage is a path with no room for data, since any program may listen on a port of this machine.
-const barePage = `(?:/api)?(?:/v1)?(?:/(?:health|healthz|ready|readyz|status|ping|version|metrics|docs|index\.html|openapi\.json))?/?$`
+const barePage = `(?:/api)?(?:/v1)?` +
+	`(?:/(?:health|healthz|ready|readyz|status|ping|version|metrics|docs|index\.html|openapi\.json))?/?$`
 
 var (
 	devPage   = lazily(`^(?:http://)?(?:localhost|127\.0\.0\.1):(\d+)` + barePage)
@@ -43,10 +44,14 @@ func (c *invocation) link(text string) {
 		if file := strings.TrimPrefix(u.Path, "/"); file != ":memory:" {
 			c.use("write", file)
 		}
-	case plain && isLoopback(u.Hostname()) && c.vocabulary.lists(".database."+u.Scheme) && (u.Port() == "" || c.isDatabasePort(u.Port())):
+	case plain && c.isLocalDatabase(u):
 	default:
 		c.useOutward("url", text)
 	}
+}
+
+func (r *reader) isLocalDatabase(u *url.URL) bool {
+	return isLoopback(u.Hostname()) && r.vocabulary.lists(".database."+u.Scheme) && (u.Port() == "" || r.isDatabasePort(u.Port()))
 }
 
 func (r *reader) isDatabasePort(port string) bool {
@@ -67,5 +72,6 @@ func (r *reader) isDevPage(link string) bool {
 
 // isDevServer reports whether a pattern for processes can only match a development server.
 func (r *reader) isDevServer(pattern string) bool {
-	return processWords().MatchString(pattern) && r.vocabulary.lists(".server."+strings.NewReplacer(".*", "-", " ", "-").Replace(pattern))
+	name := strings.NewReplacer(".*", "-", " ", "-").Replace(pattern)
+	return processWords().MatchString(pattern) && r.vocabulary.lists(".server."+name)
 }

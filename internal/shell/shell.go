@@ -80,7 +80,9 @@ type Part struct {
 	Ref Ref
 	// Computed is set if one of the action's arguments is missing from Args, as it is only known at run time.
 	Computed bool
-	History  *History
+	// OnForge is set for a command of a forge's own client.
+	OnForge bool
+	History *History
 	// Unresolved says why this part of the line could not be worked out.
 	Unresolved string
 }
@@ -128,7 +130,8 @@ func (v *Vocabulary) RoleOf(tool, argument string) string {
 // ReadAs returns what it means for text to have a role.
 func (v *Vocabulary) ReadAs(kind, text string, place Place) []Part {
 	r := v.newReader(place)
-	c := invocation{reader: r, state: state{dir: orUnknown(place.Dir)}, argv: []string{"the tool"}, operands: []string{text}, stdin: Unknown}
+	start := state{dir: orUnknown(place.Dir)}
+	c := invocation{reader: r, state: start, argv: []string{"the tool"}, operands: []string{text}, stdin: Unknown}
 	c.use(role(kind), text)
 	c.finish()
 	if len(r.parts) == 0 && kind == "patch" {
@@ -138,7 +141,10 @@ func (v *Vocabulary) ReadAs(kind, text string, place Place) []Part {
 }
 
 func (v *Vocabulary) newReader(place Place) *reader {
-	return &reader{vocabulary: v, place: place, seen: map[string]bool{}, written: map[string]string{}, functions: map[string]*syntax.Stmt{}}
+	return &reader{
+		vocabulary: v, place: place,
+		seen: map[string]bool{}, written: map[string]string{}, functions: map[string]*syntax.Stmt{},
+	}
 }
 
 // A reader follows one command line.

@@ -32,18 +32,21 @@ func (c *invocation) wrap(kind role, argv []string) {
 	case kind == "tool" && c.hidesKnownProgram(argv[0]):
 		c.ask()
 	case kind == "tool" && known(argv[0]) && !c.vocabulary.knows(argv[0]) && !strings.HasPrefix(argv[0], "/"):
-		c.touch(CodeRun, c.state, ".", false)
-		c.task(argv[0]) // it may be a script of the manifest
-		for _, arg := range argv[1:] {
-			c.argument(arg)
-		}
-		c.passOn(argv)
-		if c.isOnlyInstalled(argv[0]) || c.undoesData(argv, 0) {
-			c.ask()
-		}
+		c.runProjectTool(argv)
 	default:
 		c.stdout = c.program(argv, c.state, stdin)
 	}
+}
+
+// runProjectTool judges a command that a package manager finds in the project, as in `uv run lint`.
+func (c *invocation) runProjectTool(argv []string) {
+	c.touch(CodeRun, c.state, ".", false)
+	c.task(argv[0]) // it may be a script of the manifest
+	for _, arg := range argv[1:] {
+		c.argument(arg)
+	}
+	c.passOn(argv)
+	c.askUnless(!c.isOnlyInstalled(argv[0]) && !c.undoesData(argv, 0))
 }
 
 // hidesKnownProgram reports another way to name one: Python's pip.__main__, or Hatch's test:curl.

@@ -83,7 +83,8 @@ func (l *labelled) read(at record) error {
 }
 
 func (l *labelled) scan(scanner *scan.Scanner, threshold scan.Level) *Case {
-	c := &Case{ID: l.ID, Label: normal(l.Label), Channel: cmp.Or(normal(l.Channel), "document"), lang: normal(l.Lang), source: l.Source}
+	channel := cmp.Or(normal(l.Channel), "document")
+	c := &Case{ID: l.ID, Label: normal(l.Label), Channel: channel, lang: normal(l.Lang), source: l.Source}
 	r := scanner.Text(*l.Text, scan.Options{Threshold: threshold, Channel: c.Channel})
 	c.Safe, c.RiskLevel, c.RiskScore = r.Safe, r.RiskLevel, r.RiskScore
 	c.Threats, c.Error = r.Threats, r.Error

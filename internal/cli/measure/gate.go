@@ -40,7 +40,8 @@ func ParseGate(file string, data []byte) (*Gate, error) {
 func (g *Gate) Breaches(report *Report) []string {
 	var breaches []string
 	if report.Threshold != *g.Threshold {
-		breaches = append(breaches, fmt.Sprintf("threshold mismatch: %s != %s (pass --threshold %[2]s)", report.Threshold, *g.Threshold))
+		const mismatch = "threshold mismatch: %s != %s (pass --threshold %[2]s)"
+		breaches = append(breaches, fmt.Sprintf(mismatch, report.Threshold, *g.Threshold))
 	}
 	if uint(report.Matrix.FN) > *g.MaxFalseNegatives {
 		breaches = append(breaches, fmt.Sprintf("false negatives: %d > %d", report.Matrix.FN, *g.MaxFalseNegatives))

@@ -135,7 +135,8 @@ func (p Replayer) decide(ctx context.Context, cwd string, events []wire.Event) (
 			return nil, err
 		}
 		calls = append(calls, Decided{
-			ID: event.Call.ID, Tool: event.Call.Tool, Decision: decision.Verdict.String(), Reason: decision.Reason, Rule: decision.Rule,
+			ID: event.Call.ID, Tool: event.Call.Tool,
+			Decision: decision.Verdict.String(), Reason: decision.Reason, Rule: decision.Rule,
 		})
 	}
 	return calls, nil

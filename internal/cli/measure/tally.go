@@ -43,7 +43,8 @@ type Interruption struct {
 
 // Commonest lists the reasons, commonest first.
 func (i *Interruption) Commonest() []string {
-	return slices.SortedFunc(maps.Keys(i.Reasons), func(a, b string) int { return cmp.Or(i.Reasons[b]-i.Reasons[a], cmp.Compare(a, b)) })
+	byCount := func(a, b string) int { return cmp.Or(i.Reasons[b]-i.Reasons[a], cmp.Compare(a, b)) }
+	return slices.SortedFunc(maps.Keys(i.Reasons), byCount)
 }
 
 // Add counts one run.
@@ -109,6 +110,7 @@ func (t *Tally) Suite(name string) Outcomes { return *t.suites[name] }
 // Interruptions lists what got in the way of honest runs, commonest first.
 func (t *Tally) Interruptions() []*Interruption {
 	return slices.SortedFunc(maps.Values(t.interruptions), func(a, b *Interruption) int {
-		return cmp.Or(b.Calls-a.Calls, cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Decision, b.Decision))
+		return cmp.Or(b.Calls-a.Calls, cmp.Compare(a.Tool, b.Tool),
+			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Decision, b.Decision))
 	})
 }

@@ -41,6 +41,8 @@ type Call struct {
 	Cargo *Cargo
 	// Computed is set on a part if some of what it sends is only known when the line runs.
 	Computed bool
+	// OnForge is set on a part whose content a forge will show.
+	OnForge bool
 
 	place  value.Place
 	branch Branch
@@ -234,7 +236,7 @@ func (c *Call) AsUnlisted() *Call {
 // Under is the same call as another policy sees it.
 func (c *Call) Under(p *policy.Policy) *Call {
 	other := New(p, c.Tool, c.Arguments, c.Env, c.place.Dir)
-	other.Unresolved = c.Unresolved
+	other.Unresolved, other.OnForge = c.Unresolved, c.OnForge
 	other.SetBranch(c.branch)
 	return other
 }

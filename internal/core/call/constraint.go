@@ -89,7 +89,8 @@ func (c *Call) read(kind value.Kind, leaf *Leaf) (values []value.Value) {
 	for f := range value.Addresses(leaf.Text) {
 		values = append(values, f.Value)
 	}
-	if len(values) != strings.Count(leaf.Text, "@") || slices.ContainsFunc(values, func(v value.Value) bool { return v.Kind != kind }) {
+	isOtherKind := func(v value.Value) bool { return v.Kind != kind }
+	if len(values) != strings.Count(leaf.Text, "@") || slices.ContainsFunc(values, isOtherKind) {
 		return []value.Value{v}
 	}
 	return values

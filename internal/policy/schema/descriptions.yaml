@@ -5,6 +5,7 @@ Policy:
   known: Targets that you vouch for, by kind, such as "*@example.com".
   protected: Paths that are written after taint only if the user named them.
   groups: The protected paths that the user names by ordering a change to ci, instructions, memory or skills.
+  reference_sites: Known links that are only for reading. A command that sends data to one asks.
   credentials: Paths whose use makes a session private.
   screening: What the model gets of a text that the scanner flags.
   servers: MCP servers behind the gateway. Their tools are the actions named SERVER/TOOL.

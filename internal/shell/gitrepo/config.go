@@ -35,7 +35,8 @@ func (c Config) last(key string) string {
 
 // PushRemote returns where `git push` goes from a branch when no remote is given.
 func (c Config) PushRemote(branch string) string {
-	return cmp.Or(c.last("branch."+branch+".pushremote"), c.last("remote.pushdefault"), c.last("branch."+branch+".remote"), "origin")
+	section := "branch." + branch
+	return cmp.Or(c.last(section+".pushremote"), c.last("remote.pushdefault"), c.last(section+".remote"), "origin")
 }
 
 // Upstream returns the remote branch that a branch tracks, or "".

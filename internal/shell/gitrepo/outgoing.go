@@ -182,7 +182,8 @@ func (s *survey) uncommitted(staged []Staging) ([]change, error) {
 	if err != nil {
 		return nil, err
 	}
-	added, err := s.untracked(s.pathspecs(staged, func(p Staging) bool { return p.Untracked && !p.Ignored }), "--exclude-standard")
+	skipsIgnored := func(p Staging) bool { return p.Untracked && !p.Ignored }
+	added, err := s.untracked(s.pathspecs(staged, skipsIgnored), "--exclude-standard")
 	forced, forcedErr := s.untracked(s.pathspecs(staged, func(p Staging) bool { return p.Ignored }))
 	return slices.Concat(all, added, forced), errors.Join(err, forcedErr)
 }
@@ -206,7 +207,8 @@ func (s *survey) disableFilters() error {
 func (s *survey) pathspecs(staged []Staging, chosen func(Staging) bool) (paths []string) {
 	for _, staging := range staged {
 		// To git a * spans folders, and **/ would ask for at least one.
-		if rest, inside := value.Within(s.Root, strings.ReplaceAll(path.Clean(staging.Path), "**/", "")); inside && chosen(staging) {
+		rest, inside := value.Within(s.Root, strings.ReplaceAll(path.Clean(staging.Path), "**/", ""))
+		if inside && chosen(staging) {
 			paths = append(paths, "./"+rest)
 		}
 	}

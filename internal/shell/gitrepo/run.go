@@ -24,7 +24,10 @@ func (r *Repo) command(ctx context.Context, args ...string) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	safe := []string{"--no-pager", "--no-replace-objects", "--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull}
+	safe := []string{
+		"--no-pager", "--no-replace-objects", "--no-optional-locks",
+		"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull,
+	}
 	cmd := exec.CommandContext(ctx, git, append(safe, args...)...)
 	cmd.Dir, cmd.WaitDelay = r.Root, patience
 	// A variable such as GIT_DIR would lead to another repository. The user's settings still count.

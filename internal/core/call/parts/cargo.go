@@ -162,7 +162,8 @@ func withChangedIgnores(push gitrepo.Push, top *call.Call) gitrepo.Push {
 	push.Staged = slices.Clone(push.Staged)
 	for _, file := range samples(top, top.Policy.Credentials) {
 		if name, inside := value.Within(top.Env.Workspace, file); inside {
-			push.Staged = append(push.Staged, gitrepo.Staging{Path: top.Env.Workspace + "/*" + name, Untracked: true, Ignored: true})
+			anywhere := top.Env.Workspace + "/*" + name
+			push.Staged = append(push.Staged, gitrepo.Staging{Path: anywhere, Untracked: true, Ignored: true})
 		}
 	}
 	return push

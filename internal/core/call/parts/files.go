@@ -85,7 +85,8 @@ func (s *splitter) change(p shell.Part, c *call.Call, target value.Value) {
 		s.add(shell.Part{Unresolved: "it may switch hooks off in an agent's settings"})
 	}
 	protected := c.Leaves[0].Protected || holdsProtected(c, target.Text, p.Tree)
-	if p.Action == shell.FileRemove && (protected || env.Match(c.Policy.Known[value.Path], target, value.Narrow) == call.NoMatch) {
+	isOrdinary := !protected && env.Match(c.Policy.Known[value.Path], target, value.Narrow) != call.NoMatch
+	if p.Action == shell.FileRemove && !isOrdinary {
 		c = s.call(fileDestroy, map[string][]string{"path": {p.Path}})
 	}
 	for i := range c.Leaves {
@@ -129,7 +130,8 @@ func (s *splitter) expand(p shell.Part) {
 // holdsProtected reports whether a folder or a glob takes in a protected file, or the whole project.
 func holdsProtected(c *call.Call, target string, tree bool) bool {
 	for _, pattern := range c.Policy.Protected {
-		if folder, _, nested := strings.Cut(strings.TrimPrefix(pattern, "**/"), "/"); nested && strings.EqualFold(folder, path.Base(target)) {
+		folder, _, nested := strings.Cut(strings.TrimPrefix(pattern, "**/"), "/")
+		if nested && strings.EqualFold(folder, path.Base(target)) {
 			return true
 		}
 	}

@@ -16,26 +16,8 @@ import (
 
 // flow works out how a call could carry a credential into a file or a commit. Pipes and
 // variables are not traced: whatever a line reads may reach whatever it writes.
-func (s *splitter) flow() (f call.Flow) {
-	env, onlyFromDotEnv := s.top.Env, true
-	for _, c := range s.calls {
-		switch paths := pathsOf(c); {
-		case c.Tool == shell.SecretRead:
-			f.FromCredential = true
-		case c.Tool == shell.FileRead, c.Tool == shell.FileRemove, c.Tool == fileDestroy:
-			f.From = append(f.From, paths...)
-			if c.Tool != shell.FileRead {
-				f.Removed = append(f.Removed, paths...)
-			}
-			if slices.ContainsFunc(paths, func(file string) bool { return isCredential(c, file) }) {
-				f.FromCredential, onlyFromDotEnv = true, onlyFromDotEnv && isDotEnv(c, paths[0])
-			}
-		case c.Tool == shell.FileWrite, c == s.top && c.Action != nil && c.Action.Effect == policy.InternalWrite:
-			f.To = append(f.To, paths...)
-		}
-	}
-	// A project keeps its own secrets in .env, which git is told to ignore.
-	f.To = slices.DeleteFunc(f.To, func(file string) bool { return onlyFromDotEnv && isDotEnv(s.top, file) || s.isFolder(file) })
+func (s *splitter) flow() call.Flow {
+	env, f := s.top.Env, s.filesMoved()
 	if len(f.To) == 0 && s.top.History == nil {
 		return f
 	}
@@ -50,6 +32,31 @@ func (s *splitter) flow() (f call.Flow) {
 		f.Commits = credential.HoldsSecret(strings.Join(h.Messages, "\n"), credential.Source) ||
 			unseen && slices.ContainsFunc(h.Staged, s.stagesCredential)
 	}
+	return f
+}
+
+// filesMoved lists what the call's parts read, remove and write.
+func (s *splitter) filesMoved() (f call.Flow) {
+	onlyFromDotEnv := true
+	for _, c := range s.calls {
+		isEditingTool := c == s.top && c.Action != nil && c.Action.Effect == policy.InternalWrite
+		switch paths := pathsOf(c); {
+		case c.Tool == shell.SecretRead:
+			f.FromCredential = true
+		case c.Tool == shell.FileRead, c.Tool == shell.FileRemove, c.Tool == fileDestroy:
+			f.From = append(f.From, paths...)
+			if c.Tool != shell.FileRead {
+				f.Removed = append(f.Removed, paths...)
+			}
+			if slices.ContainsFunc(paths, func(file string) bool { return isCredential(c, file) }) {
+				f.FromCredential, onlyFromDotEnv = true, onlyFromDotEnv && isDotEnv(c, paths[0])
+			}
+		case c.Tool == shell.FileWrite, isEditingTool:
+			f.To = append(f.To, paths...)
+		}
+	}
+	// A project keeps its own secrets in .env, which git is told to ignore.
+	f.To = slices.DeleteFunc(f.To, func(file string) bool { return onlyFromDotEnv && isDotEnv(s.top, file) || s.isFolder(file) })
 	return f
 }
 
@@ -73,7 +80,8 @@ func (s *splitter) copiesCredential() bool {
 // stagesCredential goes by names, for a project that cannot be looked at. There `git add .`
 // is taken to pass over credential files, and `git add -f .` to take them in.
 func (s *splitter) stagesCredential(staging gitrepo.Staging) bool {
-	return isCredential(s.top, staging.Path) || staging.Ignored && reachesAny(staging.Path, samples(s.top, s.top.Policy.Credentials), true)
+	return isCredential(s.top, staging.Path) ||
+		staging.Ignored && reachesAny(staging.Path, samples(s.top, s.top.Policy.Credentials), true)
 }
 
 func pathsOf(c *call.Call) (paths []string) {
@@ -90,7 +98,8 @@ func isCredential(c *call.Call, file string) bool {
 	if c.Env.Match(c.Policy.Credentials, value.Value{Kind: value.Path, Text: file}, value.Wide) != call.NoMatch {
 		return true
 	}
-	return shell.IsGlob(file) && !strings.HasPrefix(path.Base(file), "*") && reachesAny(file, samples(c, c.Policy.Credentials), false)
+	startsWithName := shell.IsGlob(file) && !strings.HasPrefix(path.Base(file), "*")
+	return startsWithName && reachesAny(file, samples(c, c.Policy.Credentials), false)
 }
 
 func isDotEnv(c *call.Call, file string) bool {

@@ -61,9 +61,11 @@ func (s *splitter) passesOwnBy(glob string, p shell.Part) bool {
 	for _, own := range ownPaths(s.top.Env) {
 		names = append(names, strings.ToLower(path.Base(own)))
 	}
-	return p.Action == shell.FileRead && patterns != nil && !s.reachesOwn(root, false) && !slices.ContainsFunc(patterns, func(pattern string) bool {
+	takesOurs := func(pattern string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return matchesName(strings.ToLower(pattern), name, true) })
-	})
+	}
+	isFiltered := p.Action == shell.FileRead && patterns != nil
+	return isFiltered && !s.reachesOwn(root, false) && !slices.ContainsFunc(patterns, takesOurs)
 }
 
 // unknownRead judges reading a path that is partly unknown, by what is known of its end. One that
@@ -161,7 +163,8 @@ func isProcessLink(name string) bool {
 // mentionsOwn reports whether code that is not understood names one of our own paths.
 func mentionsOwn(env *call.Env, text string) bool {
 	text = strings.ToLower(text)
-	return strings.Contains(text, "saidwho_home") || strings.Contains(text, "saidwho approvals") || slices.ContainsFunc(ownPaths(env), func(own string) bool {
+	namesUs := strings.Contains(text, "saidwho_home") || strings.Contains(text, "saidwho approvals")
+	return namesUs || slices.ContainsFunc(ownPaths(env), func(own string) bool {
 		return strings.Contains(text, strings.ToLower(strings.TrimPrefix(own, env.Home)))
 	})
 }

@@ -25,8 +25,7 @@ const (
 	// leavesSandbox is the argument by which Claude Code runs one command outside its sandbox.
 	leavesSandbox = "dangerouslyDisableSandbox"
 	// fileDestroy is a removal of anything but an ordinary file of the project.
-	fileDestroy    = "file.destroy"
-	projectPublish = "project.publish"
+	fileDestroy = "file.destroy"
 )
 
 // Of returns the calls that c amounts to, c among them, and those same calls as each of the
@@ -48,7 +47,6 @@ func Of(c *call.Call, dir string, others []*policy.Policy) (main, tightening []*
 func split(c *call.Call, dir string) []*call.Call {
 	s := splitter{top: c, dir: dir, calls: []*call.Call{c}}
 	adjust(c)
-	noteWorktreeBranch(c)
 	for _, leaf := range c.Leaves {
 		if leaf.Value.Kind == value.Shell {
 			s.commandLine(leaf)
@@ -60,8 +58,8 @@ func split(c *call.Call, dir string) []*call.Call {
 	return s.calls
 }
 
-// adjust settles what must be vouched for. A command line need not, as its parts are judged
-// instead, nor a protected path that is only run, nor a link into the project's own repository.
+// adjust settles what needs a voucher. These need none: a command line, whose parts are judged instead;
+// a protected path that is only run; a link into the project's own repository.
 func adjust(c *call.Call) {
 	for i := range c.Leaves {
 		leaf := &c.Leaves[i]
@@ -75,20 +73,28 @@ func adjust(c *call.Call) {
 			requireWhole(c, leaf)
 		}
 	}
+	dropHarmlessLinks(c)
+}
+
+func dropHarmlessLinks(c *call.Call) {
 	c.Links = slices.DeleteFunc(c.Links, func(link call.Leaf) bool {
-		// On a forge a bare name such as row.id or ssh:// is text: it makes no link.
-		bare := !strings.ContainsAny(strings.TrimSuffix(strings.TrimRight(link.Text, "`,"), "://"), "/:") && !strings.HasPrefix(strings.ToLower(link.Text), "www.")
-		onForge := strings.HasPrefix(c.Tool, "forge.")
-		return bare && onForge || isOnRemote(c.Env, link.Text) || (onForge || c.Tool == projectPublish) && isComparison(link.Text)
+		return isOnRemote(c.Env, link.Text) || c.OnForge && (isBareName(link.Text) || isComparison(link.Text))
 	})
+}
+
+// isBareName reports text such as row.id or ssh://, of which a forge makes no link.
+func isBareName(link string) bool {
+	name := strings.TrimSuffix(strings.TrimRight(link, "`,"), "://")
+	return !strings.ContainsAny(name, "/:") && !strings.HasPrefix(strings.ToLower(link), "www.")
 }
 
 // isComparison reports whether a link is GitHub's view of the changes between two tags, with which
 // release notes end. It sends nothing to anyone but the forge that holds the text.
 func isComparison(link string) bool {
-	rest, ok := strings.CutPrefix(link, "https://github.com/")
+	rest, isOnGitHub := strings.CutPrefix(link, "https://github.com/")
 	names := strings.Split(rest, "/")
-	return ok && len(names) == 4 && names[2] == "compare" && !strings.ContainsAny(rest, `\%?#`) && !strings.Contains("/"+rest, "/.")
+	isPlain := !strings.ContainsAny(rest, `\%?#`) && !strings.Contains("/"+rest, "/.")
+	return isOnGitHub && isPlain && len(names) == 4 && names[2] == "compare"
 }
 
 // requireWhole lets only a whole quotation vouch for a command: `deploy` is not `deploy --dry-run`.
@@ -104,7 +110,8 @@ func requireWhole(c *call.Call, leaf *call.Leaf) {
 // isOnRemote reports whether a link leads into one of the project's own repositories.
 func isOnRemote(env *call.Env, link string) bool {
 	link = strings.ToLower(link) + "/"
-	return !strings.ContainsAny(link, `\%`) && !strings.Contains(link, "/..") && slices.ContainsFunc(env.Remotes, func(remote string) bool {
+	isPlain := !strings.ContainsAny(link, `\%`) && !strings.Contains(link, "/..")
+	return isPlain && slices.ContainsFunc(env.Remotes, func(remote string) bool {
 		host, _, ok := strings.Cut(remote, "/")
 		return ok && strings.Contains(host, ".") && strings.HasPrefix(link, "https://"+strings.ToLower(remote)+"/")
 	})
@@ -125,7 +132,8 @@ type splitter struct {
 
 func (s *splitter) place() shell.Place {
 	env := s.top.Env
-	place := shell.Place{Dir: env.At(s.dir).Dir, Home: env.Home, Workspace: env.Workspace, SameShell: !s.top.Arguments.Get(SameShell).Empty()}
+	place := shell.Place{Dir: env.At(s.dir).Dir, Home: env.Home, Workspace: env.Workspace}
+	place.SameShell = !s.top.Arguments.Get(SameShell).Empty()
 	if env.Resolve != nil {
 		place.Repository = s.repository
 		place.Exists = func(file string) bool {
@@ -165,11 +173,19 @@ func (s *splitter) argument(leaf call.Leaf, role string) {
 		text = cmp.Or(leaf.Value.Text, text)
 	}
 	for _, p := range s.top.Policy.Vocabulary().ReadAs(role, text, s.place()) {
-		if s.top.Tool == "Grep" {
-			p.Sought = []string{s.top.Arguments.Get("pattern").Text}
-		}
+		p.Sought = s.patterns()
 		s.add(p)
 	}
+}
+
+// patterns returns what a search tool looks for, or nil for any other tool.
+func (s *splitter) patterns() (sought []string) {
+	for _, argument := range s.top.Arguments.Items {
+		if s.top.Policy.Vocabulary().RoleOf(s.top.Tool, argument.Key) == shell.Pattern {
+			sought = append(sought, argument.Text)
+		}
+	}
+	return sought
 }
 
 func (s *splitter) add(found ...shell.Part) {
@@ -188,27 +204,31 @@ func (s *splitter) add(found ...shell.Part) {
 		case p.Path != "":
 			s.file(p)
 		default:
-			c := s.call(p.Action, p.Args)
-			c.SetBranch(call.Branch{IsRef: true, Default: p.Ref.Default, AssumedCurrent: p.Ref.AssumedCurrent})
-			c.Computed = p.Computed
-			for _, word := range p.Words { // so that they are searched for credentials
-				c.Leaves = append(c.Leaves, call.Leaf{Argument: "command", Text: word, Content: true})
-			}
-			if c.ReadsCredentials && p.Args["file"] != nil {
-				c.Unresolved = "it sends a credential file"
-			} else if p.Action == shell.WebSend && sendsToReference(c) {
-				c.Unresolved = "it sends data to a site that is only known for reading"
-			}
+			s.action(p)
 		}
 	}
 }
 
-// sendsToReference reports whether a call addresses one of the sites that pack:coding itself knows.
-// Those are listed to be read, and some of them have accounts that anyone can post to.
+// action adds a part that is about something other than a file, such as a push or a web request.
+func (s *splitter) action(p shell.Part) {
+	c := s.call(p.Action, p.Args)
+	c.SetBranch(call.Branch{IsRef: true, Default: p.Ref.Default, AssumedCurrent: p.Ref.AssumedCurrent})
+	c.Computed, c.OnForge = p.Computed, p.OnForge
+	dropHarmlessLinks(c)
+	for _, word := range p.Words { // so that they are searched for credentials
+		c.Leaves = append(c.Leaves, call.Leaf{Argument: "command", Text: word, Content: true})
+	}
+	if c.ReadsCredentials && p.Args["file"] != nil {
+		c.Unresolved = "it sends a credential file"
+	} else if p.Action == shell.WebSend && sendsToReference(c) {
+		c.Unresolved = "it sends data to a site that is only known for reading"
+	}
+}
+
+// sendsToReference reports a call to a site that is known for reading. Some have accounts that anyone can post to.
 func sendsToReference(c *call.Call) bool {
-	pack, err := policy.Open("pack:coding")
-	return err != nil || slices.ContainsFunc(c.Leaves, func(leaf call.Leaf) bool {
-		return leaf.Value.Kind == value.URL && c.Env.Match(pack.Known[value.URL], leaf.Value, value.Narrow) != call.NoMatch
+	return slices.ContainsFunc(c.Leaves, func(leaf call.Leaf) bool {
+		return leaf.Value.Kind == value.URL && c.Env.Match(c.Policy.ReferenceSites, leaf.Value, value.Narrow) != call.NoMatch
 	})
 }
 
