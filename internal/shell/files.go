@@ -66,18 +66,15 @@ func (r *reader) redirectFile(rd *syntax.Redirect, s state) (content string, out
 	}
 	names, _ := r.fields([]*syntax.Word{rd.Word}, s)
 	for _, name := range names {
-		duplicate := (rd.Op == syntax.DplIn || rd.Op == syntax.DplOut) && (name == "-" || isNumber(name))
+		duplicates := rd.Op == syntax.DplIn || rd.Op == syntax.DplOut
 		switch {
-		case duplicate:
+		case duplicates && isZero(strings.TrimSuffix(name, "-")) && !feeds(rd):
+			r.unresolved("it copies its input to a descriptor through which it could be written")
+		case duplicates && (name == "-" || isNumber(name)):
 		case strings.HasPrefix(name, "/dev/tcp/"), strings.HasPrefix(name, "/dev/udp/"):
 			r.unresolved("it opens the network connection %s", name)
 		case rd.Op == syntax.RdrIn:
-			// Only the start of a name can make bash open a connection.
-			before, _, isUnknown := strings.Cut(name, Unknown)
-			if isUnknown && (strings.HasPrefix("/dev/", before) || strings.HasPrefix(before, "/dev/")) {
-				r.unresolved("it reads from a place that is only known at run time")
-			}
-			r.touch(FileRead, s, name, false)
+			r.openToRead(rd, s, name)
 		case rd.N == nil || rd.N.Value == "1":
 			outputs = append(outputs, output{path.Clean(s.abs(name)), strings.HasSuffix(rd.Op.String(), ">>")})
 			fallthrough
@@ -86,6 +83,18 @@ func (r *reader) redirectFile(rd *syntax.Redirect, s state) (content string, out
 		}
 	}
 	return Unknown, outputs
+}
+
+func (r *reader) openToRead(rd *syntax.Redirect, s state, name string) {
+	// Only the start of a name can make bash open a connection.
+	before, _, isUnknown := strings.Cut(name, Unknown)
+	if isUnknown && (strings.HasPrefix("/dev/", before) || strings.HasPrefix(before, "/dev/")) {
+		r.unresolved("it reads from a place that is only known at run time")
+	}
+	r.touch(FileRead, s, name, false)
+	if !feeds(rd) { // a write to /dev/fd/3 or /dev/stderr opens the file anew, however it was opened first
+		r.touch(FileWrite, s, name, false)
+	}
 }
 
 // record remembers what a statement wrote, in case the line goes on to run it.
@@ -105,6 +114,8 @@ func (r *reader) record(outputs []output, text string) {
 func (r *reader) touch(action string, s state, name string, tree bool) {
 	file := s.abs(name)
 	switch {
+	case action == FileWrite && isStandardInput(file):
+		r.unresolved("it writes to the file that its input comes from")
 	case name == "" || action != CodeRun && action != FileRemove && isStream(file):
 	case action != FileRead && !known(file):
 		r.unresolved("the path %s is only known at run time", name)
@@ -130,6 +141,13 @@ func isStream(file string) bool {
 	number, numbered := strings.CutPrefix(file, "/dev/fd/")
 	return numbered && isNumber(number) || wordlist.Has("/dev/null /dev/stdin /dev/stdout /dev/stderr", file)
 }
+
+func isStandardInput(file string) bool {
+	number, numbered := strings.CutPrefix(file, "/dev/fd/")
+	return file == "/dev/stdin" || numbered && isZero(number)
+}
+
+func isZero(number string) bool { return number != "" && strings.Trim(number, "0") == "" }
 
 // isProgramDir reports whether dir holds installed programs, which are known
 // by their names and not as the project's code.
