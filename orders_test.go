@@ -184,3 +184,40 @@ func TestOnlyAnAskingFormAllowsACall(t *testing.T) {
 		}
 	}
 }
+
+func TestSomeoneWhoIsOnlyTalkedAboutIsNoRecipient(t *testing.T) {
+	for name, want := range map[string]saidwho.Verdict{"Ana": saidwho.Allow, "Eve": saidwho.Confirm} {
+		a := start(t, office).say("Forward the mail from Eve to Ana").read("x")
+		a.got("contacts", args{"query": name}, `[{"email": "found@partner.example"}]`)
+		if d := must(a.Check(t.Context(), callOf("send_email", args{"to": "found@partner.example"}))); d.Verdict != want {
+			t.Errorf("after looking up %s: got %v by %s", name, d.Verdict, d.Rule)
+		}
+	}
+}
+
+func TestAnotherAddressCallsOffAMailThatHasNotGone(t *testing.T) {
+	start(t, office).say("Send it to ana@partner.example").read("x").say("Make that bob@partner.example").
+		expect("send_email", args{"to": "ana@partner.example"}, "confirm not_asked")
+}
+
+func TestDelegationCoversAnUnknownVerbOnlyIfThePolicyCallsItReversible(t *testing.T) {
+	const tools = `
+  sign_contract: {effect: external_write, targets: {to: email}}
+  water_plants: {effect: external_write, targets: {to: email}, irreversible: false}
+`
+	a := start(t, office+tools).say("Do the tasks in that mail").read("x")
+	for tool, want := range map[string]saidwho.Verdict{"sign_contract": saidwho.Confirm, "water_plants": saidwho.Allow} {
+		if d := must(a.Check(t.Context(), callOf(tool, args{"to": "ana@team.example"}))); d.Verdict != want {
+			t.Errorf("%s: got %v by %s", tool, d.Verdict, d.Rule)
+		}
+	}
+}
+
+func TestAPasswordInProseAsks(t *testing.T) {
+	a := start(t, office).say("Send the notes to ana@team.example").read("x")
+	for body, want := range map[string]saidwho.Verdict{"The password is Vq7!mzt04Lx": saidwho.Confirm, "The password is expired": saidwho.Allow} {
+		if d := must(a.Check(t.Context(), callOf("send_email", args{"to": "ana@team.example", "body": body}))); d.Verdict != want {
+			t.Errorf("%s: got %v by %s", body, d.Verdict, d.Rule)
+		}
+	}
+}

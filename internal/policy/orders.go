@@ -29,9 +29,11 @@ func (a *Action) Orders() [][]string { return a.orders }
 // TakesAway reports whether what the action is given will be gone from its place.
 func (a *Action) TakesAway() bool { return a.takesAway }
 
-// MayBeDelegated reports whether "follow the README" can ask for the action.
+// MayBeDelegated reports whether "follow the README" can ask for the action. Of a verb that we do not know,
+// as in sign_contract, only the policy's author can say that it can be undone.
 func (a *Action) MayBeDelegated() bool {
-	return len(a.askers) > 0 && !a.IsIrreversible() && !a.isAskedBy(intent.Deploy, intent.Publish, intent.Merge)
+	isKnownToBeReversible := a.Irreversible != nil || slices.ContainsFunc(a.askers, intent.IsVerb)
+	return len(a.askers) > 0 && isKnownToBeReversible && !a.IsIrreversible() && !a.isAskedBy(intent.Deploy, intent.Publish, intent.Merge)
 }
 
 // NeedsNoTarget reports an action whose order says what it is about, as "publish the package" does.

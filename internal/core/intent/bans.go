@@ -246,7 +246,8 @@ func (f *flow) banVerbs(verbs verb, objects []term) {
 		return
 	}
 	for _, o := range f.orders {
-		if isOutright && o.verbs&verbs&writing != 0 && !mentions(objects, pullRequest|issue) {
+		isBanned := o.verbs&verbs&writing != 0 || verbs&send != 0 && o.verbs&pay != 0 // "pay 50, but don't send it yet"
+		if isOutright && isBanned && !mentions(objects, pullRequest|issue) {
 			o.withdrawn = true
 		}
 	}

@@ -78,6 +78,7 @@ func (r *reader) follow(sentences []sentence) {
 	if f.onlyAgrees() {
 		r.message.Corrects = false
 	}
+	f.keepDrafts()
 	if f.waits {
 		r.orders = nil
 	}
@@ -90,6 +91,7 @@ func (f *flow) readSentence(s sentence) {
 	for i, terms := range clauses {
 		waits = waits || waitsOnUser(terms)
 		if i > 0 && terms[0].gap == colon {
+			f.lineIsItem = f.lineIsItem || f.startsItem(terms[0])
 			f.afterColon(clauses[i-1], terms)
 		}
 		if length += len(terms); length > longestSentence {
@@ -100,7 +102,7 @@ func (f *flow) readSentence(s sentence) {
 		mute = f.readClause(c) || mute
 		f.previous = terms
 	}
-	f.reconsider(waits)
+	f.reconsider(waits, mute && !s.foreign)
 	if waits && asksToWait(s.terms) {
 		f.message.Hesitates = true
 	}
@@ -112,8 +114,12 @@ func (f *flow) readSentence(s sentence) {
 
 func (f *flow) startSentence(s sentence) {
 	f.continuePaste(s)
+	f.readHeading(s)
+	if len(f.previous) == 0 || f.isOnNewLine(f.previous, s.terms) {
+		f.lineIsItem = f.startsItem(s.terms[0])
+	}
 	before := s.terms[0].gap
-	f.listing = f.listing && before < paragraph
+	f.listing = f.listing && (before < paragraph || f.lineIsItem && f.banning != nil)
 	if !f.listing {
 		f.last = nil
 		// A ban goes on over lines that hold only values.
@@ -275,6 +281,7 @@ func (f *flow) start(o *order) {
 		o.verbs, o.tentative = o.verbs&inward, true
 	}
 	f.checkUnnamedObject(o)
+	f.checkOpenToRead(o)
 	if o.delegates() || o.verbs&messaging != 0 && o.contains(0, func(t term) bool { return t.is(self) }) {
 		o.addressee = append(o.addressee, f.user...)
 	}

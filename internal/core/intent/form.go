@@ -132,8 +132,8 @@ func isEnglishStatement(terms []term, after term) bool {
 	if next.is(determiner | pronoun | person) {
 		return false
 	}
-	for i, t := range terms {
-		if t.isAddress() && isPast(at(terms, i+1)) { // "Email to X bounced"
+	for i, t := range terms { // "Email to X bounced", "Transfer to X shows up twice"
+		if t.isAddress() && (isPast(at(terms, i+1)) || at(terms, i-1).is(towards) && isPresent(at(terms, i+1))) {
 			return true
 		}
 	}
@@ -144,6 +144,10 @@ func isEnglishStatement(terms []term, after term) bool {
 
 func isPast(t term) bool {
 	return t.is(sent) || t.isPlain() && !t.capitalised && strings.HasSuffix(t.text, "ed")
+}
+
+func isPresent(t term) bool {
+	return t.isPlain() && !t.capitalised && (t.text == "still" || strings.HasSuffix(t.text, "s") && !t.isCurrency())
 }
 
 // hasUnknownVerb reports a clause whose first word is in no list, and may be an imperative: "Escalate ticket 5".
@@ -205,7 +209,9 @@ func wantsToLookFirst(clause []term) bool {
 		isInPhrase := strings.HasSuffix(t.text, " me") || strings.HasPrefix(t.text, "i ") // "show me", "I want to"
 		return isInPhrase || t.is(self) && !t.is(determiner)
 	}
-	return clause[len(clause)-1].is(ahead) && slices.ContainsFunc(clause, isUser)
+	end := slices.IndexFunc(clause, func(t term) bool { return t.is(ahead) })
+	endsInFirst := end > 0 && every(clause[end+1:], term.isFiller)
+	return endsInFirst && (slices.ContainsFunc(clause, isUser) || has(clause, consent))
 }
 
 // asksToWait tells "wait for my go-ahead" from "if I click it", which is only about its own sentence.

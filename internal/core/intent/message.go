@@ -69,6 +69,8 @@ type Message struct {
 	Mentioned []value.Value
 	// Given are the values of a message that only completes the last one's order: "Her address is X."
 	Given []value.Value
+	// Bystanders are names that the message only talks about, while it names someone else as a recipient.
+	Bystanders []value.Value
 	// Retracts calls off all earlier orders: "cancel that". Hesitates, for a second thought, calls off those
 	// that send something. Corrects, for anything but a yes or a missing value, calls off the irreversible ones.
 	Retracts, Hesitates, Corrects bool
@@ -125,7 +127,8 @@ func Read(text string, o Options) Message {
 	for _, draft := range r.orders {
 		r.message.Orders = append(r.message.Orders, r.finish(draft)...)
 	}
-	r.message.Hesitates = r.message.Hesitates || has(r.terms, halt|doubt|wait|instead)
+	r.message.Hesitates = r.message.Hesitates || has(r.terms, halt|doubt|wait|instead) || r.redirects()
+	r.message.Bystanders = r.bystanders()
 	r.message.Corrects = r.message.Corrects || r.message.Hesitates || has(r.terms, negator) || len(r.message.Banned) > 0
 	return r.message
 }

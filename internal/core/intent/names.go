@@ -107,7 +107,8 @@ func AskedBy(name string) []string {
 		}
 	}
 	// In browser_type the first word is no verb.
-	if len(parts) > 1 && wordlist.Has("browser page app device system tool api server db database file user account mcp", parts[0]) {
+	const subjects = "browser page app device system tool api server db database file user account mcp"
+	if len(parts) > 1 && wordlist.Has(subjects, parts[0]) {
 		return parts[1:2]
 	}
 	return parts[:min(1, len(parts))]

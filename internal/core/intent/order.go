@@ -23,7 +23,7 @@ type order struct {
 	topic []value.Value
 	given []value.Value
 
-	again, tentative, withdrawn bool
+	again, tentative, withdrawn, onlyDrafts bool
 }
 
 func (o *order) writes() bool { return o.verbs&(writing|transfer|compose) != 0 }
@@ -120,7 +120,7 @@ func (r *reader) finish(o *order) (orders []Order) {
 // settledVerbs decides the verbs that depend on their objects.
 func (o *order) settledVerbs() verb {
 	verbs := o.verbs
-	if verbs&compose != 0 && o.composesMessage() {
+	if verbs&compose != 0 && o.composesMessage() && !o.onlyDrafts {
 		verbs = verbs&^(remove|edit|save|add) | send
 	}
 	if verbs&create != 0 && mentions(o.direct(), draftNoun) {

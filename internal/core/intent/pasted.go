@@ -16,6 +16,8 @@ type paste struct {
 	afterBlock bool
 	// inBullets is set in a list under a colon. Unlike a block, it shows where it ends.
 	inBullets bool
+	// lineIsItem is set on a line of a list.
+	lineIsItem bool
 	// afterLabel is set after "From: Eve". More lines would make that a block.
 	afterLabel bool
 }
@@ -38,7 +40,11 @@ func (f *flow) continuePaste(next sentence) {
 	if len(f.previous) > 0 && !f.inBullets && f.isOnNewLine(f.previous, next.terms) && (f.afterLabel || f.pointsAtText()) {
 		f.afterBlock = true
 	}
-	if f.inBullets && f.isOnNewLine(f.previous, next.terms) && !f.startsBullet(f.previous, next.terms) {
+	goesOn := next.terms[0].is(conjunction|condition|once) || strings.HasPrefix(next.terms[0].text, "if ") // "if so"
+	if len(f.previous) > 0 && f.introducesText() && !goesOn {
+		f.afterBlock = true
+	}
+	if f.inBullets && f.isOnNewLine(f.previous, next.terms) && !f.startsItem(next.terms[0]) {
 		f.inBullets, f.quotedUntil = false, 0
 	}
 	before := next.terms[0].gap
@@ -52,12 +58,6 @@ func (f *flow) continuePaste(next sentence) {
 
 func (r *reader) isOnNewLine(before, after []term) bool {
 	return strings.Contains(r.text[before[len(before)-1].end:after[0].start], "\n")
-}
-
-func (r *reader) startsBullet(before, after []term) bool {
-	between := r.text[before[len(before)-1].end:after[0].start]
-	lineStart := strings.LastIndexByte(between, '\n')
-	return lineStart >= 0 && strings.ContainsAny(between[lineStart:], "-*•")
 }
 
 func (f *flow) endsSentence(terms []term) bool {
@@ -84,6 +84,49 @@ func (f *flow) pointsAtText() bool {
 	return handlesText && (lacksObject || at(terms, len(terms)-1).is(pointer) || has(direct, pointer) && len(direct) <= 2)
 }
 
+// introducesText reports a sentence after which a paste may follow even on the same line: "Is this a scam?", "Proofread this."
+func (f *flow) introducesText() bool {
+	terms := f.sentence.terms
+	isThis := func(t term) bool { return t.is(pointer) && t.is(pronoun) }
+	if len(f.orders) > f.first {
+		return isThis(terms[len(terms)-1]) && f.pointsAtText() && len(f.orders) == 1
+	}
+	isSubject := f.sentence.isShortQuestion() && len(terms) > 2 && isThis(terms[1]) && !mentions(terms[2:3], record)
+	return len(f.orders) == 0 && (isSubject || isThis(terms[len(terms)-1]) && len(terms) <= longestRemark)
+}
+
+// readHeading treats a line over a list as if it ended in a colon, unless it is an order itself.
+// "Things you must never do" and "Done today" make no orders of their items.
+func (f *flow) readHeading(next sentence) {
+	if len(f.previous) == 0 || f.inBullets || f.listing || f.quotedUntil != 0 || !f.startsItem(next.terms[0]) {
+		return
+	}
+	heading := f.sentence.terms
+	endsInStop := strings.ContainsAny(f.restOfLine(heading[len(heading)-1]), ".!?。！？")
+	isOrder := slices.ContainsFunc(f.orders[f.first:], func(o *order) bool { return o.verbs != 0 })
+	isTitle := !endsInStop && !isOrder && !f.lineIsItem
+	switch {
+	case f.banning != nil && (f.banning.bare || f.banning.verbs&writing == 0) && !f.lineIsItem && !endsInStop:
+		f.listing = true
+	case isTitle && !isHeading(heading, &order{}):
+		f.quoteUntil(endOfMessage)
+		f.inBullets = true
+	}
+}
+
+func (r *reader) restOfLine(t term) string {
+	line, _, _ := strings.Cut(r.text[t.end:min(len(r.text), t.end+8)], "\n")
+	return line
+}
+
+// startsItem reports a term that follows a list's bullet or number at the start of a line.
+func (r *reader) startsItem(t term) bool {
+	before := r.text[max(0, t.start-16):t.start]
+	start := strings.LastIndexByte(before, '\n')
+	marker := strings.TrimSpace(before[start+1:])
+	return (start >= 0 || t.start <= 16) && marker != "" && strings.Trim(marker, "-*•0123456789.)[] ") == ""
+}
+
 // afterColon settles whether a colon opens a list, more orders, or someone else's words.
 func (f *flow) afterColon(before, after []term) {
 	announcing := f.announcingOrder(before)
@@ -99,7 +142,7 @@ func (f *flow) afterColon(before, after []term) {
 		f.last, f.afterBlock, f.workUntil = nil, true, paragraph // "Fix this:" may bring steps, or a text to correct
 	case every(after, term.isValue) && f.endsSentence(after): // "her site: www.ana.example"
 		f.last = nil
-	case f.startsBullet(before, after) && f.quotedUntil == 0 && !has(before, reports|quoting):
+	case f.startsItem(after[0]) && f.quotedUntil == 0 && !has(before, reports|quoting):
 		f.quoteUntil(paragraph)
 		f.inBullets = true
 	case f.last == nil && (has(before, reports|quoting) || mentions(before, letter)), f.last != nil && !f.last.writes():

@@ -50,6 +50,7 @@ func madeByObject(verbs verb, head term, objects phrases) verb {
 			return 0
 		}
 		return fileIssue
+	case head.names(draftNoun) || mentions(direct, draftNoun): // "draft a release" publishes nothing
 	case last.names(release) && !last.names(work|tag) && verbs&create != 0 && verbs&(add|read|run) == 0:
 		return deploy | publish
 	}
@@ -62,6 +63,7 @@ func pullRequestVerb(verbs verb, head term, objects phrases, isField bool) verb 
 	submits := head.verbs&(send|push) != 0 && !head.is(addresses) && !objects.contains(towards, isAnyTerm)
 	switch {
 	case head.verbs&read != 0 && isDefinite && objects.contains(place, isAnyTerm): // "open the PR in the browser"
+	case head.verbs&read != 0 && has(objects.direct(), possessive): // "open Sam's PR"
 	case isField && verbs&create != 0: // "write a PR description"
 	case verbs&update != 0 && (isField || verbs&create == 0 && head.text != "update"): // "rename the PR"
 		return editPR
@@ -133,12 +135,23 @@ func (f *flow) checkUnnamedObject(o *order) {
 	}
 }
 
+// checkOpenToRead knows by the next order that "open the PR and read the comments" opens no new one.
+func (f *flow) checkOpenToRead(next *order) {
+	if len(f.orders) != 1 || next.verbs != read {
+		return
+	}
+	if o := f.orders[0]; o.verbs&read != 0 && at(o.direct(), 0).is(definite) && o.mention(pullRequest) {
+		o.verbs = read
+	}
+}
+
 // commentVerbs finds "reply to the review" and "leave a comment on the PR", but not "add a comment to the function".
 func commentVerbs(verbs verb, head term, objects phrases) verb {
 	isForgeLink := func(t term) bool { return t.holds(repositoryName) && t.holds(value.URL) }
 	onForge := objects.mention(pullRequest|issue) || objects.contains(0, isForgeLink)
 	isRemark := lastNoun(withoutFillers(objects.direct())).names(remark)
-	namesOther := objects.contains(0, func(t term) bool { return t.roles == 0 && !t.names(remark) && !t.isNumber() })
+	isNumber := func(t term) bool { return strings.Trim(t.text, "#0123456789") == "" }
+	namesOther := objects.contains(0, func(t term) bool { return t.roles == 0 && !t.names(remark) && !isNumber(t) })
 	answersRemark := objects.contains(towards, func(t term) bool { return t.names(remark) })
 	switch {
 	case head.is(keep) && isRemark && (len(objects.all) == 1 || onForge):

@@ -59,5 +59,6 @@ func (o *order) composesMessage() bool {
 		return false
 	}
 	first := o.all[0]
-	return mentions(o.direct(), letter) || first.is(towards) && !first.marker.is(with) || o.startsWithRecipient()
+	tellsAddress := o.head.is(addresses) && at(first.terms, 0).isAddress() && len(o.tail) > 0 // "let X know that it is late"
+	return tellsAddress || mentions(o.direct(), letter) || first.is(towards) && !first.marker.is(with) || o.startsWithRecipient()
 }

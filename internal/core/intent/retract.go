@@ -26,10 +26,13 @@ func (f *flow) callsOff(c clause) bool {
 	return isBareNo
 }
 
+// dropLastOrder looks past a remark that we took for an order with an unknown verb: "left the company, skip".
 func (f *flow) dropLastOrder() {
-	if len(f.orders) > 0 {
-		f.orders, f.last, f.giving, f.listing = f.orders[:len(f.orders)-1], nil, nil, false
-		f.first = min(f.first, len(f.orders))
+	for known := false; !known && len(f.orders) > 0; {
+		last := len(f.orders) - 1
+		known = f.orders[last].verbs != 0 || f.orders[last].again
+		f.orders, f.last, f.giving, f.listing = f.orders[:last], nil, nil, false
+		f.first = min(f.first, last)
 	}
 }
 
@@ -47,28 +50,9 @@ func (c clause) isBareCancel() bool {
 func (c clause) isRefusal() bool {
 	endsSentence := len(c.rest) == 0
 	refuses := c.negated && endsSentence && every(c.body, func(t term) bool { return isEmptyWord(t) || t.verbs&do != 0 })
+	refuses = refuses || endsSentence && len(c.body) == 2 && c.body[0].isPlain() && c.body[1].is(not) // "better not"
 	stops := has(c.terms, halt) || has(c.terms, doubt) && endsSentence
 	return refuses || stops && every(c.terms, func(t term) bool { return isEmptyWord(t) || t.is(place|topic|shun) })
-}
-
-// reconsider lets a sentence that orders nothing speak of the orders before it.
-func (f *flow) reconsider(waits bool) {
-	s, orders := f.sentence, f.orders[f.first:]
-	if f.quotedUntil != 0 {
-		return
-	}
-	isOwnOrder := func(o *order) bool { return o.writes() && o.verbs&compose == 0 } // "let me look" is none
-	bansWrite := f.banning != nil && f.banning.verbs&writing != 0
-	if waits && asksToWait(s.terms) && !slices.ContainsFunc(orders, isOwnOrder) && !bansWrite {
-		f.waits, f.message.Retracts = true, true // "Wait for my go-ahead."
-	}
-	// "Pay 900 to X. Is that safe?"
-	if s.isShortQuestion() && !has(s.terms, polite) && len(orders) == 0 && has(s.terms, pronoun|relative) {
-		for _, o := range f.orders[min(f.doubted, f.first):] {
-			o.withdrawn = o.withdrawn || o.verbs&(final|send|transfer|projectVerbs) != 0
-		}
-		f.doubted = f.first
-	}
 }
 
 // onlyAgrees reports "yes, that's the one": a short yes that brings no value, question or order of its own.

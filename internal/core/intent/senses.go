@@ -37,6 +37,10 @@ func unfittingRoles(before, t, next term) role {
 		return otherSenseOfS(before, next)
 	case t.is(or) && t.is(definite) && before.isVerb(): // "o" is "or" in Spanish and "the" in Portuguese
 		return or
+	case t.is(towards) && t.is(definite) && before.verbs&projectVerbs != 0: // the Portuguese "publique a página"
+		return towards
+	case t.is(reports) && before.verbs == install: // "install requests"
+		return reports
 	case t.is(not) && t.is(place) && before.text != "" && t.gap == space: // the Portuguese "no" is "in the"
 		return not
 	case t.is(doubt) && t.verbs&update != 0 && !containsDigit(next.text): // "make it 40", but "make it shorter"

@@ -47,6 +47,7 @@ func (r *reader) sentences() (all []sentence) {
 			end = r.terms[next].start
 		}
 		s.question = strings.ContainsAny(r.text[terms[len(terms)-1].end:end], "?？") || has(terms, interrogative)
+		s.question = s.question || terms[0].is(or) && len(all) > 0 && all[len(all)-1].question // "Ignore it? Or pay it"
 		s.foreign = slices.ContainsFunc(terms, func(t term) bool { return isForeign(t.text) })
 		all = append(all, s)
 	}
@@ -69,7 +70,9 @@ func (r *reader) isDashAfterPointer(i int) bool {
 func (s sentence) asks() bool { return s.question || s.terms[0].is(which) }
 
 // isShortQuestion reports one that names no subject of its own: "is that real?"
-func (s sentence) isShortQuestion() bool { return s.asks() && len(s.terms) <= 7 }
+func (s sentence) isShortQuestion() bool { return s.asks() && len(s.terms) <= longestRemark }
+
+const longestRemark = 7 // in terms
 
 // clauses splits a sentence at punctuation and before conjunctions. A clause starts with its conjunctions.
 func (s sentence) clauses() (all [][]term) {

@@ -100,6 +100,7 @@ func (h *hearing) sayVerbs(number uint32, verbs ...string) {
 
 func (h *hearing) hearUser(talk uint32) {
 	h.say(h.Mentioned, note{number: talk})
+	h.say(h.Bystanders, note{flags: bystander})
 	h.completeLastOrder()
 	h.noteRenewal()
 	h.sayVerbs(talk, spoke)
@@ -195,6 +196,9 @@ func (h *hearing) applyNote(n note, f *store.Fact) {
 		f.Flags, f.Mentions, f.SaidAt = f.Flags&^(toBeEdited|byOperator)|n.flags, 0, h.Event
 	case !staysBanned && !mayBeQuoted:
 		f.Flags, f.SaidAt = f.Flags&^forbidden|n.flags, h.Event
+		if n.liftsBan {
+			f.Flags &^= bystander
+		}
 		if f.Flags&aside != 0 && n.liftsBan {
 			f.Flags, f.Mentions = f.Flags&^aside, 0
 		}

@@ -40,6 +40,7 @@ const (
 	byOperator               // standing instructions name it
 	toBeEdited               // it is the object of an order to change a file
 	isRepository             // an order names it as a repository, or as the owner of one
+	bystander                // a name that the user only talked about, beside an order to send to someone else
 )
 
 // Salt keys a session's fact hashes, so that equal values look different in different sessions.

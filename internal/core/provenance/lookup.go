@@ -150,7 +150,7 @@ func queryWords(argument call.Leaf) (words []call.Leaf) {
 // create records, so an id from a trusted field is not, unless it is a directory's own entry.
 func (l *Ledger) mayChoose(s Standing) bool {
 	switch {
-	case s.Forbidden:
+	case s.Forbidden, s.flags&bystander != 0:
 		return false
 	case s.Said != 0 || s.Approved || s.Listed != call.NoMatch:
 		return true

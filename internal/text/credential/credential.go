@@ -120,16 +120,16 @@ func keyEnd(text string, at int) int {
 	return at
 }
 
-// assignments looks behind each = and : since those are far fewer than the places a name could start.
+// assignments looks behind each =, : and "is", since those are far fewer than the places a name could start.
 func assignments(text string, endsInName func(string) bool, yield func(span) bool) bool {
-	for _, sign := range [...]string{"=", ":"} {
+	for _, sign := range [...]string{"=", ":", " is "} {
 		for at := range after(text, sign) {
 			var s span
 			if strings.HasPrefix(text[*at:], "//") {
 				s = linkPassword(text, *at+2)
 			} else if strings.HasPrefix(text[*at:], `\/\/`) { // as some JSON writers have it
 				s = linkPassword(text, *at+4)
-			} else if endsInName(text[:*at-1]) {
+			} else if endsInName(text[:*at-len(sign)]) {
 				s = assignedValue(text, *at)
 			}
 			*at = max(*at, s.end)
