@@ -33,6 +33,8 @@ type invocation struct {
 	unchecked  bool // and the entry is not lax
 	open       bool // an unknown word stands where an option could
 	asked      bool
+	// sureOperands is how many stand before the first undeclared option that may take a value, if there is one.
+	sureOperands *int
 
 	args   map[string][]string // gathered for the entry's action
 	stdout string
@@ -208,7 +210,7 @@ func (c *invocation) subcommand(word string, rest []string) bool {
 	if under == nil {
 		return false
 	}
-	c.candidates, c.undeclared = under, false
+	c.candidates, c.undeclared, c.sureOperands = under, false, nil
 	c.level++
 	if c.entry.leading {
 		c.entry.options, c.entry.leading, c.entry.strict = nil, false, false
@@ -250,6 +252,7 @@ func (c *invocation) useAll() {
 	for i, text := range c.operands {
 		kind := c.entry.roleOf(i, len(c.operands)+len(c.wrapped))
 		c.use(kind, text)
+		c.useShifted(i, kind)
 		if kind.passive() && before.dir != c.state.dir { // tar -C moves only some operands
 			c.touch(FileRead, before, text, kind == "tree")
 		}

@@ -93,13 +93,54 @@ func (c *invocation) take(name, text string, attached bool, rest []string) []str
 	case attached:
 		c.values = append(c.values, optionValue{kind, text})
 	case len(rest) > 0:
+		c.askUnless(kind == "flags" || !c.mayHideOption(rest[0]))
 		c.values = append(c.values, optionValue{kind, rest[0]})
 		return rest[1:]
 	}
 	return rest
 }
 
+// mayHideOption reports an option's value that would not pass as an option. In some version or
+// subcommand the option before it may take no value, as -n does in `git shortlog -n --output=a`.
+func (c *invocation) mayHideOption(word string) bool {
+	name, _, _ := strings.Cut(word, "=")
+	if !optionName().MatchString(name) {
+		return false
+	}
+	names := []string{name}
+	if !c.entry.words && !strings.HasPrefix(name, "--") {
+		names = nil
+		for _, letter := range name[1:] {
+			names = append(names, "-"+string(letter))
+		}
+	}
+	refusesUnknown := c.entry.strict || !c.entry.lax && c.entry.passesUnasked()
+	return slices.ContainsFunc(names, func(name string) bool {
+		if !c.declares(name) {
+			return refusesUnknown || !known(name) || c.abbreviates(name)
+		}
+		return c.switches(name) || !c.entry.options[name].passive()
+	})
+}
+
+var optionName = lazily(`^--?[\pL` + Unknown + `]`)
+
+// useShifted gives an operand the roles that it has if an undeclared option before it takes a value.
+func (c *invocation) useShifted(i int, kind role) {
+	if c.entry.stop || c.sureOperands == nil {
+		return
+	}
+	for at := *c.sureOperands; at < min(i, len(c.entry.operands)); at++ {
+		if other := c.entry.roleOf(at, len(c.operands)); other != kind && !other.passive() {
+			c.use(other, c.operands[i])
+		}
+	}
+}
+
 func (c *invocation) undeclaredOption(name, text string, attached bool) {
+	if !attached && c.sureOperands == nil {
+		c.sureOperands = new(len(c.operands))
+	}
 	c.open, c.foreign = c.open || !known(name), true
 	c.unchecked = c.unchecked || !c.entry.lax
 	c.undeclared = c.undeclared || !attached
