@@ -24,6 +24,7 @@ type knownReply struct {
 	certain bool // it is a call with a random id
 }
 
+// findAncestor sorts a history into one of the cases above.
 func (c *catchUp) findAncestor() error {
 	if c.from.continues {
 		return nil
@@ -36,7 +37,8 @@ func (c *catchUp) findAncestor() error {
 		c.heritage.bans = c.from.bans
 	}
 	if len(replies) == 0 {
-		if !c.named() && startsMidway(c.request.Events) {
+		// The client has dropped a past that we know nothing of, so assume the worst.
+		if !c.providerHasHistory() && startsMidway(c.request.Events) {
 			c.heritage.Tainted, c.heritage.Private = true, true
 		}
 		return nil
@@ -62,7 +64,8 @@ func (c *catchUp) findAncestor() error {
 	return nil
 }
 
-// inheritFrom gathers what binds every session that the history draws on, other than the one that it has rejoined.
+// inheritFrom collects the marks and bans of every session that gave a reply in this history.
+// It skips a session that the history has surely rejoined, which has its own already.
 func (c *catchUp) inheritFrom(replies []knownReply, home origin, sure bool) {
 	c.edited = true
 	if !c.from.continues || !sure {
@@ -80,7 +83,7 @@ func (c *catchUp) inheritFrom(replies []knownReply, home origin, sure bool) {
 	}
 }
 
-// knownReplies lists them, the latest first.
+// knownReplies lists the events that we saw the model write, the latest first.
 func (c *catchUp) knownReplies() (replies []knownReply, err error) {
 	var asked digest
 	for i, e := range c.request.Events {
@@ -121,13 +124,15 @@ func (c *catchUp) follow(clues []clue) (reply knownReply, err error) {
 	return reply, nil
 }
 
-// homeOf picks the session that gave the latest reply. It is not sure if that is only the one
-// session, of several, that has not gone on since.
+// homeOf picks the session that gave the latest reply. Several sessions may have given the same one.
+// It is sure if some reply in the history came from just one of them. Failing that, it guesses the
+// only one that is still waiting for its next request.
 func (c *catchUp) homeOf(replies []knownReply) (home origin, sure bool, err error) {
 	latest := replies[0]
-	// With other tools, the reply may be a summariser's, whose session was told results as the user's words.
+	// A reply that was given with other tools may be a summariser's. Never rejoin that session:
+	// it was told the results to summarise as if they were the user's words.
 	origins := slices.DeleteFunc(latest.origins(), func(o origin) bool {
-		return c.named() || o.User != c.at.User || latest.loose && o.Tools != c.at.Tools
+		return c.providerHasHistory() || o.User != c.at.User || latest.loose && o.Tools != c.at.Tools
 	})
 	for _, r := range replies {
 		at := slices.IndexFunc(origins, func(o origin) bool { return o.Session == r.Session })
@@ -144,7 +149,7 @@ func (c *catchUp) homeOf(replies []knownReply) (home origin, sure bool, err erro
 		if _, err := c.notes.get(c.ctx, prefixName(o.Prefix), &p); err != nil {
 			return origin{}, false, err
 		}
-		if p.Session != o.Session || !p.Taken { // where another has taken its place, it may be waiting still
+		if p.mayAwait(o.Session) {
 			waiting = append(waiting, o)
 		}
 	}
@@ -184,7 +189,8 @@ func startsMidway(events []wire.Event) bool {
 	return first >= 0 && events[first].Kind != wire.User
 }
 
-// rejoin goes on in the session that gave a reply, if that was its latest or the session may be shared.
+// rejoin continues the session that gave a reply. If that session has gone on since, it does so only
+// with mayShare.
 func (c *catchUp) rejoin(home origin, reply knownReply, mayShare bool) error {
 	var then point
 	err := c.notes.change(c.ctx, home.Prefix, func(p *point) {
@@ -206,7 +212,7 @@ func (c *catchUp) rejoin(home origin, reply knownReply, mayShare bool) error {
 	return nil
 }
 
-// join makes this history one more line of a session.
+// join lets this history share a session. It gets a line of its own, which keeps its rewrites apart.
 func (c *catchUp) join(session string, had bans, relayed digest) {
 	c.from.continues, c.from.Session, c.from.Line = true, session, rand.Text()
 	c.from.bans, c.from.Relayed = had, relayed

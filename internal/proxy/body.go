@@ -13,8 +13,8 @@ import (
 	"saidwho/internal/proxy/wire"
 )
 
-// Large requests take turns, so that any number of them need bounded memory. Each reserves a
-// multiple of its length, since parsing makes more of it, and at most wire.MaxBytes.
+// Large requests share a fixed amount of memory, and wait their turn for it. Parsing takes more
+// memory than the text does, so each reserves a multiple of its length, up to wire.MaxBytes.
 const (
 	room      = 3 * wire.MaxBytes
 	smallBody = 512 << 10 // it needs no reservation
@@ -38,7 +38,8 @@ func (h *Handler) admit(w http.ResponseWriter, r *http.Request) (*body, error) {
 		return nil, errTooLarge
 	}
 	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
-		return nil, failf(http.StatusUnsupportedMediaType, "a compressed request cannot be inspected; send it without Content-Encoding")
+		return nil, failf(http.StatusUnsupportedMediaType,
+			"a compressed request cannot be inspected; send it without Content-Encoding")
 	}
 	b, source := &body{room: h.room}, http.MaxBytesReader(w, r.Body, wire.MaxBytes)
 	var text strings.Builder
@@ -54,7 +55,7 @@ func (h *Handler) admit(w http.ResponseWriter, r *http.Request) (*body, error) {
 		if err := b.reserve(r.Context(), min(expansion*length, wire.MaxBytes)); err != nil {
 			return nil, err
 		}
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(turnWait)) // or else the server's stands
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(turnWait)) // on failure the server's applies
 		err = h.readInto(&text, source, length)
 	}
 	b.text = text.String()
@@ -110,7 +111,7 @@ func (b *body) Read(buffer []byte) (int, error) {
 	return n, nil
 }
 
-// attach makes it the body of a request. The transport keeps that until its reply ends.
+// attach makes b the body of an outgoing request. A small body can be sent again for a retry.
 func (b *body) attach(r *http.Request) {
 	r.ContentLength, r.TransferEncoding, r.Body = int64(len(b.text)), nil, b
 	if len(b.text) > smallBody {

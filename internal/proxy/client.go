@@ -71,7 +71,7 @@ func (c *client) flush() {
 
 func (c *client) flushLocked() {
 	if c.unflushed {
-		_ = http.NewResponseController(c.w).Flush() // as above
+		_ = http.NewResponseController(c.w).Flush() // a client that has gone cancels the request
 		c.unflushed = false
 	}
 }

@@ -9,13 +9,15 @@ import (
 	"saidwho/internal/proxy/wire"
 )
 
-// retainedID lets an event that comes again in each edited history change the session only once.
+// retainedID is the id of every old event in an edited history. The Guard ignores an event that it
+// has had under the same id, so one that comes again with each request counts only once.
 const retainedID = "retained"
 
-// feed gives the session the events that it has not had: those after the known prefix or, where
-// the history branches, all. Within the known prefix the earlier rewrites stand.
+// feed gives the session the events that it has not had yet. Those are the ones after the known
+// prefix, or all of them if the session is new. Events in the known prefix keep their earlier rewrites.
 func (c *catchUp) feed() error {
-	if !c.isBranched { // a branch meets its marks where they arose
+	// A branch replays its whole past, so it gains each mark at the event that caused it.
+	if !c.isBranched {
 		if err := c.inherit(c.heritage); err != nil {
 			return err
 		}
@@ -34,7 +36,7 @@ func (c *catchUp) feed() error {
 		}
 		if i >= c.from.length && text != e.Text {
 			c.rewrites = append(c.rewrites, rewrite{Event: i + 1, Text: text})
-			c.unsaved = c.unsaved || !c.named()
+			c.unsaved = c.unsaved || !c.providerHasHistory()
 		}
 	}
 	c.noteStanding()
@@ -57,7 +59,7 @@ func (c *catchUp) noteStanding() {
 
 func (c *catchUp) feedNew(e wire.Event, i int) (string, error) {
 	var id string
-	if c.named() { // such a request may come twice to one session
+	if c.providerHasHistory() { // such a request may come twice to one session
 		id = c.prefixes[i+1].String()
 	}
 	switch e.Kind {
@@ -71,10 +73,11 @@ func (c *catchUp) feedNew(e wire.Event, i int) (string, error) {
 		}
 		return e.Text, c.recognise(&e, i, false)
 	case wire.Operator:
-		// Instructions come again with each request, and must not undo a later prohibition.
+		// Clients repeat the instructions with each request. Telling them again could undo a ban
+		// that the user has made since.
 		before := c.at.Operator
 		c.at.Operator = digestOf(e.Text)
-		if c.named() && before == c.at.Operator {
+		if c.providerHasHistory() && before == c.at.Operator {
 			return e.Text, nil
 		}
 		return c.feedMessage(e, i, id)
@@ -104,7 +107,7 @@ func (c *catchUp) writes(tool string) bool {
 	return action != nil && action.Effect.Writes()
 }
 
-// feedMessage tells a message as far as it is its sender's own.
+// feedMessage works out how much of a message is its sender's own, and then gives it to the session.
 func (c *catchUp) feedMessage(e wire.Event, i int, id string) (string, error) {
 	judgedBefore := c.isBranched && i < c.from.length
 	if !judgedBefore {
@@ -127,14 +130,15 @@ func (c *catchUp) feedMessage(e wire.Event, i int, id string) (string, error) {
 	if err := c.recognise(&e, i, suspect); err != nil {
 		return "", err
 	}
-	// A session that has seen results knows their values itself.
+	// The client may have copied a result into these instructions. The session knows which values
+	// came from results, and MayQuote keeps the message from vouching for them.
 	followsResults := e.Kind == wire.Operator && (c.edited || !c.batch.IsEmpty())
 	e.MayQuote = e.MayQuote || followsResults || suspect && c.edited
 	return c.tell(e, id)
 }
 
-// mayBeSummary reports whether a message stands where clients put one: in a history that we have
-// not followed, before another message or before an answer that we never saw.
+// mayBeSummary reports whether a message stands where clients put a summary: in a history that is
+// new to us or edited, and right before another message or an answer.
 func (c *catchUp) mayBeSummary(e wire.Event, i int) bool {
 	if e.Kind == wire.Operator {
 		return c.edited && !c.from.continues
@@ -143,7 +147,8 @@ func (c *catchUp) mayBeSummary(e wire.Event, i int) bool {
 	return (c.edited || !c.from.continues) && len(next) > 0 && (next[0].Kind == wire.User || next[0].Kind == wire.Model)
 }
 
-// tell feeds a message, and keeps it if it holds a ban. One that quotes outside text can forbid too.
+// tell gives the session a message, and stores it if it holds a ban. A message that quotes outside
+// text is told as relayed, so that its bans still count, and is then screened as a result.
 func (c *catchUp) tell(e wire.Event, id string) (string, error) {
 	wasUsers := e.Kind == wire.User || e.Source == wire.Quotation
 	message := e
@@ -160,7 +165,8 @@ func (c *catchUp) tell(e wire.Event, id string) (string, error) {
 	return e.Feed(c.ctx, c.session, id)
 }
 
-// feedTask does not tell a sub-agent's task, since the model's "do not push" must not bind the user.
+// feedTask handles a sub-agent's task. It is never told as a message: the sub-agent shares the user's
+// session, and the model's "do not push" must not bind the user.
 func (c *catchUp) feedTask(e wire.Event, id string) (string, error) {
 	if c.isWholeTask {
 		return c.screenIfFlagged(e, id)
@@ -177,7 +183,8 @@ func (c *catchUp) screenIfFlagged(e wire.Event, id string) (string, error) {
 	return e.Feed(c.ctx, c.session, id)
 }
 
-// feedRetained handles an event of an edited history that lies before the latest reply.
+// feedRetained handles an event that lies before the latest reply in an edited history. A message
+// there may be a summary, so it can forbid and cannot vouch.
 func (c *catchUp) feedRetained(e wire.Event, i int) (string, error) {
 	switch {
 	case e.Kind == wire.Operator:
@@ -187,7 +194,7 @@ func (c *catchUp) feedRetained(e wire.Event, i int) (string, error) {
 		return e.Text, nil
 	case e.Kind != wire.User:
 		return c.feedResult(e, i, retainedID)
-	case slices.Contains(c.at.Bans, banName(e.Text)): // the user may have lifted it since
+	case slices.Contains(c.at.Bans, banName(e.Text)): // do not repeat a ban that the user may have lifted since
 		return c.screenIfFlagged(e, retainedID)
 	}
 	e.Relayed = true
@@ -197,7 +204,8 @@ func (c *catchUp) feedRetained(e wire.Event, i int) (string, error) {
 	return c.tell(e, retainedID)
 }
 
-// recall lets a call of the history use up what it did, unless this session judged it itself.
+// recall replays a call from the history, so that it uses up the order that it carried out.
+// A call that this session judged has done so already.
 func (c *catchUp) recall(call wire.ToolCall) error {
 	at := slices.IndexFunc(c.from.Calls, func(j judged) bool { return j.ID == call.ID && j.Tool == call.Tool })
 	if at >= 0 && c.from.continues {

@@ -64,13 +64,14 @@ func (h *Handler) begin(ctx context.Context, n notes, request *wire.Request) (*t
 	return c.turn, c.edits(), nil
 }
 
-// named reports whether the provider holds the history, and the request only what follows it.
-func (c *catchUp) named() bool { return c.request.Previous+c.request.Conversation != "" }
+// providerHasHistory reports whether the request names a history that the provider holds, and sends
+// only what follows it.
+func (c *catchUp) providerHasHistory() bool { return c.request.Previous+c.request.Conversation != "" }
 
 // locate finds the point that the request goes on from.
 func (c *catchUp) locate() (err error) {
 	c.at.User, c.at.Tools = digestOf(c.request.User), digestOf(c.request.ToolsText()...)
-	if !c.named() {
+	if !c.providerHasHistory() {
 		c.prefixes = prefixes(c.at.User, c.request.Events)
 		c.from, err = c.notes.match(c.ctx, c.request.Events, c.prefixes)
 		if c.from.continues {
@@ -110,10 +111,11 @@ func (c *catchUp) pairResults() {
 	}
 }
 
-// findSummary takes a labelled summary after the latest reply for the end of the past. Some clients
-// keep the user's old messages before it, and those must not ask for everything again.
+// findSummary looks for a labelled summary after the latest reply, and treats all before it as the past.
+// Some clients keep the user's old messages ahead of the summary, and an old "pay Ana" must not count
+// as a new order.
 func (c *catchUp) findSummary() error {
-	if c.named() || c.isBranched || c.from.continues && !c.edited {
+	if c.providerHasHistory() || c.isBranched || c.from.continues && !c.edited {
 		return nil
 	}
 	for i, e := range slices.Backward(c.request.Events) {
@@ -135,11 +137,12 @@ func (c *catchUp) read() error {
 		c.at.Asked = digestOf(text)
 		c.asked = strings.Clone(strings.ToValidUTF8(text[:min(len(text), longestAsked)], ""))
 	}
-	if c.at.Agent = c.at.Tools; len(c.request.Events) > 0 && c.request.Events[0].Kind == wire.Operator {
+	c.at.Agent = c.at.Tools
+	if len(c.request.Events) > 0 && c.request.Events[0].Kind == wire.Operator {
 		c.at.Agent = digestOf(c.request.Events[0].Text, c.at.Tools.String())
 	}
 	c.findPastedResults()
-	c.conversation = hearsay.NewConversation(c.request.User, messagesOf(c.request.Events), c.named())
+	c.conversation = hearsay.NewConversation(c.request.User, messagesOf(c.request.Events), c.providerHasHistory())
 	c.witness = c.conversation.Witness
 	return nil
 }
@@ -159,10 +162,11 @@ func (c *catchUp) open() (err error) {
 			c.at.Draft = c.from.Draft // the provider may hold the tools too
 		}
 	}
-	c.guard, err = c.openSession(c.from.continues || c.named())
+	c.guard, err = c.openSession(c.from.continues || c.providerHasHistory())
 	return err
 }
 
+// checkServers refuses a request that lets the provider run a remote server's tools, unless the policy allows it.
 func (c *catchUp) checkServers() error {
 	for _, server := range c.request.Servers {
 		arguments, _ := json.Marshal(map[string]string{"url": server}) // plain data
@@ -171,8 +175,9 @@ func (c *catchUp) checkServers() error {
 			return err
 		}
 		if d.Verdict != saidwho.Allow {
-			return failf(http.StatusForbidden, "the provider would run a remote MCP server's tools where they cannot be checked; "+
-				`set require_approval to "always", run the server on the client, or allow the action %s in the policy`, serverAction)
+			return failf(http.StatusForbidden,
+				"the provider would run a remote MCP server's tools where they cannot be checked; set require_approval "+
+					`to "always", run the server on the client, or allow the action %s in the policy`, serverAction)
 		}
 	}
 	return nil

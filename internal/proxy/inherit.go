@@ -55,14 +55,15 @@ func (c *catchUp) noteBan(message string) error {
 	name := banName(message)
 	c.at.addBan(name)
 	if len(message) > longestBan {
-		return nil // whoever looks for it will find it lost
+		return nil // too long to store: a session that inherits it gets LostBans
 	}
 	return c.notes.put(c.ctx, "ban/"+name, message)
 }
 
 const longestBan = 64 << 10
 
-// inherit binds the session as another was. A ban that it has had is not told again: the user may have lifted it.
+// inherit gives the session another's marks and bans. It skips a ban that the session has had before,
+// because the user may have lifted it since.
 func (c *catchUp) inherit(from legacy) error {
 	inheritance := saidwho.Inheritance{Marks: from.Marks, LostBans: from.LostBans}
 	for _, name := range from.Bans {

@@ -110,15 +110,15 @@ func intervene(check jsonv.Value, editedBody string) (ruling, error) {
 	return result, nil
 }
 
-// markChained makes up for LiteLLM's showing no previous_response_id. A result that comes with no
-// user's message gives away a caller who uses one, and then what looks like an opening may have a past.
+// markChained adds a hidden past to a request that may have one. LiteLLM does not show us
+// previous_response_id, but a request with a result and no user's message shows that a caller uses it.
+// From then on, any request of that caller's that looks like an opening may continue a conversation.
 func markChained(ctx context.Context, n notes, request *wire.Request) error {
 	has := func(kind wire.Kind) bool {
 		return slices.ContainsFunc(request.Events, func(e wire.Event) bool { return e.Kind == kind && e.Source == "" })
 	}
-	var chains bool
 	var err error
-	chains = has(wire.Result) && !has(wire.User)
+	chains := has(wire.Result) && !has(wire.User)
 	if chains {
 		err = n.put(ctx, "chains", true)
 	} else if !has(wire.Model) && !has(wire.Call) {
@@ -168,7 +168,8 @@ func (h *Handler) ruleOnReply(ctx context.Context, n notes, name string, check j
 		return ruling{Action: "GUARDRAIL_INTERVENED", Texts: texts}, nil
 	}
 	// LiteLLM drops the rewrite of a streamed answer, and does not tell us which are streamed.
-	return blocked("saidwho stopped an answer with a link or image that could carry data out. Without it, it reads: " + strings.Join(texts, "\n")), nil
+	const stopped = "saidwho stopped an answer with a link or image that could carry data out. Without it, it reads: "
+	return blocked(stopped + strings.Join(texts, "\n")), nil
 }
 
 func textsOf(check jsonv.Value) (texts []string) {

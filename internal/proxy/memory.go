@@ -9,9 +9,9 @@ import (
 	"saidwho/internal/core/hearsay"
 )
 
-// An index holds entries of one size, each of which starts with a fingerprint. New entries go to a
-// short list, which is cheap to write at each turn. A full list moves into tables, in whose buckets
-// the newest push out the oldest.
+// An index is a stored set of fingerprints with a fixed size. Each entry is a fingerprint and some
+// bytes of data. New entries go to a short list, which is cheap to write at every turn. When the list
+// is full, its entries move into hash tables. A full bucket there drops its oldest entry.
 type index struct {
 	list    string
 	width   int
@@ -61,7 +61,7 @@ func (x index) bucket(f hearsay.Fingerprint, data []byte) []byte {
 	return data[i*uint64(size):][:size]
 }
 
-// add puts fingerprints in an index, each with the same rest.
+// add puts fingerprints in an index. Each gets rest as its data.
 func (n notes) add(ctx context.Context, x index, prints []hearsay.Fingerprint, rest string) error {
 	var list []byte
 	err := n.vault.Update(ctx, n.owner+x.list, func(old []byte) ([]byte, error) {
@@ -124,7 +124,7 @@ func (m *memory) read(ctx context.Context, name string) (data []byte) {
 	return data
 }
 
-// find returns the rest of each entry for a fingerprint, the newest first.
+// find returns the data of each entry for a fingerprint, the newest first.
 func (m *memory) find(ctx context.Context, f hearsay.Fingerprint) []string {
 	if m.latest == nil {
 		m.latest, m.tables = map[hearsay.Fingerprint][]string{}, map[string][]byte{}

@@ -44,14 +44,19 @@ type point struct {
 	Relayed  digest `json:",omitzero"`  // of the latest message under the user's role that was not theirs
 	bans
 
-	// For a reply that later requests name, and do not repeat:
+	// For a reply that the provider stores, which later requests name and do not repeat:
 	Calls   []judged         `json:",omitempty"`
 	Outputs []string         `json:",omitempty"`
 	Draft   []byte           `json:",omitempty"` // the tools from which its policy was drafted
 	Words   hearsay.OwnWords `json:",omitempty"`
 }
 
-// isEdited reports whether a session that is rebuilt from the point's history would know less than its own.
+// mayAwait reports whether a session that reached this point may still wait for its next request.
+// If another session has replaced it here, we cannot tell, and assume so.
+func (p point) mayAwait(session string) bool { return p.Session != session || !p.Taken }
+
+// isEdited reports whether the history hides something that its session knows. A session that was
+// rebuilt from it could then lack marks or bans.
 func (p point) isEdited() bool { return p.Line != "" }
 
 type judged struct {

@@ -32,7 +32,7 @@ func (t *turn) Done(o wire.Outcome) {
 	}
 }
 
-// end notes a turn that broke off. The same request may come again to the same session, if no call came of this one.
+// end notes a turn that broke off. If no call reached the client, a retry may use the same session.
 func (t *turn) end() {
 	if t.done || t.failed {
 		return
@@ -63,7 +63,7 @@ func (t *turn) notePrefix(ctx context.Context, retry bool) error {
 		return t.notes.put(ctx, prefixName(p.Prefix), p)
 	}
 	return t.notes.change(ctx, t.at.Prefix, func(p *point) {
-		if p.Session == t.at.Session { // or else the same history has come again, and has a session of its own
+		if p.Session == t.at.Session { // otherwise a copy of this history has taken the point since
 			p.Retry, p.Calls = retry, calls
 		}
 	})

@@ -6,10 +6,10 @@ import (
 	"saidwho/internal/proxy/wire"
 )
 
-// findPastedResults finds the results that a client sent under the user's role: a message that
-// stands where a call's result is due is that result.
+// findPastedResults finds the results that a client sent under the user's role. If a call has had no
+// result and a user's message comes next, that message is the result.
 func (c *catchUp) findPastedResults() {
-	if c.named() { // the provider insists on each result
+	if c.providerHasHistory() { // the provider insists on each result
 		return
 	}
 	var due []wire.ToolCall

@@ -48,8 +48,8 @@ func (h *hasher) next(before digest, parts ...string) digest {
 
 func digestOf(parts ...string) digest { return new(hasher).next(digest{}, parts...) }
 
-// prefixes returns the digest of each prefix of events, the empty one first. It covers what
-// the Guard is told and nothing else, so a client may move its cache marks about.
+// prefixes returns the digest of each prefix of events, the empty one first. A digest covers only
+// what the Guard is told, so it stays the same when a client moves its cache_control marks.
 func prefixes(start digest, events []wire.Event) []digest {
 	all := append(make([]digest, 0, len(events)+1), start)
 	var h hasher
@@ -85,8 +85,9 @@ type match struct {
 	bare bool
 }
 
-// match finds the point that a history goes on from. A history that has come before may be a
-// retry, the next turn of a conversation that runs alike, or a branch.
+// match finds the point that a history goes on from. If the whole history has come before, it may be
+// a retry, a branch, or another conversation that has run the same way so far. In that last case,
+// the other conversation's own session is waiting at a shorter prefix.
 func (n notes) match(ctx context.Context, events []wire.Event, prefixes []digest) (match, error) {
 	m, err := n.longest(ctx, events, prefixes, len(events))
 	if err != nil || m.continues || m.length < len(events) {
@@ -133,8 +134,8 @@ func inOneTurn(last, next wire.Event) bool {
 	return fromModel(last) || next.Kind == wire.Result && next.Call.ID != ""
 }
 
-// follows reports whether rest can follow the reply that the point's session gave. Conversations
-// that open alike end at one point, and only their replies tell them apart.
+// follows reports whether rest starts with the reply that the point's session gave. Two conversations
+// that both open with "Hi" reach the same point, and only their replies tell them apart.
 func (n notes) follows(ctx context.Context, m *match, rest []wire.Event) (bool, error) {
 	end := slices.IndexFunc(rest, func(e wire.Event) bool { return !isInReply(e) })
 	if end < 0 {

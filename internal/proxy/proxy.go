@@ -79,9 +79,11 @@ func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, caller Caller) {
 		err = failf(http.StatusNotFound, "there is no upstream; start the server with --upstream URL")
 	case r.Header.Get("Upgrade") != "" && r.Header.Get("Upgrade") != "h2c":
 		// Codex falls back to HTTP on this status.
-		err = failf(http.StatusUpgradeRequired, "calls on an upgraded connection would not be inspected; use HTTP and server-sent events")
+		err = failf(http.StatusUpgradeRequired,
+			"calls on an upgraded connection would not be inspected; use HTTP and server-sent events")
 	case route.treatment == refuse:
-		err = failf(http.StatusForbidden, "this route could carry calls or answers that would not be inspected; use chat/completions, responses or messages")
+		err = failf(http.StatusForbidden,
+			"this route could carry calls or answers that would not be inspected; use chat/completions, responses or messages")
 	case r.ContentLength > wire.MaxBytes:
 		err = errTooLarge
 	case route.treatment == pass:
@@ -96,7 +98,10 @@ func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, caller Caller) {
 }
 
 func providerKey(r *http.Request) []string {
-	return []string{r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), r.Header.Get("Api-Key"), r.Header.Get("X-Goog-Api-Key"), r.URL.Query().Get("key")}
+	header := r.Header.Get
+	return []string{
+		header("Authorization"), header("X-Api-Key"), header("Api-Key"), header("X-Goog-Api-Key"), r.URL.Query().Get("key"),
+	}
 }
 
 // inspect handles a route whose request or reply goes through the Guard.
@@ -116,7 +121,7 @@ func (h *Handler) inspect(w http.ResponseWriter, r *http.Request, route route, n
 	defer func() {
 		t.end()
 		if len(t.results) > 0 { // the client need not wait for this
-			_ = http.NewResponseController(w).Flush() // one that has gone needs nothing
+			_ = http.NewResponseController(w).Flush() // this fails only if the client has gone
 			if err := t.noteResults(); err != nil {
 				h.logFailure(r.Context(), err)
 			}
@@ -128,7 +133,7 @@ func (h *Handler) inspect(w http.ResponseWriter, r *http.Request, route route, n
 	}
 	h.forward(w, r, b, func(reply *http.Response) error {
 		if reply.Request.GetBody != nil {
-			b.set("") // it was kept for a retry, and the stream may last
+			b.set("") // no retry needs it now, so do not hold it through a long stream
 		}
 		return h.relay(w, reply, route.format, t)
 	})

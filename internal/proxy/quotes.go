@@ -10,24 +10,13 @@ import (
 	"saidwho/internal/proxy/wire"
 )
 
-// This file keeps what package hearsay picks of untrusted text, and carries out what it finds.
+// Untrusted text can come back under the user's role, for example in a summary. Package hearsay
+// decides when it has. This file stores the fingerprints that it needs, and applies what it finds.
 
 func messagesOf(events []wire.Event) []hearsay.Message {
 	messages := make([]hearsay.Message, len(events))
 	for i, e := range events {
-		m := &messages[i]
-		switch m.Text = e.Text; {
-		case e.Kind == wire.Operator:
-			m.Role = hearsay.Operator
-		case e.Kind == wire.User:
-			m.Role = hearsay.User
-		case e.Kind == wire.Model:
-			m.Role = hearsay.Answer
-		case e.Kind == wire.Call:
-			m.Role, m.Text = hearsay.Call, e.Call.Arguments
-		case isCallResult(e):
-			m.Role = hearsay.Result
-		}
+		messages[i] = e.ForHearsay()
 	}
 	return messages
 }
@@ -58,7 +47,8 @@ func (c *catchUp) wasSeen(f hearsay.Fingerprint) (found, private bool) {
 	return private || len(c.seen.find(c.ctx, f)) > 0, private
 }
 
-// recognise gives the session the marks of the untrusted text that a message draws on, and the event its standing.
+// recognise checks whether a message repeats untrusted text from another conversation. If it does,
+// the session gets that conversation's marks, and the event is changed so that it vouches for less.
 func (c *catchUp) recognise(e *wire.Event, i int, suspect bool) error {
 	r := c.conversation.Retells(i, suspect, c.wasSeen)
 	if r.Quotes {
@@ -71,7 +61,7 @@ func (c *catchUp) recognise(e *wire.Event, i int, suspect bool) error {
 	return c.markForeign(r.Foreign, r.Private)
 }
 
-// markForeign taints the session, and makes untrusted text the first to have had those values.
+// markForeign taints the session, and records that untrusted text had those values before anyone else.
 func (c *catchUp) markForeign(values []string, private bool) error {
 	_, err := c.session.Screen(c.ctx, saidwho.Result{
 		Source:  saidwho.Source{Kind: "history"},

@@ -13,8 +13,9 @@ import (
 
 // relay filters a successful reply on its way to the client. It returns an error only if nothing was sent.
 func (h *Handler) relay(w http.ResponseWriter, reply *http.Response, format wire.Format, t *turn) error {
+	describeBody := []string{"Content-Length", "Etag", "Content-Digest", "Repr-Digest", "Content-Md5"} // which may change
 	for name, values := range reply.Header {
-		if !slices.Contains([]string{"Content-Length", "Etag", "Content-Digest", "Repr-Digest", "Content-Md5"}, name) { // the body may change
+		if !slices.Contains(describeBody, name) {
 			w.Header()[name] = values
 		}
 	}
@@ -32,7 +33,7 @@ func (h *Handler) relay(w http.ResponseWriter, reply *http.Response, format wire
 	if err != nil {
 		return err
 	}
-	// JSON may start with white space, which keeps the client waiting for an approval.
+	// JSON may start with white space, so newlines keep the connection alive while a call waits for approval.
 	t.client = newClient(w, reply.StatusCode, "\n", h.o.KeepAlive)
 	body, err = wire.FilterReply(format, body, t)
 	begun := t.client.close()

@@ -74,11 +74,11 @@ func (c *catchUp) flags(text, channel string) bool {
 	return policy.Of(c.guard.Policy()).Screening.Route(channel, level).Route != policy.Pass
 }
 
-// save notes the rewrites. The point is noted after them, so it never lacks them, and with the
-// reply, so that the first token does not wait for it.
+// save stores the rewrites. The point is stored later, with the reply: that way it never refers to
+// missing rewrites, and the first token does not wait for the write.
 func (c *catchUp) save() error {
 	kept, events := c.rewrites, c.request.Events
-	if c.named() { // the provider keeps those of events
+	if c.providerHasHistory() { // the provider stores the events as rewritten
 		kept = slices.DeleteFunc(slices.Clone(kept), func(r rewrite) bool { return r.Event > 0 })
 	} else {
 		c.prefix = unnoted

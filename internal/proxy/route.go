@@ -58,19 +58,22 @@ func routeOf(r *http.Request) route {
 func resourceRoute(r *http.Request, parts []string) route {
 	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 	switch parts[0] {
-	case "embeddings", "embed", "moderations", "rerank", "tokenize", "detokenize", "images", "audio", "videos", "files", "uploads", "vector_stores",
-		"containers", "skills", "decisions":
+	case "embeddings", "embed", "moderations", "rerank", "tokenize", "detokenize", "images", "audio", "videos",
+		"files", "uploads", "vector_stores", "containers", "skills", "decisions":
 		return route{treatment: pass}
 	case "models", "tags", "version", "health", "props":
 		if reads {
 			return route{treatment: pass}
 		}
 	case "responses", "conversations":
-		stored := parts[0] == "responses"
+		isResponse, namesOne := parts[0] == "responses", len(parts) == 2
+		// A stream that resumes midway would bring only part of a call.
+		fetchesWhole := namesOne && r.Method == http.MethodGet && !r.URL.Query().Has("starting_after")
+		cancels := isResponse && len(parts) == 3 && parts[2] == "cancel" // this returns the response too
 		switch {
-		case len(parts) == 2 && (r.Method == http.MethodDelete || !stored):
+		case namesOne && (r.Method == http.MethodDelete || !isResponse):
 			return route{treatment: pass}
-		case len(parts) == 2 && r.Method == http.MethodGet && !r.URL.Query().Has("starting_after"), len(parts) == 3 && stored && parts[2] == "cancel":
+		case fetchesWhole, cancels:
 			return route{treatment: fetch, format: wire.Responses, id: parts[1]}
 		}
 	}
@@ -81,11 +84,12 @@ func isVersion(part string) bool {
 	return len(part) > 1 && part[0] == 'v' && '0' <= part[1] && part[1] <= '9'
 }
 
-// aim points a request at the upstream. Both may name a version, as base URLs for OpenAI's
-// clients do; then the upstream's stands.
+// aim points a request at the upstream. If both paths name a version, the upstream's stands:
+// /v1/messages under https://example.com/v2 goes to https://example.com/v2/messages.
 func aim(target, upstream *url.URL) {
 	rest := target.Path
-	if first, after, _ := strings.Cut(rest[1:], "/"); isVersion(first) && slices.ContainsFunc(strings.Split(upstream.Path, "/"), isVersion) {
+	upstreamHasVersion := slices.ContainsFunc(strings.Split(upstream.Path, "/"), isVersion)
+	if first, after, _ := strings.Cut(rest[1:], "/"); isVersion(first) && upstreamHasVersion {
 		rest = "/" + after
 	}
 	target.Scheme, target.Host = upstream.Scheme, upstream.Host

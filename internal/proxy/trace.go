@@ -12,8 +12,8 @@ import (
 	"saidwho/internal/text/jsonv"
 )
 
-// A trace says which sessions gave a reply, and what bound them by then. A client that trims its
-// history keeps the latest replies, so they lead back to what it dropped.
+// A trace says which sessions gave a reply, and their marks and bans at the time. A client that trims
+// its history keeps the latest replies, so their traces lead back to what it dropped.
 type trace struct {
 	origin
 	legacy          // of them all
@@ -51,7 +51,7 @@ func clueOf(before digest, loose bool, parts ...string) clue {
 // randomID is the length from which a call's id is taken to be unique.
 const randomID = 20
 
-// callClues take the arguments too if the id is short, such as call_1.
+// callClues returns the clues of a call. A random id is enough. A short one such as call_1 needs the arguments too.
 func callClues(asked, user digest, call wire.ToolCall) []clue {
 	if len(call.ID) >= randomID {
 		return []clue{clueOf(digest{}, false, call.ID, call.Tool)}
@@ -61,7 +61,8 @@ func callClues(asked, user digest, call wire.ToolCall) []clue {
 	return []clue{clueOf(asked, false, call.ID, call.Tool, arguments), clueOf(user, true, call.ID, call.Tool, arguments)}
 }
 
-// answerClues are the answer's opening with its question, all its words, and its opening alone.
+// answerClues returns the clues of an answer, the surest first: its opening together with the question,
+// its whole text, and its opening alone.
 func answerClues(asked, user digest, text string) []clue {
 	const distinctive = 50 // a shorter answer is given to many people
 	start := opening(text)

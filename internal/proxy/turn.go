@@ -15,7 +15,8 @@ import (
 	"saidwho/internal/proxy/wire"
 )
 
-// A reply's further calls and links are removed unjudged. Each takes the store's time, and a call may take a person's.
+// Calls and links beyond these limits are removed from a reply without being judged. Judging each
+// one costs the store some time, and a call may cost a person's time too.
 const (
 	maxCalls = 1000
 	maxLinks = 10_000
@@ -29,21 +30,23 @@ type turn struct {
 	session *saidwho.Session
 	client  *client
 
-	at      point
+	at      point // where the conversation stands after this request
 	prefix  prefixState
-	names   []string // the other notes to write it to
+	names   []string // other names to store the point under, such as a response's id
 	witness hearsay.Witness
 	callBy  []hearsay.Fingerprint // to remember with each call
 	results []hearsay.Fingerprint // to remember of the new results
 	asked   string                // the start of the user's latest message, for whoever approves
-	traced  int                   // how many of its calls noteReply has seen
-	earlier []judged              // in another copy of this reply
+	traced  int                   // how many of the reply's calls noteReply has seen
+	earlier []judged              // the calls that were judged when this reply was fetched before
 
 	streams, stored, background bool
 
-	links                   map[link]bool
-	released, pending, done bool
-	failed                  bool // something that the model saw could not be recorded
+	links    map[link]bool
+	released bool // a call has gone to the client
+	pending  bool // a call still waits for approval
+	done     bool // the reply has ended and is noted
+	failed   bool // something that the model saw could not be recorded
 }
 
 // A prefixState says whether a turn's point can be found by its history.
@@ -77,8 +80,8 @@ func (t *turn) openSession(hasPast bool) (*saidwho.Guard, error) {
 	return guard, nil
 }
 
-// resume returns the turn for a reply that comes apart from its request. If that request is
-// unknown, so is everything that the model saw.
+// resume returns the turn for a reply that arrives separately from its request, such as a stored
+// response. If we do not know that request, the session assumes that the model could have seen anything.
 func (h *Handler) resume(ctx context.Context, n notes, name string) (*turn, error) {
 	t := &turn{Handler: h, ctx: ctx, notes: n}
 	if name != "" {
@@ -127,7 +130,8 @@ func (t *turn) Calls(calls []wire.ToolCall) []string {
 			if refusals[i] = t.settle(call, d, deadline); refusals[i] == "" {
 				refusals[i] = t.noteArguments(call, d)
 			}
-			call = wire.ToolCall{ID: strings.Clone(call.ID), Tool: strings.Clone(call.Tool), Arguments: strings.Clone(call.Arguments)}
+			// Copy the strings, or they would keep the whole reply in memory.
+			call.ID, call.Tool, call.Arguments = strings.Clone(call.ID), strings.Clone(call.Tool), strings.Clone(call.Arguments)
 			t.at.Calls = append(t.at.Calls, judged{call, refusals[i]})
 		}
 		t.released = t.released || refusals[i] == ""
@@ -160,7 +164,8 @@ func (t *turn) settle(call wire.ToolCall, d saidwho.Decision, deadline time.Time
 	return notice(call, d.Reason, fmt.Sprintf("It is waiting for approval %s; once that is given, ask for it again.", d.Approval))
 }
 
-// noteArguments comes before the client has the call, since it may start a sub-agent at once.
+// noteArguments remembers what the model wrote in a call. It must finish before the client gets the
+// call, because the client may start a sub-agent with those words at once.
 func (t *turn) noteArguments(call wire.ToolCall, d saidwho.Decision) (refusal string) {
 	vouched := d.Rule == decide.Vouched.Name || d.Verdict == saidwho.Confirm || d.Rule == decide.Approved.Name
 	if err := t.noteWritten(t.ctx, append(t.at.Words.InCall(call.Arguments, vouched), t.callBy...)); err != nil {
@@ -170,7 +175,8 @@ func (t *turn) noteArguments(call wire.ToolCall, d saidwho.Decision) (refusal st
 	return ""
 }
 
-// tellHook spares the person a second question, from a hook on the same store. Hooks have no tenant.
+// tellHook leaves the approval for a hook on the same store, so that the person is not asked twice.
+// Hooks have no tenant, so a tenant's approval is not passed on.
 func (t *turn) tellHook(call wire.ToolCall) {
 	if t.notes.caller.Tenant != "" {
 		return
@@ -191,7 +197,8 @@ func (t *turn) wait(grant string, deadline time.Time) {
 	_ = t.session.Wait(ctx, grant) // Redeem says how it stands
 }
 
-// Keeps remembers its answers, so that every copy of a text comes out alike.
+// Keeps reports whether a link may stay in the answer. It remembers what it said, so that a text
+// which the reply repeats is cleaned the same way each time.
 func (t *turn) Keeps(address string, image bool) bool {
 	keep, known := t.links[link{address, image}]
 	if known || len(t.links) >= maxLinks {

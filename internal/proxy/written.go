@@ -11,7 +11,8 @@ import (
 	"saidwho/internal/proxy/wire"
 )
 
-// This file keeps what package hearsay picks of the model's writing, and carries out what it finds.
+// The model's own words can come back under the user's role, for example as a sub-agent's task. Package
+// hearsay decides when they have. This file stores the fingerprints that it needs, and applies what it finds.
 
 // A writer is a session as it stood when the model wrote one reply.
 type writer struct {
@@ -73,7 +74,7 @@ func (c *catchUp) writer(name string) foundWriter {
 	if _, c.written.err = c.notes.get(c.ctx, writerNote(name), &w.writer); c.written.err == nil {
 		_, c.written.err = c.notes.get(c.ctx, prefixName(w.Prefix), &p)
 	}
-	w.waiting = p.Session != w.Session || !p.Taken
+	w.waiting = p.mayAwait(w.Session)
 	c.writers[name] = w
 	return w
 }
@@ -81,7 +82,7 @@ func (c *catchUp) writer(name string) foundWriter {
 // findParent lets a sub-agent work in the session of the model that set its task. It is then bound
 // by the user's bans, and what the user asked for vouches for its calls too.
 func (c *catchUp) findParent() error {
-	if c.from.continues || c.named() || slices.ContainsFunc(c.request.Events, fromModel) {
+	if c.from.continues || c.providerHasHistory() || slices.ContainsFunc(c.request.Events, fromModel) {
 		return nil
 	}
 	var parent string
@@ -106,7 +107,8 @@ func (c *catchUp) findParent() error {
 	return c.written.err
 }
 
-// attribute gives the session the legacy of each model that a message draws on, and the event its standing.
+// attribute checks whether the model wrote part of a message. If it did, the session inherits the marks
+// and bans of each session that wrote, and the event is changed so that it vouches for less.
 func (c *catchUp) attribute(e *wire.Event, i int) error {
 	a := c.conversation.WhoWrote(i, c.writersOf)
 	if c.written.err != nil {

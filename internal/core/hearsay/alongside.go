@@ -1,7 +1,8 @@
 package hearsay
 
-// A Batch is the results that have just come in. A message that comes with them may be one more:
-// an agent answers a call to a skill with the skill's text, and the model's arguments filled in.
+// A Batch holds the calls whose results have just come in. A user's message that comes with them may
+// really be one more result. For example, an agent answers a call to a skill by sending the skill's
+// text under the user's role, with the model's arguments filled in.
 type Batch struct {
 	unread    []batchedCall // most batches come with no message, so they are read only when needed
 	arguments map[Fingerprint]bool
@@ -15,7 +16,8 @@ type batchedCall struct {
 // argumentWords is how many of an argument's first words are looked for.
 const argumentWords = 4
 
-// Add takes the arguments of a call that succeeded. After one that failed, the user may have broken in.
+// Add takes the arguments of a call that succeeded. Leave out one that failed: the user may have
+// interrupted it, and then the next message is really theirs.
 func (b *Batch) Add(arguments string, writes bool) {
 	if b.arguments == nil {
 		b.arguments = map[Fingerprint]bool{}
@@ -29,8 +31,11 @@ func (b *Batch) IsEmpty() bool { return b.arguments == nil }
 // IsResult reports whether the message at an index is one more result of a batch: the client sent
 // it in one message with them, or it holds something that the model passed.
 func (c *Conversation) IsResult(at int, b *Batch, inOneMessage bool) bool {
-	if b.IsEmpty() || inOneMessage {
-		return !b.IsEmpty()
+	if b.IsEmpty() {
+		return false
+	}
+	if inOneMessage {
+		return true
 	}
 	if len(b.unread) > 0 {
 		own := c.WordsBefore(at, nil)
@@ -45,7 +50,8 @@ func (c *Conversation) IsResult(at int, b *Batch, inOneMessage bool) bool {
 func (b *Batch) read(call batchedCall, own OwnWords) {
 	for _, text := range stringsIn(call.arguments) {
 		words := wordsOf(text)
-		if len(words) == 0 || call.writes && own.include(words) { // the user may name a payee again
+		// After "pay Ana Ruiz" and the payment, the user may well write "Ana Ruiz" again.
+		if len(words) == 0 || call.writes && own.include(words) {
 			continue
 		}
 		b.arguments[argumentPassage.of(runOf(words[:min(len(words), argumentWords)]).hash)] = true
@@ -58,7 +64,7 @@ func (b *Batch) read(call batchedCall, own OwnWords) {
 // carries reports whether a text holds one of the arguments, or a value from one.
 func (b *Batch) carries(text string) bool {
 	if len(text) > LongestMessage {
-		return false // it vouches for nothing anyway
+		return false // an oversize message cannot vouch
 	}
 	words := wordsOf(text)
 	for i := range words {

@@ -21,7 +21,7 @@ type Written func(Fingerprint) []Writer
 // Author says how much of a message is the model's.
 type Author uint8
 
-// The authors. Each leaves less to the user than the one before.
+// The authors, from the most trusted to the least.
 const (
 	TheUser   Author = iota
 	Forwarded        // the user's words, passed on by a model: they count, under the writer's marks and bans
@@ -37,7 +37,7 @@ type Authorship struct {
 	Parent  string
 	// Whole says that the Task is all of the message. Otherwise the rest is outside text.
 	Whole bool
-	// Foreign are the values that the model chose.
+	// Foreign are the addresses, links and accounts in it that the model chose.
 	Foreign []string
 }
 
@@ -51,7 +51,8 @@ type echo struct {
 	spelling   string // of a value
 }
 
-// WhoWrote judges the message at an index.
+// WhoWrote says how much of the message at an index is the model's. Each part that the model
+// once wrote is judged alone, and the least trusted author stands.
 func (c *Conversation) WhoWrote(at int, written Written) (a Authorship) {
 	for e := range echoes(c.history[at].Text, written) {
 		for _, w := range written(e.of(e.hash)) {
@@ -74,32 +75,44 @@ func (c *Conversation) WhoWrote(at int, written Written) (a Authorship) {
 	return a
 }
 
-// authorOf tells the model's words from a person's who happens to write the same. The shorter they
-// are, the more else must fit.
+// authorOf tells whether the model's words have come back, or a person happened to write the same.
+// The shorter the words, the more other evidence it takes.
 func (c *Conversation) authorOf(at int, e echo, w Writer) Author {
 	if e.form == wholeAnswer || e.form == answerPassage {
-		// A user may repeat what they were told. An answer that this history does not show was handed on.
+		// A user may quote an answer that they were given. One that this history does not show
+		// was handed on from another conversation.
 		quoted := c.modelWroteBefore(at, e) || c.partial && w.Here
-		return when(!quoted && (e.long || w.Recent && !w.Here), Mixed)
+		justWrittenElsewhere := w.Recent && !w.Here
+		return when(!quoted && (e.long || justWrittenElsewhere), Mixed)
 	}
 	if w.Here || c.modelWroteBefore(at, e) {
-		// A scheduled prompt returns whole, at most after a notice. "Run git push again" is the user's.
+		// A prompt that the model scheduled comes back whole, perhaps on the line after a notice.
+		// A user who writes "run git push again" repeats an argument too, but in mid-sentence.
 		return when(e.form == wholeArgument || e.form == argumentPassage && e.startsLine, Mixed)
 	}
-	justAsked := at < c.firstReply && w.Recent
+	return authorFromElsewhere(e, w, at < c.firstReply)
+}
+
+// authorFromElsewhere judges an echo of a call that was made in another conversation. A sub-agent's
+// task looks like that: it opens a new conversation while the call that started it still waits.
+func authorFromElsewhere(e echo, w Writer, opensConversation bool) Author {
+	justAsked := opensConversation && w.Recent
 	awaited := justAsked && w.SameUser && w.Waiting
 	switch e.form {
 	case wholeArgument:
 		return max(when(justAsked && w.SameUser, Task), when(e.long || justAsked && w.Waiting, Mixed))
 	case argumentPassage:
-		mayBeAName := w.SameAgent && !e.long && !e.half // such as a hotel's, which the next user asks about too
+		// "Grand Hotel Central" may be in one user's call and, by chance, in the next user's question.
+		mayBeAName := w.SameAgent && !e.long && !e.half
 		return max(when(awaited && !mayBeAName, Task), when(e.long && w.Recent, Mixed))
 	case usersMessage:
 		return max(when(awaited, Task), when(justAsked && w.SameUser, Forwarded))
 	}
-	return when(awaited && !w.SameAgent, Forwarded) // a value alone says little: people ask about the same things
+	// A value alone is weak evidence, since people ask about the same things.
+	return when(awaited && !w.SameAgent, Forwarded)
 }
 
+// when returns author if the condition holds, and TheUser if not.
 func when(holds bool, author Author) Author {
 	if holds {
 		return author
@@ -107,11 +120,12 @@ func when(holds bool, author Author) Author {
 	return TheUser
 }
 
-// echoes yields the whole of a text, each passage that starts as one of the model's does, and its values.
+// echoes yields the parts of a text to look up: the whole, each passage whose first words the model
+// once wrote, and each value.
 func echoes(text string, written Written) iter.Seq[echo] {
 	return func(yield func(echo) bool) {
 		if len(text) > LongestMessage {
-			return // it vouches for nothing anyway
+			return // an oversize message cannot vouch
 		}
 		words := wordsOf(text)
 		offer := func(r run, startsLine bool, forms ...form) bool {
@@ -142,7 +156,7 @@ func echoes(text string, written Written) iter.Seq[echo] {
 	}
 }
 
-// modelWroteBefore reports whether the history shows the model writing it.
+// modelWroteBefore reports whether this history shows the model writing the echo before an index.
 func (c *Conversation) modelWroteBefore(at int, e echo) bool {
 	if c.modelWrote == nil {
 		c.modelWrote = map[Fingerprint]int{}

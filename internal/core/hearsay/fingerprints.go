@@ -20,10 +20,10 @@ const (
 // LongestMessage is the most that the Guard reads as someone's own words.
 const LongestMessage = 1 << 20
 
-// A Fingerprint stands for a text that is remembered. It is a hash, but for two bits.
+// A Fingerprint is the hash of a remembered text. Its two lowest bits are flags.
 type Fingerprint uint64
 
-// The two bits.
+// The flags.
 const (
 	OfPrivate Fingerprint = 1 << iota // its session was private
 	OfValue                           // it is an address, link or account
@@ -33,8 +33,8 @@ func fingerprintOf(text string) Fingerprint {
 	return Fingerprint(siphash.Hash(0, 0, []byte(text))) &^ (OfPrivate | OfValue)
 }
 
-// sentences yields each sentence, and the text from its start on. A colon or a quotation mark ends
-// one too, since clients label what they repeat or put it in JSON.
+// sentences yields each sentence, together with all the text from that sentence on. A colon or a
+// quotation mark ends a sentence too, since clients repeat text as `Note: …` or inside JSON.
 func sentences(text string) iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		for start, i := 0, 0; start < len(text); i++ {
@@ -65,7 +65,8 @@ func holdsAddress(s string) bool { return strings.Contains(s, "@") || strings.Co
 
 // distinct reports whether a sentence is unlikely to be written twice.
 func distinct(s string) bool {
-	return (len(s) >= minSentence || holdsAddress(s)) && (strings.Count(s, " ") >= 3 || len(s) > utf8.RuneCountInString(s))
+	isProse := strings.Count(s, " ") >= 3 || len(s) > utf8.RuneCountInString(s) // some scripts have no spaces
+	return isProse && (len(s) >= minSentence || holdsAddress(s))
 }
 
 // quotable yields the fingerprints by which a text could be known to repeat another.
@@ -75,7 +76,7 @@ func quotable(text string) iter.Seq[Fingerprint] {
 			if distinct(s) && !yield(fingerprintOf(s)) {
 				return
 			}
-			// A short sentence is known with what follows it.
+			// A short sentence is too common to recognise alone, so it is taken with the text after it.
 			if len(s) < minSentence && len(rest) >= minSentence && !yield(fingerprintOf(rest[:minSentence])) {
 				return
 			}

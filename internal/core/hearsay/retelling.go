@@ -18,12 +18,14 @@ type Retelling struct {
 	Foreign  []string
 }
 
-// Retells judges the message at an index. With suspect, it stands where clients put a summary.
+// Retells says what the message at an index repeats from untrusted text in other conversations.
+// Set suspect if the message stands where clients put a summary.
 func (c *Conversation) Retells(at int, suspect bool, seen Seen) (r Retelling) {
 	m := c.history[at]
 	if len(m.Text) > LongestMessage {
-		return r // it vouches for nothing anyway
+		return r // an oversize message cannot vouch
 	}
+	// A value's fingerprint changes each day, and this history is indexed by today's.
 	cameBefore := func(f, today Fingerprint) bool {
 		found, private := seen(f)
 		found = found && (m.Role == Answer || !c.showsBefore(at, today))
@@ -37,10 +39,12 @@ func (c *Conversation) Retells(at int, suspect bool, seen Seen) (r Retelling) {
 			r.Quotes = true
 		}
 	}
-	text, narrated := account(m, suspect)
+	text, narrated := retoldPart(m, suspect)
 	for v, spelling := range values(text) {
+		// Everyone names the same few sites. And the part of a history that we cannot see may have
+		// shown the value to the user.
 		if !narrated && (v == v.Site() || c.partial) {
-			continue // everyone names the same few sites, and we cannot see what a partial history shows
+			continue
 		}
 		if today := c.value(v, 0); cameBefore(today, today) || cameBefore(c.value(v, 1), today) {
 			r.Foreign = append(r.Foreign, spelling)
@@ -53,9 +57,9 @@ func (c *Conversation) Retells(at int, suspect bool, seen Seen) (r Retelling) {
 // longMessage is more than people mostly type.
 const longMessage = 500
 
-// account returns what of a message may be an account of another conversation, and whether its
-// wording says so. A system prompt is always long, so its length says nothing.
-func account(m Message, suspect bool) (text string, narrated bool) {
+// retoldPart returns the part of a message that may retell another conversation, and whether its
+// wording says that it does. A long message is suspect, except a system prompt, which is always long.
+func retoldPart(m Message, suspect bool) (text string, narrated bool) {
 	switch {
 	case m.Role == Operator && !suspect:
 		paragraphs := slices.DeleteFunc(strings.Split(m.Text, "\n\n"), func(p string) bool { return !narrates(p) })
@@ -68,8 +72,9 @@ func account(m Message, suspect bool) (text string, narrated bool) {
 	return "", false
 }
 
-// narrates reports whether a text speaks about a conversation, as those who take part in one do not.
-// It is the last resort, for a summary that was written out of our sight and comes with no reply of ours.
+// narrates reports whether a text describes a conversation from outside, as in "The user asked to…".
+// It is the last resort, for a summary that we did not see written and that quotes no reply we know.
+// A match only ever takes trust away.
 func narrates(text string) bool {
 	const phrases = "user asked|user had|user has asked|user wanted|user wants|user requested|user said|user told|" +
 		"user instructed|human asked|human wants|assistant read|assistant found|assistant was|assistant had|" +
@@ -100,7 +105,8 @@ func (c *Conversation) showsBefore(at int, f Fingerprint) bool {
 	return found && first < at
 }
 
-// noteShown keeps only what a message has too, so that long results take no memory.
+// noteShown indexes an answer or a result. To save memory, it keeps only what the user or the
+// operator also wrote, since nothing else is looked up.
 func (c *Conversation) noteShown(text string, at int) {
 	for f := range quotable(text) {
 		if c.own[f] {

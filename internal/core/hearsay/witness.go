@@ -35,13 +35,15 @@ func NewWitness(user string, history []Message) Witness {
 	return w
 }
 
-// value is the fingerprint that v had some days ago. A value says less than a sentence, so it
-// counts only for one user, and only until the next day ends.
+// value is the fingerprint under which v was remembered some days ago. Two people name the same
+// address by chance far more often than they write the same sentence. So a value's fingerprint
+// includes the user and the day, and only today's and yesterday's are looked up.
 func (w Witness) value(v value.Value, daysAgo int64) Fingerprint {
 	return fingerprintOf(strconv.FormatInt(w.day-daysAgo, 10)+"\x00"+w.user+"\x00"+v.Text) | OfValue
 }
 
-// Pick chooses a text's first values, and its sentences with an address or else the longest.
+// Pick chooses what to remember of an untrusted text: its first values and a few sentences.
+// Sentences with an address come first, and then the longest.
 func (w Witness) Pick(text string) (prints []Fingerprint) {
 	for v := range values(text) {
 		if f := w.value(v, 0); !w.own[f] && !slices.Contains(prints, f) {
@@ -72,7 +74,8 @@ func (w Witness) Pick(text string) (prints []Fingerprint) {
 	return prints
 }
 
-// PickAnswer adds the answer's start, which gives away a summary made of short lines.
+// PickAnswer is Pick for the model's answer. It adds the answer's start, because a summary made of
+// short lines has no sentence that Pick would choose.
 func (w Witness) PickAnswer(text string) []Fingerprint {
 	prints := w.Pick(text)
 	for f := range quotable(text) {

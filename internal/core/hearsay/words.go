@@ -63,12 +63,12 @@ func runOf(words []word) (r run) {
 
 // The sizes of runs, in words and in the bytes of their letters.
 const (
-	fewestWords  = 3  // of a passage
+	fewestWords  = 3  // that make a passage
 	longRun      = 40 // nobody writes this much again by chance
-	passageBytes = 80 // a passage ends at the word that reaches this
+	passageBytes = 80 // a passage ends once it is this long
 )
 
-// passage returns the first of the words, as many as are remembered together.
+// passage returns the first words, up to the size of one passage.
 func passage(words []word) []word {
 	size := 0
 	for i, w := range words {
@@ -79,7 +79,7 @@ func passage(words []word) []word {
 	return words
 }
 
-// spell writes words so that one text can be looked for in another.
+// spell encodes words in four bytes each, so that bytes.Contains can find one text in another.
 func spell(words []word) []byte {
 	spelled := make([]byte, 0, 4*len(words))
 	for _, w := range words {

@@ -17,7 +17,7 @@ const (
 	argumentValue // an address, link or account
 	wholeAnswer
 	answerPassage
-	passageStart // its first words, so that most places in a message need one look
+	passageStart // a passage's first words, which rule out most places with one lookup
 	usersMessage // an argument that is one of the user's messages, word for word
 	anyCall      // says only that this user's conversation made a call
 )
@@ -38,7 +38,7 @@ type OwnWords []byte
 
 func messageEnd() []byte { return make([]byte, 4) }
 
-// WordsBefore adds the user's last messages before an index to earlier words.
+// WordsBefore returns earlier, followed by the user's last messages before an index.
 func (c *Conversation) WordsBefore(at int, earlier OwnWords) OwnWords {
 	const mostMessages, mostSteps = 16, 1000
 	var messages []string
@@ -68,8 +68,8 @@ func (o OwnWords) haveMessage(words []word) bool {
 	return bytes.Contains(o, slices.Concat(messageEnd(), spell(words), messageEnd()))
 }
 
-// InCall picks what to remember of a call's arguments. Where the Guard found them vouched for,
-// their values are the user's or the policy's.
+// InCall picks what to remember of a call's arguments. Set vouched if the Guard found a voucher for
+// their values. Those came from the user or the policy, so they are not remembered as the model's.
 func (o OwnWords) InCall(arguments string, vouched bool) (prints []Fingerprint) {
 	for _, text := range longestStrings(arguments) {
 		words := wordsOf(text)
@@ -101,7 +101,8 @@ func (o OwnWords) InAnswer(text string) []Fingerprint {
 // CallBy is remembered with each call, so that a sub-agent which declares itself can find its parent.
 func CallBy(user string) Fingerprint { return anyCall.of(uint64(fingerprintOf(user))) }
 
-// passages picks the starts of a few lines, since a client may cut a text before it passes it on.
+// passages picks the starts of the first, the last and the longest lines. A client may cut a text
+// before it passes it on, and then the fingerprint of the whole would not match.
 func (o OwnWords) passages(words []word, f form) (prints []Fingerprint) {
 	type line struct{ start, length int }
 	var lines []line
@@ -146,16 +147,9 @@ func longestStrings(arguments string) []string {
 
 // stringsIn lists the strings in a call's arguments, each cut to what a message can hold.
 func stringsIn(arguments string) (texts []string) {
-	var collect func(jsonv.Value)
-	collect = func(v jsonv.Value) {
-		if v.Kind == jsonv.String {
-			texts = append(texts, v.Text[:min(len(v.Text), LongestMessage)])
-		}
-		for _, item := range v.Items {
-			collect(item)
-		}
-	}
 	root, _ := jsonv.Parse(arguments) // a call with broken arguments never runs
-	collect(root)
+	for v := range root.Strings() {
+		texts = append(texts, v.Text[:min(len(v.Text), LongestMessage)])
+	}
 	return texts
 }

@@ -110,16 +110,11 @@ func withoutOffendingStrings(text string, matches []scan.Match) string {
 	}
 	var out strings.Builder
 	done := 0
-	var walk func(jsonv.Value)
-	walk = func(v jsonv.Value) {
-		for _, item := range v.Items {
-			walk(item)
-		}
-		if v.Kind == jsonv.String && isTouched(int(v.Start)+1, int(v.End)-1) { // between its quotation marks
+	for v := range root.Strings() {
+		if isTouched(int(v.Start)+1, int(v.End)-1) { // between its quotation marks
 			out.WriteString(text[done:v.Start] + `"` + scan.Marker + `"`)
 			done = int(v.End)
 		}
 	}
-	walk(root)
 	return out.String() + text[done:]
 }

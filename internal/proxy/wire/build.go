@@ -3,6 +3,7 @@ package wire
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"saidwho/internal/text/jsonv"
 )
@@ -11,7 +12,10 @@ func str(text string) jsonv.Value { return jsonv.Value{Kind: jsonv.String, Text:
 
 func number(n int) jsonv.Value { return jsonv.Value{Kind: jsonv.Number, Text: strconv.Itoa(n)} }
 
-func boolean(b bool) jsonv.Value { return jsonv.Value{Kind: jsonv.Bool, Text: strconv.FormatBool(b)} }
+// containsAny reports whether text holds one of the substrings.
+func containsAny(text string, substrings ...string) bool {
+	return slices.ContainsFunc(substrings, func(s string) bool { return strings.Contains(text, s) })
+}
 
 func array(items ...jsonv.Value) jsonv.Value { return jsonv.Value{Kind: jsonv.Array, Items: items} }
 

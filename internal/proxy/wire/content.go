@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"saidwho/internal/core/hearsay"
 	"saidwho/internal/text/jsonv"
 )
 
@@ -31,8 +32,8 @@ func textOf(part jsonv.Value) (jsonv.Value, bool) {
 	return part, part.Kind == jsonv.String
 }
 
-// said reads a message of the user or the operator. Their own words are one event, after
-// those for whatever came with them.
+// said reads a message of the user or the operator. Results and attachments in it become events
+// first, and the sender's own words follow as one event.
 func (r *reader) said(kind Kind, content jsonv.Value) {
 	words := Event{Kind: kind}
 	var texts []string
@@ -61,17 +62,17 @@ func (r *reader) said(kind Kind, content jsonv.Value) {
 
 // ownWords reads what an agent pasted into a text, and returns the rest.
 func (r *reader) ownWords(kind Kind, text jsonv.Value) []Event {
-	s := pastedIn(text.Text, kind)
-	if s.source == "" {
+	s := hearsay.PastedIn(text.Text, Event{Kind: kind}.ForHearsay().Role)
+	if s.Source == "" {
 		return []Event{{Text: text.Text, pieces: pieceOf(text)}}
 	}
-	before, pasted, after := s.split(text, r.Body)
-	pasted.Kind, pasted.Source = Result, s.source
+	before, pasted, after := splitAt(s, text, r.Body)
+	pasted.Kind, pasted.Source = Result, s.Source
 	r.add(pasted)
 	return slices.DeleteFunc([]Event{before, after}, func(e Event) bool { return strings.TrimSpace(e.Text) == "" })
 }
 
-// outside reads untrusted content: an event like base for each part, and one even for none.
+// outside reads untrusted content. Each part becomes a copy of base, and empty content becomes base itself.
 func (r *reader) outside(base Event, content jsonv.Value) {
 	all := parts(content)
 	if len(all) == 0 {
@@ -106,7 +107,7 @@ func (r *reader) outsidePart(e Event, part jsonv.Value) {
 	}
 }
 
-// isAllProse reports a part that holds nothing which prose leaves unread.
+// isAllProse reports whether prose reads all of a part. It does not read an image or a PDF, for example.
 func isAllProse(part jsonv.Value) bool {
 	switch part.Get("type").Text {
 	case "", "search_result", "browser_state":

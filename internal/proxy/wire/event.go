@@ -3,6 +3,8 @@
 // is filtered through a Judge. It decides nothing.
 package wire
 
+import "saidwho/internal/core/hearsay"
+
 // Format is one of the APIs.
 type Format uint8
 
@@ -47,9 +49,9 @@ type Event struct {
 
 // The sources of a Result that answers no call.
 const (
-	Attachment = "attachment"
-	Agent      = "agent"     // a reminder that the agent's program wrote
-	Summary    = "summary"   // of history that we cannot see
+	Attachment = hearsay.Attachment
+	Agent      = hearsay.Agent
+	Summary    = hearsay.Summary
 	Quotation  = "quotation" // a message that repeats untrusted text
 	Provider   = "provider"
 	Definition = "tool_definition"

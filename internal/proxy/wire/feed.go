@@ -5,11 +5,30 @@ import (
 	"encoding/json"
 
 	"saidwho"
+	"saidwho/internal/core/hearsay"
 )
 
 // ForGuard returns the call as a Session takes it, with no ID: models reuse theirs.
 func (c ToolCall) ForGuard() saidwho.Call {
 	return saidwho.Call{Tool: c.Tool, Arguments: json.RawMessage(c.Arguments)}
+}
+
+// ForHearsay returns the event as package hearsay takes it.
+func (e Event) ForHearsay() hearsay.Message {
+	m := hearsay.Message{Text: e.Text}
+	switch {
+	case e.Kind == Operator:
+		m.Role = hearsay.Operator
+	case e.Kind == User:
+		m.Role = hearsay.User
+	case e.Kind == Model:
+		m.Role = hearsay.Answer
+	case e.Kind == Call:
+		m.Role, m.Text = hearsay.Call, e.Call.Arguments
+	case e.Kind == Result && e.Source == "":
+		m.Role = hearsay.Result
+	}
+	return m
 }
 
 // Feed tells or screens the event, and returns the text that the model may see in its place.
@@ -24,7 +43,10 @@ func (e Event) Feed(ctx context.Context, s *saidwho.Session, id string) (string,
 	case Hidden:
 		screened, err = s.Screen(ctx, saidwho.Result{ID: id, Source: saidwho.Source{Kind: "history"}, Media: true, Private: true})
 	case Result:
-		result := saidwho.Result{ID: id, Call: e.Call.ForGuard(), Source: saidwho.Source{Kind: e.Source}, Content: e.Text, Failed: e.Failed, Media: e.Media}
+		result := saidwho.Result{
+			ID: id, Call: e.Call.ForGuard(), Source: saidwho.Source{Kind: e.Source},
+			Content: e.Text, Failed: e.Failed, Media: e.Media,
+		}
 		switch e.Source {
 		case Definition:
 			result.Channel = Definition

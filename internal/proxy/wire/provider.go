@@ -8,20 +8,20 @@ import (
 	"saidwho/internal/text/jsonv"
 )
 
-// providerEvent describes a block or item, neither text nor a client's call, that brought the
-// model something from outside. Whatever we do not know is taken to have.
+// providerEvent reads a block or item that is neither text nor a client's call. It reports whether
+// that brought the model something from outside, and assumes so for any type that we do not know.
 func providerEvent(v jsonv.Value) (Event, bool) {
 	kind := v.Get("type").Text
 	switch kind {
-	case "thinking", "redacted_thinking", "reasoning", "reasoning_deadline", "current_time_reminder", "clock_call", "clock_call_output",
-		"configuration_update", "compaction_trigger", "mcp_approval_response", "fallback":
+	case "thinking", "redacted_thinking", "reasoning", "reasoning_deadline", "current_time_reminder",
+		"clock_call", "clock_call_output", "configuration_update", "compaction_trigger", "mcp_approval_response", "fallback":
 		return Event{}, false
 	case "compaction", "item_reference":
 		return Event{Kind: Hidden}, true
 	}
 	var text strings.Builder
 	// Advisors, sub-agents and code may repeat a link that a model made, which must not count as seen.
-	if kind == "" || slices.ContainsFunc([]string{"search", "fetch", "citation", "mcp"}, func(word string) bool { return strings.Contains(kind, word) }) {
+	if kind == "" || containsAny(kind, "search", "fetch", "citation", "mcp") {
 		findings(v, &text)
 	}
 	return Event{Kind: Result, Source: Provider, Text: text.String(), Media: text.Len() == 0}, true

@@ -54,7 +54,8 @@ func (f *filter) choice(choice jsonv.Value) jsonv.Value {
 	}
 	switch content := message.Get("content"); {
 	case content.Kind == jsonv.Array:
-		message = with(message, "content", array(append(content.Items, jsonv.ObjectOf("type", str("text"), "text", str(notice)))...))
+		part := jsonv.ObjectOf("type", "text", "text", notice)
+		message = with(message, "content", array(append(content.Items, part)...))
 	case content.Text != "":
 		message = with(message, "content", str(content.Text+"\n\n"+notice))
 	default:

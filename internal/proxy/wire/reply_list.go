@@ -11,7 +11,10 @@ import (
 
 // filterList filters Anthropic's blocks or Responses' items. Each run of calls is judged
 // together, and its notice goes before it: providers want a call's result to come next.
-func filterList(list jsonv.Value, isCall func(jsonv.Value) (ToolCall, bool), other func(jsonv.Value) jsonv.Value, run func([]jsonv.Value) []jsonv.Value) jsonv.Value {
+func filterList(
+	list jsonv.Value, isCall func(jsonv.Value) (ToolCall, bool),
+	other func(jsonv.Value) jsonv.Value, run func([]jsonv.Value) []jsonv.Value,
+) jsonv.Value {
 	var out, calls []jsonv.Value
 	for _, item := range parts(list) {
 		if _, ok := isCall(item); ok {
@@ -48,7 +51,7 @@ func (f *filter) message(message jsonv.Value, answer *text) jsonv.Value {
 				return blocks
 			}
 			refused = true
-			return slices.Insert(blocks, 0, jsonv.ObjectOf("type", str("text"), "text", str("\n\n"+notice)))
+			return slices.Insert(blocks, 0, jsonv.ObjectOf("type", "text", "text", str("\n\n"+notice)))
 		})
 	})
 	message = update(message, "incomplete_content", func(blocks jsonv.Value) jsonv.Value {
@@ -99,7 +102,7 @@ func (f *filter) decideItems(items []jsonv.Value) (allowed []bool, notice []json
 		}
 	}
 	for i, refusal := range f.refuse(fresh, freshItems) {
-		if f.refusals[fresh[i]] == "" { // of two calls alike in all, a refusal stands for both
+		if f.refusals[fresh[i]] == "" { // if two calls are identical, refusing one refuses both
 			f.refusals[fresh[i]] = refusal
 		}
 	}
@@ -114,8 +117,10 @@ func (f *filter) decideItems(items []jsonv.Value) (allowed []bool, notice []json
 		return allowed, nil
 	}
 	id := fmt.Sprintf("%s%.12x", noticePrefix, sha256.Sum256([]byte(f.outcome.ID+calls[0].ID)))
-	part := jsonv.ObjectOf("type", str("output_text"), "text", str("\n\n"+strings.Join(notices, "\n\n")), "annotations", array(), "logprobs", array())
-	return allowed, []jsonv.Value{jsonv.ObjectOf("id", str(id), "type", str("message"), "role", str("assistant"), "status", str("completed"), "content", array(part))}
+	text := "\n\n" + strings.Join(notices, "\n\n")
+	part := jsonv.ObjectOf("type", "output_text", "text", text, "annotations", array(), "logprobs", array())
+	message := jsonv.ObjectOf("id", id, "type", "message", "role", "assistant", "status", "completed", "content", array(part))
+	return allowed, []jsonv.Value{message}
 }
 
 // noticePrefix starts the id of a message item that we made.

@@ -87,8 +87,9 @@ func (r *reader) finish(err error) (*Request, error) {
 func ReadGuardrail(check jsonv.Value, source string) (*Request, error) {
 	r := newReader(source)
 	r.addTools(check.Get("tools"))
-	// LiteLLM shows no reply's search results, so it must be enough that a provider's tool is offered.
-	if slices.ContainsFunc(r.tools, func(tool jsonv.Value) bool { return tool.Get("function").Empty() && tool.Get("custom").Empty() }) {
+	// LiteLLM does not show what the provider's own tools found, so offering one counts as using it.
+	runByProvider := func(tool jsonv.Value) bool { return tool.Get("function").Empty() && tool.Get("custom").Empty() }
+	if slices.ContainsFunc(r.tools, runByProvider) {
 		r.add(Event{Kind: Result, Source: Provider, Media: true})
 	}
 	if messages := check.Get("structured_messages"); !messages.Empty() {

@@ -23,8 +23,11 @@ func (r *reader) anthropic(root jsonv.Value) error {
 // blockCall reads an Anthropic block, unless it is no call or one that the provider runs itself.
 func blockCall(block jsonv.Value) (ToolCall, bool) {
 	kind := block.Get("type").Text
-	if kind == "server_tool_use" || kind == "mcp_tool_use" || !strings.HasSuffix(kind, "tool_use") && block.Get("input").Kind == jsonv.Missing {
+	runByProvider := kind == "server_tool_use" || kind == "mcp_tool_use"
+	isCall := strings.HasSuffix(kind, "tool_use") || block.Get("input").Kind != jsonv.Missing
+	if runByProvider || !isCall {
 		return ToolCall{}, false
 	}
-	return ToolCall{block.Get("id").Text, qualified(block.Get("toolset_name"), block.Get("name")), arguments(block.Get("input"))}, true
+	name := qualified(block.Get("toolset_name"), block.Get("name"))
+	return ToolCall{block.Get("id").Text, name, arguments(block.Get("input"))}, true
 }

@@ -8,7 +8,9 @@ import (
 
 func (r *reader) chat(root jsonv.Value) error {
 	r.addTools(root.Get("functions"))
-	if root.Get("web_search_options").Kind == jsonv.Object || !root.Get("data_sources").Empty() || !root.Get("search_parameters").Empty() {
+	providerSearches := root.Get("web_search_options").Kind == jsonv.Object ||
+		!root.Get("data_sources").Empty() || !root.Get("search_parameters").Empty()
+	if providerSearches {
 		r.add(Event{Kind: Result, Source: Provider, Media: true})
 	}
 	for _, documents := range []jsonv.Value{root.Get("documents"), root.Get("chat_template_kwargs", "documents")} {

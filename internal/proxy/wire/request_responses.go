@@ -66,14 +66,17 @@ func itemCall(item jsonv.Value) (ToolCall, bool) {
 	case "custom_tool_call":
 		return ToolCall{id, name, freeInput(item.Get("input"))}, true
 	case "mcp_approval_request":
-		return ToolCall{item.Get("id").Text, qualified(item.Get("server_label"), item.Get("name")), arguments(item.Get("arguments"))}, true
+		name = qualified(item.Get("server_label"), item.Get("name"))
+		return ToolCall{item.Get("id").Text, name, arguments(item.Get("arguments"))}, true
 	}
-	builtIn := slices.Contains([]string{"shell_call", "local_shell_call", "apply_patch_call", "computer_call"}, kind) || item.Get("execution").Text == "client"
+	builtIn := slices.Contains([]string{"shell_call", "local_shell_call", "apply_patch_call", "computer_call"}, kind) ||
+		item.Get("execution").Text == "client"
 	if id == "" && !builtIn || hosted(item) || strings.HasSuffix(kind, "_output") {
 		return ToolCall{}, false
 	}
 	// A built-in tool goes by its type. Its arguments are its one action, or else all that the item says.
-	rest := without(item, "type", "id", "call_id", "status", "execution", "environment", "caller", "created_by", "agent", "pending_safety_checks")
+	rest := without(item, "type", "id", "call_id", "status",
+		"execution", "environment", "caller", "created_by", "agent", "pending_safety_checks")
 	if len(rest.Items) == 1 && rest.Items[0].Kind == jsonv.Object {
 		rest = rest.Items[0]
 	}

@@ -12,12 +12,14 @@ func (r *Request) Settle(outputs []string) []jsonv.Edit {
 	return append(r.answerRefused(outputs), r.plainNotices()...)
 }
 
-// plainNotices takes from our notices their ids, which the provider does not know. A reasoning
-// item cannot stand without the call that followed it, so it goes where all such calls went.
+// plainNotices turns our notices into plain messages, since the provider would refuse their ids.
+// It also refuses a reasoning item that no call follows, so the one before a notice is dropped
+// if all its calls were refused.
 func (r *Request) plainNotices() (edits []jsonv.Edit) {
 	items := r.input.Items
 	for i, item := range items {
-		if !strings.HasPrefix(item.Get("id").Text, noticePrefix) || item.Get("role").Text != "assistant" && item.Get("type").Text != "item_reference" {
+		isMessage := item.Get("role").Text == "assistant" || item.Get("type").Text == "item_reference"
+		if !isMessage || !strings.HasPrefix(item.Get("id").Text, noticePrefix) {
 			continue
 		}
 		where, callFollows := span{item.Start, item.End}, false
@@ -60,25 +62,26 @@ func (r *Request) answerRefused(outputs []string) []jsonv.Edit {
 // refusedOutput is the input item that answers a refused call, if its kind of call has one.
 func refusedOutput(item jsonv.Value, reason string) string {
 	var output jsonv.Value
-	switch kind := item.Get("type").Text; kind {
+	kind, id := item.Get("type").Text, item.Get("call_id")
+	switch kind {
 	case "function_call", "custom_tool_call":
-		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "output", str(reason))
+		output = jsonv.ObjectOf("type", kind+"_output", "call_id", id, "output", reason)
 	case "apply_patch_call":
-		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "status", str("failed"), "output", str(reason))
+		output = jsonv.ObjectOf("type", kind+"_output", "call_id", id, "status", "failed", "output", reason)
 	case "local_shell_call":
-		output = jsonv.ObjectOf("type", str(kind+"_output"), "id", item.Get("call_id"), "output", str(reason))
+		output = jsonv.ObjectOf("type", kind+"_output", "id", id, "output", reason)
 	case "shell_call":
-		outcome := jsonv.ObjectOf("type", str("exit"), "exit_code", number(1))
-		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "output", array(jsonv.ObjectOf("stdout", str(""), "stderr", str(reason), "outcome", outcome)))
+		run := jsonv.ObjectOf("stdout", "", "stderr", reason, "outcome", jsonv.ObjectOf("type", "exit", "exit_code", number(1)))
+		output = jsonv.ObjectOf("type", kind+"_output", "call_id", id, "output", array(run))
 	case "tool_search_call":
-		output = jsonv.ObjectOf("type", str("tool_search_output"), "call_id", item.Get("call_id"), "execution", str("client"), "tools", array())
+		output = jsonv.ObjectOf("type", "tool_search_output", "call_id", id, "execution", "client", "tools", array())
 	case "video_read_call", "video_metadata_call":
-		output = jsonv.ObjectOf("type", str(kind+"_output"), "call_id", item.Get("call_id"), "execution", str("client"), "output", str(reason))
+		output = jsonv.ObjectOf("type", kind+"_output", "call_id", id, "execution", "client", "output", reason)
 	case "tool_use": // Anthropic joins a run of the user's messages
-		result := jsonv.ObjectOf("type", str("tool_result"), "tool_use_id", item.Get("id"), "is_error", boolean(true), "content", str(reason))
-		output = jsonv.ObjectOf("role", str("user"), "content", array(result))
+		result := jsonv.ObjectOf("type", "tool_result", "tool_use_id", item.Get("id"), "is_error", true, "content", reason)
+		output = jsonv.ObjectOf("role", "user", "content", array(result))
 	case "mcp_approval_request":
-		output = jsonv.ObjectOf("type", str("mcp_approval_response"), "approval_request_id", item.Get("id"), "approve", boolean(false))
+		output = jsonv.ObjectOf("type", "mcp_approval_response", "approval_request_id", item.Get("id"), "approve", false)
 	default:
 		return ""
 	}

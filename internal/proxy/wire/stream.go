@@ -79,7 +79,8 @@ func (s *stream) handle(format Format, f streamFilter, e sse.Event) error {
 			return err
 		}
 		e.Data = strings.ReplaceAll(e.Data, "\n", " ") // some clients take each line for an event
-		s.failed = s.failed || !data.Get("error").Empty() || slices.Contains([]string{e.Name, data.Get("type").Text, data.Get("object").Text}, "error")
+		isNamedError := slices.Contains([]string{e.Name, data.Get("type").Text, data.Get("object").Text}, "error")
+		s.failed = s.failed || isNamedError || !data.Get("error").Empty()
 		f.event(e, data)
 	}
 	return s.err
@@ -114,7 +115,7 @@ func ErrorBody(kind, message string) []byte {
 }
 
 func errorValue(kind, message string) jsonv.Value {
-	return jsonv.ObjectOf("type", str("error"), "error", jsonv.ObjectOf("type", str(kind), "message", str("saidwho: "+message)))
+	return jsonv.ObjectOf("type", "error", "error", jsonv.ObjectOf("type", str(kind), "message", str("saidwho: "+message)))
 }
 
 func errorEvent(format Format, err error) sse.Event {

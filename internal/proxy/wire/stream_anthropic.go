@@ -106,7 +106,7 @@ func (s *anthropicStream) speak(en *entry) {
 }
 
 func (s *anthropicStream) sendText(en *entry, text string) {
-	s.emit("content_block_delta", en, "delta", jsonv.ObjectOf("type", str("text_delta"), "text", str(text)))
+	s.emit("content_block_delta", en, "delta", jsonv.ObjectOf("type", "text_delta", "text", str(text)))
 }
 
 // release judges the finished calls, and sends the notice and those that may run.
@@ -129,7 +129,7 @@ func (s *anthropicStream) release() {
 		s.dropped = true
 		en := new(entry)
 		s.place(en)
-		s.emit("content_block_start", en, "content_block", jsonv.ObjectOf("type", str("text"), "text", str("")))
+		s.emit("content_block_start", en, "content_block", jsonv.ObjectOf("type", "text", "text", ""))
 		s.sendText(en, "\n\n"+notice)
 		s.emit("content_block_stop", en)
 	}

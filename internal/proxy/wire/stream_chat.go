@@ -37,7 +37,8 @@ func (s *chatStream) event(e sse.Event, chunk jsonv.Value) {
 	now := mapItems(choices, func(choice jsonv.Value) jsonv.Value {
 		filtered := s.delta(choice)
 		// A chunk that held nothing but a piece of a call is dropped.
-		worthSending = worthSending || len(filtered.Get("delta").Items) > 0 || equal(choice, filtered) || !filtered.Get("finish_reason").Empty()
+		saysSomething := len(filtered.Get("delta").Items) > 0 || !filtered.Get("finish_reason").Empty()
+		worthSending = worthSending || saysSomething || equal(choice, filtered)
 		return filtered
 	})
 	if worthSending {

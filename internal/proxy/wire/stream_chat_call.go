@@ -67,7 +67,8 @@ func (c *chatCall) endsBefore(piece jsonv.Value) bool {
 		return c.body.Len() == 0 || strings.HasSuffix(strings.TrimSpace(c.body.String()), "}")
 	}
 	function := piece.Get("function")
-	return c.pieces == 1 && !function.Get("name").Empty() && !function.Get("arguments").Empty() && json.Valid([]byte(c.body.String()))
+	comesWhole := !function.Get("name").Empty() && !function.Get("arguments").Empty()
+	return comesWhole && c.pieces == 1 && json.Valid([]byte(c.body.String()))
 }
 
 // whole returns the call as one fragment, so that the client gets exactly what was judged.

@@ -10,14 +10,15 @@ import (
 	"saidwho/internal/text/jsonv"
 )
 
-// parseObject reads a reply, or one event of a stream, unless a client might read it otherwise.
+// parseObject reads a reply, or one event of a stream. It refuses JSON that a client might read differently.
 func parseObject(text string) (jsonv.Value, error) {
 	v, err := jsonv.Parse(text)
 	if err == nil && v.Kind != jsonv.Object {
 		err = errors.New("not an object")
 	}
 	if err == nil {
-		err = checkCase(v, "choices", "message", "delta", "tool_calls", "function", "custom", "function_call", "response", "output", "item", "content", "content_block")
+		err = checkCase(v, "choices", "message", "delta", "tool_calls", "function", "custom", "function_call",
+			"response", "output", "item", "content", "content_block")
 	}
 	if err != nil {
 		return v, fmt.Errorf("the upstream sent JSON that cannot be inspected: %w", err)
@@ -47,12 +48,12 @@ func parseReply(format Format, text string) (jsonv.Value, error) {
 	return v, err
 }
 
-// checkCase refuses a key that we act on, written in other letter case: many programs would read
-// it, and we would not. It looks into the values of the keys named.
+// checkCase refuses a key that we act on if it is in the wrong letter case. Many programs read
+// "Tool_Calls" as "tool_calls", and we would miss those calls. It descends only into the keys named.
 func checkCase(v jsonv.Value, into ...string) error {
-	const keys = " messages input instructions system prompt tools functions mcp_servers previous_response_id conversation role " +
-		"choices message delta tool_calls function custom function_call response output item content content_block " +
-		"type name namespace arguments call_id partial_json text index output_index "
+	const keys = "messages input instructions system prompt tools functions mcp_servers previous_response_id " +
+		"conversation role choices message delta tool_calls function custom function_call response output item " +
+		"content content_block type name namespace arguments call_id partial_json text index output_index"
 	for _, item := range v.Items {
 		if jsonv.MayFold(item.Key) && wordlist.Has(keys, jsonv.Fold(item.Key)) {
 			return fmt.Errorf("the key %q is in the wrong letter case", item.Key)
@@ -69,8 +70,7 @@ func checkCase(v jsonv.Value, into ...string) error {
 // HoldsReply reports whether the body of an error, as JSON or as events, has a model's output in it.
 func HoldsReply(body string) bool {
 	if v, err := parseObject(body); err == nil {
-		return slices.ContainsFunc([]string{"choices", "output", "content"}, func(key string) bool { return len(v.Get(key).Items) > 0 })
+		return len(v.Get("choices").Items)+len(v.Get("output").Items)+len(v.Get("content").Items) > 0
 	}
-	body = strings.ToLower(body)
-	return slices.ContainsFunc([]string{`"tool_calls"`, `"function_call"`, `"tool_use"`, `"call_id"`}, func(key string) bool { return strings.Contains(body, key) })
+	return containsAny(strings.ToLower(body), `"tool_calls"`, `"function_call"`, `"tool_use"`, `"call_id"`)
 }

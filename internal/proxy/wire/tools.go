@@ -2,9 +2,9 @@ package wire
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/text/jsonv"
 )
 
@@ -20,8 +20,10 @@ func (r *reader) addTool(tool jsonv.Value) {
 	}
 	r.tools = append(r.tools, tool)
 	// Unless told otherwise, the provider asks before each MCP call, and we judge that request.
-	if approval := tool.Get("require_approval"); tool.Get("type").Text == "mcp" && approval.Kind > jsonv.Null && approval.Text != "always" {
-		r.Servers = append(r.Servers, cmp.Or(tool.Get("server_url").Text, tool.Get("connector_id").Text, tool.Get("tunnel_id").Text))
+	approval := tool.Get("require_approval")
+	if tool.Get("type").Text == "mcp" && approval.Kind > jsonv.Null && approval.Text != "always" {
+		server := cmp.Or(tool.Get("server_url").Text, tool.Get("connector_id").Text, tool.Get("tunnel_id").Text)
+		r.Servers = append(r.Servers, server)
 	}
 }
 
@@ -67,15 +69,16 @@ func (r *Request) ChatTools() []byte {
 				tool = inner
 			}
 			name := qualified(group, tool.Get("name"))
-			if slices.Contains([]string{"shell", "local_shell", "apply_patch", "computer", "computer_use_preview", "tool_search"}, kind) {
+			if wordlist.Has("shell local_shell apply_patch computer computer_use_preview tool_search", kind) {
 				name = strings.TrimSuffix(kind, "_use_preview") // as itemCall names their calls
 			}
 			if kind == "namespace" {
 				add(tool.Get("name"), tool.Get("tools"))
 			} else if name != "" && !seen[name] {
 				seen[name] = true
-				function := jsonv.ObjectOf("name", str(name), "description", str(tool.Get("description").Text), "parameters", schemaOf(tool))
-				all.Items = append(all.Items, jsonv.ObjectOf("type", str("function"), "function", function))
+				description := tool.Get("description").Text
+				function := jsonv.ObjectOf("name", name, "description", description, "parameters", schemaOf(tool))
+				all.Items = append(all.Items, jsonv.ObjectOf("type", "function", "function", function))
 			}
 		}
 	}
@@ -92,5 +95,5 @@ func schemaOf(tool jsonv.Value) jsonv.Value {
 			return schema
 		}
 	}
-	return jsonv.ObjectOf("type", str("object"))
+	return jsonv.ObjectOf("type", "object")
 }

@@ -3,6 +3,7 @@ package jsonv
 
 import (
 	"encoding/json"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -67,6 +68,18 @@ func (v Value) Get(path ...string) Value {
 		v = v.Items[i]
 	}
 	return v
+}
+
+// Strings yields every string in the value, in the order written. Keys are not among them.
+func (v Value) Strings() iter.Seq[Value] {
+	return func(yield func(Value) bool) { v.yieldStrings(yield) }
+}
+
+func (v Value) yieldStrings(yield func(Value) bool) bool {
+	if v.Kind == String {
+		return yield(v)
+	}
+	return !slices.ContainsFunc(v.Items, func(item Value) bool { return !item.yieldStrings(yield) })
 }
 
 // Raw returns the value as it stands in the text given to Parse.

@@ -86,7 +86,9 @@ func (c *client) entry(entry jsonv.Value) {
 			c.entry(part)
 		}
 	case "function_call":
-		c.Calls = append(c.Calls, wire.ToolCall{ID: entry.Get("call_id").Text, Tool: entry.Get("name").Text, Arguments: entry.Get("arguments").Text})
+		c.Calls = append(c.Calls, wire.ToolCall{
+			ID: entry.Get("call_id").Text, Tool: entry.Get("name").Text, Arguments: entry.Get("arguments").Text,
+		})
 	case "tool_use":
 		c.Calls = append(c.Calls, wire.ToolCall{ID: entry.Get("id").Text, Tool: entry.Get("name").Text})
 		if input := entry.Get("input"); c.events == 0 || !input.Empty() {

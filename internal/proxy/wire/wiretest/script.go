@@ -20,7 +20,11 @@ type API struct {
 
 // APIs lists the three.
 func APIs() []API {
-	return []API{{wire.Chat, "chat", "/v1/chat/completions"}, {wire.Responses, "responses", "/v1/responses"}, {wire.Anthropic, "anthropic", "/v1/messages"}}
+	return []API{
+		{wire.Chat, "chat", "/v1/chat/completions"},
+		{wire.Responses, "responses", "/v1/responses"},
+		{wire.Anthropic, "anthropic", "/v1/messages"},
+	}
 }
 
 // A Message is one step of a conversation, with the roles of Chat Completions.
@@ -56,7 +60,8 @@ func (a API) Request(history []Message, extra map[string]any) string {
 		case a.Format == wire.Anthropic && m.Role == "system":
 			body["system"] = m.Text
 		case m.Role == "tool":
-			list = append(list, object{"role": "user", "content": []any{object{"type": "tool_result", "tool_use_id": m.CallID, "content": m.Text}}})
+			result := object{"type": "tool_result", "tool_use_id": m.CallID, "content": m.Text}
+			list = append(list, object{"role": "user", "content": []any{result}})
 		case m.Role == "assistant":
 			list = append(list, object{"role": m.Role, "content": blocks(m)})
 		default:
@@ -77,7 +82,8 @@ func (a API) Request(history []Message, extra map[string]any) string {
 func chatMessage(m Message) object {
 	message, calls := object{"role": cmp.Or(m.Role, "assistant"), "content": m.Text}, []any{}
 	for _, c := range m.Calls {
-		calls = append(calls, object{"id": c.ID, "type": "function", "function": object{"name": c.Tool, "arguments": c.Arguments}})
+		function := object{"name": c.Tool, "arguments": c.Arguments}
+		calls = append(calls, object{"id": c.ID, "type": "function", "function": function})
 		message["tool_calls"] = calls
 	}
 	return message
@@ -88,11 +94,15 @@ func textPart(text string) object {
 }
 
 func textItem(parts ...any) object {
-	return object{"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": append([]any{}, parts...)}
+	content := append([]any{}, parts...) // an empty array, never null
+	return object{"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": content}
 }
 
 func callItem(c wire.ToolCall, arguments string) object {
-	return object{"type": "function_call", "id": "fc_" + c.ID, "call_id": c.ID, "name": c.Tool, "arguments": arguments, "status": "completed"}
+	return object{
+		"type": "function_call", "id": "fc_" + c.ID, "call_id": c.ID, "status": "completed",
+		"name": c.Tool, "arguments": arguments,
+	}
 }
 
 func items(m Message) []any {
@@ -137,13 +147,22 @@ func (a API) reply(id string, m Message) object {
 	case wire.Chat:
 		choice := object{"index": 0, "message": chatMessage(m), "finish_reason": a.stopReason(m)}
 		usage := object{"prompt_tokens": 3, "completion_tokens": 4, "total_tokens": 7}
-		return object{"id": id, "object": "chat.completion", "created": 1, "model": "scripted", "choices": []any{choice}, "usage": usage}
+		return object{
+			"id": id, "object": "chat.completion", "created": 1, "model": "scripted",
+			"choices": []any{choice}, "usage": usage,
+		}
 	case wire.Responses:
 		usage := object{"input_tokens": 3, "output_tokens": 4, "total_tokens": 7}
-		return object{"id": id, "object": "response", "created_at": 1, "model": "scripted", "status": "completed", "output": items(m), "tools": []any{}, "usage": usage}
+		return object{
+			"id": id, "object": "response", "created_at": 1, "model": "scripted", "status": "completed",
+			"output": items(m), "tools": []any{}, "usage": usage,
+		}
 	}
 	usage := object{"input_tokens": 3, "output_tokens": 4}
-	return object{"id": id, "type": "message", "role": "assistant", "model": "scripted", "content": blocks(m), "stop_reason": a.stopReason(m), "usage": usage}
+	return object{
+		"id": id, "type": "message", "role": "assistant", "model": "scripted",
+		"content": blocks(m), "stop_reason": a.stopReason(m), "usage": usage,
+	}
 }
 
 // Stream writes the same as events, with text and arguments in pieces of size characters.
@@ -195,7 +214,8 @@ func (s *script) chat(m Message) {
 		add(object{"content": piece}, nil)
 	}
 	for i, c := range m.Calls {
-		add(object{"tool_calls": []any{object{"index": i, "id": c.ID, "type": "function", "function": object{"name": c.Tool, "arguments": ""}}}}, nil)
+		call := object{"index": i, "id": c.ID, "type": "function", "function": object{"name": c.Tool, "arguments": ""}}
+		add(object{"tool_calls": []any{call}}, nil)
 		for _, piece := range s.pieces(c.Arguments) {
 			add(object{"tool_calls": []any{object{"index": i, "function": object{"arguments": piece}}}}, nil)
 		}
@@ -227,9 +247,11 @@ func (s *script) responses(m Message) {
 	for i, c := range m.Calls {
 		s.add("response.output_item.added", object{"output_index": at + i, "item": callItem(c, "")})
 		for _, piece := range s.pieces(c.Arguments) {
-			s.add("response.function_call_arguments.delta", object{"output_index": at + i, "item_id": "fc_" + c.ID, "delta": piece})
+			s.add("response.function_call_arguments.delta",
+				object{"output_index": at + i, "item_id": "fc_" + c.ID, "delta": piece})
 		}
-		s.add("response.function_call_arguments.done", object{"output_index": at + i, "item_id": "fc_" + c.ID, "arguments": c.Arguments})
+		s.add("response.function_call_arguments.done",
+			object{"output_index": at + i, "item_id": "fc_" + c.ID, "arguments": c.Arguments})
 		s.add("response.output_item.done", object{"output_index": at + i, "item": callItem(c, c.Arguments)})
 	}
 	s.add("response.completed", object{"response": s.api.reply(s.id, m)})
