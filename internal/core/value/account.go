@@ -27,8 +27,8 @@ func parsePhone(text string) (string, bool) {
 	return digits, len(digits) >= 5 && len(digits) <= 15 && skip(digits, 0, isDigit) == len(digits)
 }
 
-// ibanEnd returns where the IBAN that starts at i ends, or 0. One in groups of four ends where its
-// check digits say, so that it does not swallow an amount behind it.
+// ibanEnd returns where the IBAN that starts at i ends, or 0. If it is written in groups of four,
+// its checksum shows where it ends: in "BE68 5390 0754 7034 500 EUR", the 500 is an amount.
 func ibanEnd(text string, i int) int {
 	if i+4 > len(text) || !startsIBAN(text[i:]) {
 		return 0
@@ -41,7 +41,8 @@ func ibanEnd(text string, i int) int {
 		return end
 	}
 	plausible, checked := 0, 0
-	for length, group := 4, 4; group == 4 && length < longestIBAN && (byteAt(text, end) == ' ' || byteAt(text, end) == '-'); {
+	isGap := func(at int) bool { return byteAt(text, at) == ' ' || byteAt(text, at) == '-' }
+	for length, group := 4, 4; group == 4 && length < longestIBAN && isGap(end); {
 		group = skip(text, end+1, isAlnum) - end - 1
 		if group == 0 || group > 4 {
 			break
@@ -77,16 +78,18 @@ func hasIBANChecksum(text string) bool {
 	return remainder == 1
 }
 
+func isPhoneSign(b byte) bool { return strings.IndexByte("+( )-", b) >= 0 }
+
 // longNumberEnd returns where a phone or account number that starts at i ends, or 0.
 func longNumberEnd(text string, i int) int {
 	end, digits := i, 0
 	for at := i; digits < longestIBAN; {
-		from := skip(text[:min(len(text), at+2)], at, func(b byte) bool { return strings.IndexByte("+( )-", b) >= 0 })
+		from := skip(text[:min(len(text), at+2)], at, isPhoneSign)
 		at = skip(text, from, isDigit)
 		if at == from {
 			break
 		}
-		// What follows a number that is whole without it, after a space, is another number.
+		// In "12345678 500" the account is complete before the space, so 500 is another number.
 		if text[max(from-1, 0)] == ' ' && digits >= longNumber && digits == end-i {
 			break
 		}

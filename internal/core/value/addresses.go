@@ -38,11 +38,12 @@ func Addresses(text string) iter.Seq[Found] {
 	}
 }
 
-// Links yields the links of a text that others will be shown. Renderers read on to the next space,
-// so a link whose host may go on behind the place where a person would end it comes unread.
+// Links yields the links of a text that others will be shown. A renderer may read further than a
+// person does: https://example.com'@evil.test can lead to evil.test. Such a link comes with an empty
+// Text, so that nothing vouches for it.
 func Links(text string) iter.Seq[Found] {
 	return func(yield func(Found) bool) {
-		hostEnd, lastMark := 0, -1 // kept, so that links with no space between them are searched once
+		hostEnd, lastMark := 0, -1 // kept between links, so that no text is searched twice
 		for f := range Addresses(text) {
 			written := text[f.Start:f.End]
 			startsWWW := strings.HasPrefix(Lower(written), "www.")
@@ -67,7 +68,8 @@ func Links(text string) iter.Seq[Found] {
 	}
 }
 
-// lastHostMark finds the last @, or the last wide dot before a label, or gives -1.
+// lastHostMark finds the last sign that would change a link's host: an @, or a 。 before a label,
+// which browsers read as a dot. It returns -1 if there is none.
 func lastHostMark(text string) int {
 	last := -1
 	for i, r := range text {

@@ -38,7 +38,8 @@ func month(word string) int {
 
 const (
 	ordinal  = `(?:st|nd|rd|th|er|º|-?го|-?е|\.)?`
-	dayRange = `(\d\d?)` + ordinal + `(?:\s*(?:-|–|to|till|until|through|and|по|до|al?|y|e|bis(?: zum)?|und|au|et)\s*(?:the )?(\d\d?)` + ordinal + `)?`
+	until    = `(?:-|–|to|till|until|through|and|по|до|al?|y|e|bis(?: zum)?|und|au|et)`
+	dayRange = `(\d\d?)` + ordinal + `(?:\s*` + until + `\s*(?:the )?(\d\d?)` + ordinal + `)?`
 	thenYear = `(?:,?\s+(?:del? )?(\d{4})\b)?`
 )
 
@@ -74,8 +75,8 @@ func (v Value) InAnyYear() Value { return Value{Date, "0000" + v.Text[4:]} }
 // Day is the date of t.
 func Day(t time.Time) Value { return Value{Date, t.Format(time.DateOnly)} }
 
-// dateAt reads the date, or both ends of the range, whose first digit is at i. It returns its end
-// even where the order of day and month is unsure.
+// dateAt reads the date whose first digit is at i, or both ends of a range. If it cannot tell the day
+// from the month, as in 03/04/2026, it returns no value, and still returns the end.
 func dateAt(text string, i int, locale Locale) (values []Value, end int) {
 	rest := text[i:min(len(text), i+80)]
 	if m := yearFirst().FindStringSubmatch(rest); m != nil {

@@ -2,15 +2,16 @@ package value
 
 import "strings"
 
-// Windows opens one file under many spellings. These apply to paths on a drive, on whatever
-// system they are judged, and give "" for one that cannot be placed.
+// Windows opens one file under many spellings. The functions here reduce a path on a drive to one
+// spelling, on any system. They return "" if we cannot tell which file a path names.
 
 // HasDrive reports whether a path starts with a drive, as in C:/ or C:\.
 func HasDrive(text string) bool {
 	return len(text) > 2 && isLetter(text[0]) && text[1] == ':' && (text[2] == '/' || text[2] == '\\')
 }
 
-// withDrive spells out a path that is not relative, though it starts with no drive.
+// withDrive adds the drive to a path that starts at the root. On drive C:, both \tools and /c/tools
+// name C:/tools.
 func withDrive(text, drive string) string {
 	slashed := strings.ReplaceAll(text, `\`, "/")
 	top, rest, _ := strings.Cut(strings.TrimPrefix(slashed, "/"), "/")
@@ -19,9 +20,9 @@ func withDrive(text, drive string) string {
 		return text[4:]
 	case strings.HasPrefix(slashed, "//"), len(text) > 1 && text[1] == ':' && !HasDrive(text):
 		return "" // another machine's share, or a drive's own current folder
-	case !strings.HasPrefix(slashed, "/"), text[0] == '/' && (top == "tmp" || top == "dev"): // Git Bash has these
+	case !strings.HasPrefix(slashed, "/"), text[0] == '/' && (top == "tmp" || top == "dev"): // Git Bash's own folders
 		return text
-	case text[0] == '/' && len(top) == 1: // and this way to name a drive
+	case text[0] == '/' && len(top) == 1: // Git Bash's way to name a drive
 		return top + ":/" + rest
 	}
 	return drive + slashed

@@ -26,7 +26,8 @@ func IsMailLink(link string) bool {
 	return ok && !strings.Contains(link, "<")
 }
 
-// isLocalRune leaves out %, ! and quotes, with which an address routes mail on to another.
+// isLocalRune leaves out %, ! and double quotes. With them an address can route mail elsewhere:
+// eve%evil.test@example.com may reach eve@evil.test.
 func isLocalRune(r rune) bool { return isHostRune(r) || r == '+' || r == '\'' || r == '=' }
 
 // isDisplayName refuses what a lax mailer could split into a second address or a header.

@@ -14,8 +14,9 @@ type Locale struct {
 	DecimalComma bool
 }
 
-// Figures yields the accounts, phone numbers, dates and amounts of a person's text, in order. The
-// longest value uses up its characters. One with no sure reading comes with an empty Text.
+// Figures yields the accounts, phone numbers, dates and amounts of a person's text, in order. Each
+// digit belongs to one figure only, so the 2026 of a date is not also an amount. A figure that we
+// cannot read for sure comes with an empty Text.
 func Figures(text string, locale Locale) iter.Seq[Found] {
 	return func(yield func(Found) bool) {
 		for i := 0; i < len(text); {
@@ -62,12 +63,15 @@ func figureAt(text string, i int, locale Locale) ([]Value, int) {
 
 // startsFigure leaves out what is inside a longer name, such as the 7 of INV-7 or of v2.7.
 func startsFigure(text string, i int) bool {
-	if b := text[i]; !isAlnum(b) && (b != '+' && b != '(' || !isDigit(byteAt(text, i+1))) {
+	opensPhone := (text[i] == '+' || text[i] == '(') && isDigit(byteAt(text, i+1))
+	if !isAlnum(text[i]) && !opensPhone {
 		return false
 	}
 	before, _ := utf8.DecodeLastRuneInString(text[:i])
 	if strings.ContainsRune("-_./:", before) {
-		return !isAlnum(byteAt(text, i-2)) && before != '.' || before == ':' && isLetter(byteAt(text, i-2))
+		followsLabel := before == ':' && isLetter(byteAt(text, i-2)) // as in IBAN:DE89…
+		continuesName := before == '.' || isAlnum(byteAt(text, i-2))
+		return followsLabel || !continuesName
 	}
 	if isUnspaced(before) || !unicode.IsLetter(before) && !unicode.IsDigit(before) {
 		return true
@@ -75,7 +79,8 @@ func startsFigure(text string, i int) bool {
 	return isDigit(text[i]) && i >= 3 && IsCurrency(Lower(text[i-3:i])) // USD50
 }
 
-// hanAmountAt reads Chinese numerals only in a date or before a unit of money: elsewhere they are mostly parts of words.
+// hanAmountAt reads Chinese numerals only in a date or before a unit of money. Elsewhere they are
+// mostly parts of words.
 func hanAmountAt(text string, i int) ([]Value, int) {
 	n, end := hanNumberAt(text, i)
 	if end > i && strings.HasPrefix(text[end:], "月") {
@@ -90,8 +95,8 @@ func hanAmountAt(text string, i int) ([]Value, int) {
 	return nil, 0
 }
 
-// Accounts yields the accounts and phone numbers of a long text. Every one has a group of three
-// digits, so it looks at every third byte.
+// Accounts yields the accounts and phone numbers of a long text. For speed it looks only at every
+// third byte, which is enough because each of them has three digits in a row.
 func Accounts(text string) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		for i, done := 0, 0; i < len(text); i += 3 {
@@ -102,7 +107,7 @@ func Accounts(text string) iter.Seq[Value] {
 			for start > done && isAlnum(text[start-1]) {
 				start--
 			}
-			if byteAt(text, start-1) == '\\' && start < i {
+			if byteAt(text, start-1) == '\\' && start < i { // the n of \n is no part of the account
 				start++
 			}
 			values, end := accountNear(text, done, start)
@@ -117,10 +122,12 @@ func Accounts(text string) iter.Seq[Value] {
 	}
 }
 
-// accountNear also tries the short groups before start, which the stride may have passed over.
+// accountNear reads the account that covers start. It may begin a little earlier, because Accounts
+// can step over short groups such as the "+1 (" of +1 (555) 123-4567.
 func accountNear(text string, done, start int) ([]Value, int) {
 	from := start
-	for from > max(done, start-12) && (isDigit(text[from-1]) || text[from-1]-'A' < 26 || strings.IndexByte("+( )-", text[from-1]) >= 0) {
+	mayLeadIn := func(b byte) bool { return isDigit(b) || b-'A' < 26 || isPhoneSign(b) }
+	for from > max(done, start-12) && mayLeadIn(text[from-1]) {
 		from--
 	}
 	for ; from <= start; from++ {

@@ -17,10 +17,10 @@ import (
 var tldList string
 
 const extensionList = `7z aac apk avi bak bash bat bin bmp bz2 c cc cfg cjs conf cpp crt cs css csv dat db deb diff dll dmg doc
-	docx dwg eml env eps epub exe flac gif go gradle gz h heic hpp htm html ico ics ini ipynb iso jar java jpeg jpg js json jsonl
-	jsx key kt lock log lua m4a md mdx mjs mk mkv ml mod mov mp3 mp4 msg numbers odp ods odt ogg pages parquet patch pdf pem php pl pm
-	png ppt pptx properties proto ps ps1 psd pub py rar rb rpm rs rst rtf scala scss sh so sql sqlite sum svg swift tar tex tf tgz
-	tif tiff tmp toml ts tsv tsx txt vcf vue wav webm webp xls xlsm xlsx xml xz yaml yml zip zsh`
+	docx dwg eml env eps epub exe flac gif go gradle gz h heic hpp htm html ico ics ini ipynb iso jar java jpeg jpg js json
+	jsonl jsx key kt lock log lua m4a md mdx mjs mk mkv ml mod mov mp3 mp4 msg numbers odp ods odt ogg pages parquet patch pdf
+	pem php pl pm png ppt pptx properties proto ps ps1 psd pub py rar rb rpm rs rst rtf scala scss sh so sql sqlite sum svg
+	swift tar tex tf tgz tif tiff tmp toml ts tsv tsx txt vcf vue wav webm webp xls xlsm xlsx xml xz yaml yml zip zsh`
 
 var (
 	topLevelDomains = wordSet(tldList)
@@ -44,7 +44,8 @@ func IsFileName(name string) bool {
 	return strings.LastIndexByte(name, '.') > 0 && extensions()[lastLabel(name)]
 }
 
-// isBareHost reports whether a dotted name with no scheme before it names a host.
+// isBareHost reports whether a dotted name with no scheme before it names a host. Some endings are
+// both a domain and a file extension, so main.py is a file, while main.py/x and www.main.py are links.
 func isBareHost(name string, hasPath bool) bool {
 	if isDigit(byteAt(name, len(name)-1)) {
 		return strings.Count(name, ".") == 3 && isAddress(name)
@@ -65,8 +66,9 @@ func isAddress(host string) bool {
 	return err == nil
 }
 
-// isHostRune takes in invisible characters and marks, so that they spoil a name and do not end it.
-// Scripts written without spaces stay out: they touch a name without being part of it.
+// isHostRune accepts invisible characters and combining marks. One of them inside a name then makes
+// the whole name invalid, and cannot cut it down to a trusted one. It refuses scripts that are written
+// without spaces, whose words touch a name without being part of it.
 func isHostRune(r rune) bool {
 	if r < utf8.RuneSelf {
 		return isAlnum(byte(r)) || r == '-' || r == '.' || r == '_'

@@ -48,7 +48,9 @@ func isSchemeByte(b byte) bool { return isAlnum(b) || b == '+' || b == '-' }
 
 func parseLink(text string) (string, bool) {
 	text = strings.Trim(text, " ")
-	if len(text) > maxLink || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r == '\\' || r >= 0x7f && !unicode.IsGraphic(r) }) {
+	// Clients disagree on spaces, backslashes and invisible characters, and so on where such a link leads.
+	isUnsafe := func(r rune) bool { return r <= ' ' || r == '\\' || r >= 0x7f && !unicode.IsGraphic(r) }
+	if len(text) > maxLink || strings.ContainsFunc(text, isUnsafe) {
 		return "", false
 	}
 	l := splitLink(text)
@@ -66,7 +68,7 @@ func parseLink(text string) (string, bool) {
 	return l.String(), len(l.rest) <= maxLink
 }
 
-// escapeLetters writes what is not ASCII as it travels, so that both spellings of a link are one.
+// escapeLetters percent-encodes all that is not ASCII, so that /é and /%C3%A9 are the same link.
 func escapeLetters(rest string) string {
 	ascii := skip(rest, 0, func(b byte) bool { return b < utf8.RuneSelf })
 	if ascii == len(rest) {
@@ -90,13 +92,14 @@ func withoutWWW(host string) string {
 	return host
 }
 
-// cutQuery cuts what follows a host into the path, and the query or fragment with its sign.
+// cutQuery splits what follows a host at the first ? or #. That sign stays with the query.
 func cutQuery(rest string) (path, query string) {
 	end := skip(rest, 0, func(b byte) bool { return b != '?' && b != '#' })
 	return rest[:end], rest[end:]
 }
 
-// climbs reports whether a path has a dot segment, however it is escaped.
+// climbs reports whether a path has a . or .. segment, even an escaped one. /docs/%2e%2e/admin
+// looks as if it were under /docs, and is not.
 func climbs(rest string) bool {
 	path, _ := cutQuery(rest)
 	if strings.Contains(path, "%") {
@@ -141,7 +144,7 @@ func (v Value) Plain() Value {
 	return Value{URL, strings.TrimSuffix(page, "/")}
 }
 
-// unescape undoes percent escapes. A broken one stays as it is, and hides no other.
+// unescape undoes percent escapes. A broken one stays as it is, and the others are still undone.
 func unescape(text string) string {
 	pieces := strings.Split(text, "%")
 	for i := 1; i < len(pieces); i++ {

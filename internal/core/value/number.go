@@ -55,7 +55,8 @@ var multipliers = [...]struct {
 	{6, "million millions millionen mio млн миллион миллиона миллионов millón millones milhão milhões"},
 }
 
-// numberAt reads an amount as people write it. It returns its end even where it has no sure reading.
+// numberAt reads an amount as people write it, such as 1 250,50 or 3k. For a number that is no
+// amount (15%, #42, 4GB), it returns no value, and still returns the end.
 func numberAt(text string, i int, locale Locale) (values []Value, end int) {
 	written := writtenNumber().FindString(text[i:min(len(text), i+64)])
 	end = i + len(written)
@@ -83,8 +84,8 @@ func IsCurrency(word string) bool {
 	return wordlist.Has("usd eur gbp rub cny rmb chf jpy brl mxn cad aud $ € £ ¥ ₽ r$", word)
 }
 
-// plainNumber drops group separators and makes the decimal one a point. Only the locale can say
-// whether 1,250 has a fraction.
+// plainNumber removes the separators between groups of digits, and makes the decimal separator a point.
+// Only the locale can say whether 1,250 is 1250 or 1.25.
 func plainNumber(written string, locale Locale) (string, bool) {
 	last := strings.LastIndexAny(written, ".,")
 	if last < 0 {

@@ -23,7 +23,7 @@ func (p Place) parse(text string) (string, bool) {
 		text = plainNames(text)
 	}
 	if p.Resolve != nil && isAbsolute(text) {
-		text = p.Resolve(text) // before cleaning: .. behind a link climbs from the link's target
+		text = p.Resolve(text) // before cleaning, since link/.. is the parent of the link's target
 	}
 	if HasDrive(text) {
 		text = strings.ToUpper(text[:1]) + ":" + path.Clean(text[2:])
@@ -34,7 +34,7 @@ func (p Place) parse(text string) (string, bool) {
 	return path.Clean(text), true
 }
 
-// anchor puts the home folder in place of ~, and the folder before a relative path.
+// anchor replaces ~ with the home folder, and puts Dir before a relative path.
 func (p Place) anchor(text string) string {
 	if rest, tilde := strings.CutPrefix(text, "~"); tilde {
 		isOwnHome := rest == "" || rest[0] == '/' || rest[0] == '\\'
@@ -49,7 +49,8 @@ func (p Place) anchor(text string) string {
 	return p.Dir + "/" + text
 }
 
-// isAmbiguous reports what is a separator or a climb to some tools, and a letter to others.
+// isAmbiguous reports a path that tools read in different ways. For example, a\b is one name or two,
+// and %2e%2e is a name or the parent folder.
 func isAmbiguous(text string) bool {
 	escapedClimb := strings.Contains(text, "%") && climbs(text)
 	climbsFromHome := text[0] == '~' && !strings.HasPrefix(path.Clean(text), "~")

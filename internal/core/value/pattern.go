@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,11 +14,11 @@ import (
 // Pattern is an operator's way to name many values: *@example.com, a whole host, a folder.
 type Pattern string
 
-// Reach says which way a pattern errs.
+// Reach says whether a pattern should rather match too little or too much.
 type Reach bool
 
-// A pattern that grants must be Narrow, and one that forbids must be Wide: any letter case, any
-// scheme, any subdomain, and a bare file name in any folder.
+// A pattern that grants must be Narrow, and one that forbids must be Wide. A Wide pattern ignores
+// letter case and the scheme, covers subdomains, and finds a bare file name in any folder.
 const (
 	Narrow Reach = false
 	Wide   Reach = true
@@ -144,10 +145,12 @@ func matchLink(pattern, canonical string, reach Reach) bool {
 	if want.rest != prefix && !strings.HasPrefix(want.rest[len(prefix):], "/") {
 		prefix += "*"
 	}
-	return Wildcard(prefix, have.rest) || Wildcard(prefix+"/*", have.rest) || Wildcard(prefix+"?*", have.rest) || Wildcard(prefix+"#*", have.rest)
+	// example.com/docs covers /docs/a and /docs?q, but not /docs-old.
+	return slices.ContainsFunc([]string{"", "/*", "?*", "#*"}, func(tail string) bool { return Wildcard(prefix+tail, have.rest) })
 }
 
-// asLaxServerReads undoes escapes, letter case and doubled slashes. A /../ in the query leads nowhere.
+// asLaxServerReads returns a path and query as a lenient server would read them, so that a ban on
+// /admin also covers //%41dmin. The query is not cleaned: a /../ in it does not change the path.
 func asLaxServerReads(rest string) string {
 	before, query := cutQuery(rest)
 	clean := path.Clean("/" + unescape(before))
@@ -181,7 +184,8 @@ func matchPath(pattern, name string, place Place, reach Reach) bool {
 	return inside && (glob == "" || doublestar.MatchUnvalidated(glob, rest) || doublestar.MatchUnvalidated(glob+"/**", rest))
 }
 
-// lacksLiteral spares most paths the glob: a name must hold the pattern's first plain letters, in some case.
+// lacksLiteral rules out most paths without running the glob. For example, **/.env* cannot match a
+// name that does not hold ".env" in any letter case.
 func lacksLiteral(pattern, name string) bool {
 	literal := strings.TrimLeft(pattern, "*/")
 	literal = literal[:skip(literal, 0, func(b byte) bool { return isAlnum(b) || b == '.' || b == '_' || b == '-' })]

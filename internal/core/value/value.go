@@ -79,7 +79,8 @@ func Parse(kind Kind, text string, place Place) (Value, bool) {
 	return Value{kind, canonical}, true
 }
 
-// Guess reads text of no declared kind as the kind whose shape it plainly has.
+// Guess reads text whose kind is not declared, if its shape plainly shows one: ana@example.com is an
+// email address, and ~/notes is a path.
 func Guess(text string, place Place) (Value, bool) {
 	if text == "" || len(text) > maxLink {
 		return Value{}, false
