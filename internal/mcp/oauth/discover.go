@@ -12,36 +12,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+
 	"saidwho/internal/core/value"
 )
 
 // resource is a server's metadata, from RFC 9728.
 type resource struct {
-	Resource string   `json:"resource"`
-	Issuers  []string `json:"authorization_servers"`
-	Scopes   []string `json:"scopes_supported"`
-	// assumed is set for a server of revision 2025-03-26, which has none and is its own issuer.
+	oauthex.ProtectedResourceMetadata
+	// assumed is set for a server of revision 2025-03-26, which has no metadata and is its own issuer.
 	assumed bool
 }
 
 // authority is an authorization server's metadata, from RFC 8414.
-type authority struct {
-	Issuer           string   `json:"issuer"`
-	AuthURL          string   `json:"authorization_endpoint"`
-	TokenURL         string   `json:"token_endpoint"`
-	RegistrationURL  string   `json:"registration_endpoint"`
-	ChallengeMethods []string `json:"code_challenge_methods_supported"`
-	AuthMethods      []string `json:"token_endpoint_auth_methods_supported"`
-	Scopes           []string `json:"scopes_supported"`
-	NamesItself      bool     `json:"authorization_response_iss_parameter_supported"`
-}
+type authority = oauthex.AuthServerMeta
 
 // checkURL takes HTTPS, and this machine only for a server that is itself on this machine.
 func checkURL(server *url.URL, address string) error {
 	u, err := url.Parse(address)
 	if err == nil {
-		isPublic := !value.IsLoopback(u.Hostname()) && u.Scheme == "https"
-		isBesideServer := value.IsLoopback(u.Hostname()) && value.IsLoopback(server.Hostname()) && (u.Scheme == "https" || u.Scheme == "http")
+		isLocal := value.IsLoopback(u.Hostname())
+		isPublic := !isLocal && u.Scheme == "https"
+		isBesideServer := isLocal && value.IsLoopback(server.Hostname()) && (u.Scheme == "https" || u.Scheme == "http")
 		if isPublic || isBesideServer {
 			return nil
 		}
@@ -62,7 +54,7 @@ func (t Tokens) findResource(ctx context.Context, server *url.URL) (resource, er
 	}
 	var r resource
 	if err := t.firstDocument(ctx, server, places, &r); errors.Is(err, errNoDocument) {
-		r = resource{Resource: root + server.EscapedPath(), Issuers: []string{root}, assumed: true}
+		r.Resource, r.AuthorizationServers, r.assumed = root+server.EscapedPath(), []string{root}, true
 	} else if err != nil {
 		return r, err
 	}
@@ -70,11 +62,11 @@ func (t Tokens) findResource(ctx context.Context, server *url.URL) (resource, er
 	if !covers(r.Resource, server) {
 		return r, fmt.Errorf("the server asks for a token for %q, which is not its own address", r.Resource)
 	}
-	if len(r.Issuers) == 0 {
+	if len(r.AuthorizationServers) == 0 {
 		return r, errors.New("the server names no authorization server")
 	}
 	if scope := parameter(challenge, "scope"); scope != "" {
-		r.Scopes = strings.Fields(scope)
+		r.ScopesSupported = strings.Fields(scope)
 	}
 	return r, nil
 }
@@ -110,7 +102,7 @@ func parameter(challenge, name string) string {
 }
 
 func (t Tokens) findAuthority(ctx context.Context, server *url.URL, r resource) (a authority, err error) {
-	issuer := r.Issuers[0]
+	issuer := r.AuthorizationServers[0]
 	u, err := url.Parse(issuer)
 	if err != nil {
 		return a, err
@@ -127,10 +119,10 @@ func (t Tokens) findAuthority(ctx context.Context, server *url.URL, r resource) 
 	if a.Issuer != issuer && (!r.assumed || a.Issuer != issuer+"/") {
 		return a, fmt.Errorf("authorization server %q calls itself %q", issuer, a.Issuer)
 	}
-	if !slices.Contains(a.ChallengeMethods, "S256") {
+	if !slices.Contains(a.CodeChallengeMethodsSupported, "S256") {
 		return a, fmt.Errorf("authorization server %q does not offer PKCE with S256", issuer)
 	}
-	return a, errors.Join(checkURL(server, a.AuthURL), checkURL(server, a.TokenURL))
+	return a, errors.Join(checkURL(server, a.AuthorizationEndpoint), checkURL(server, a.TokenEndpoint))
 }
 
 var errNoDocument = errors.New("it publishes no OAuth metadata")
@@ -140,24 +132,22 @@ func (t Tokens) firstDocument(ctx context.Context, server *url.URL, places []str
 		if err := checkURL(server, place); err != nil {
 			return err
 		}
-		if err := t.fetchJSON(ctx, http.MethodGet, place, "", into); !errors.Is(err, errRefused) {
+		if err := t.fetchJSON(ctx, place, into); !errors.Is(err, errNoDocument) {
 			return err
 		}
 	}
 	return errNoDocument
 }
 
-var errRefused = errors.New("refused")
-
-func (t Tokens) fetchJSON(ctx context.Context, method, address, body string, into any) error {
-	response, err := t.send(ctx, method, address, body)
+func (t Tokens) fetchJSON(ctx context.Context, address string, into any) error {
+	response, err := t.send(ctx, http.MethodGet, address, "")
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
 	// Many sites answer any address with their front page.
 	if response.StatusCode >= http.StatusMultipleChoices || strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
-		return fmt.Errorf("%q: %w with HTTP status %d", address, errRefused, response.StatusCode)
+		return errNoDocument
 	}
 	if err := json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(into); err != nil {
 		return fmt.Errorf("%q: %w", address, err)

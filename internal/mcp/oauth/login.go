@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 )
 
@@ -44,7 +45,8 @@ func (t Tokens) Login(ctx context.Context, l Login) error {
 	}
 	_, before, _ := t.load(ctx, l.Server) // one that cannot be read is replaced
 	if l.ClientID != "" && l.ClientID == before.ClientID && a.Issuer != before.Issuer {
-		return fmt.Errorf("this client is registered with %q, but the server now names %q: if that is right, log out first", before.Issuer, a.Issuer)
+		return fmt.Errorf("this client is registered with %q, but the server now names %q: if that is right, log out first",
+			before.Issuer, a.Issuer)
 	}
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", l.Port))
 	if err != nil {
@@ -66,7 +68,7 @@ func (t Tokens) Login(ctx context.Context, l Login) error {
 	if err != nil {
 		return err
 	}
-	token, err := config.Exchange(context.WithValue(ctx, oauth2.HTTPClient, t.http), code, oauth2.VerifierOption(verifier), audience)
+	token, err := config.Exchange(t.withClient(ctx), code, oauth2.VerifierOption(verifier), audience)
 	if err != nil {
 		return fmt.Errorf("no token was given: %q", err.Error())
 	}
@@ -82,9 +84,9 @@ func (t Tokens) Login(ctx context.Context, l Login) error {
 
 // defaultScopes are those that the server asks for, and those of the sign-in that this one replaces.
 func defaultScopes(before signIn, r resource, a authority) []string {
-	scopes := union(before.Scopes, r.Scopes)
-	// Some give a refresh token only for this. Asked for alone, it would displace the default scopes.
-	if len(scopes) > 0 && slices.Contains(a.Scopes, "offline_access") {
+	scopes := union(before.Scopes, r.ScopesSupported)
+	// Some servers give a refresh token only with offline_access. Asked for alone, it would displace the default scopes.
+	if len(scopes) > 0 && slices.Contains(a.ScopesSupported, "offline_access") {
 		scopes = union(scopes, []string{"offline_access"})
 	}
 	return scopes
@@ -94,33 +96,39 @@ func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-// client returns our identity at the authorization server, registering one (RFC 7591) if need be.
+// client returns our identity at the authorization server, registering one if need be.
 func (t Tokens) client(ctx context.Context, server *url.URL, a authority, l Login, redirect string) (*oauth2.Config, error) {
-	client := struct {
-		ID     string `json:"client_id"`
-		Secret string `json:"client_secret"`
-		Method string `json:"token_endpoint_auth_method"`
-	}{ID: l.ClientID, Secret: l.ClientSecret}
-	if client.ID == "" {
-		if a.RegistrationURL == "" {
-			return nil, errors.New("the authorization server registers no clients: register one by hand and give its id")
-		}
-		if err := checkURL(server, a.RegistrationURL); err != nil {
+	client := &oauthex.ClientRegistrationResponse{ClientID: l.ClientID, ClientSecret: l.ClientSecret}
+	if l.ClientID == "" {
+		var err error
+		if client, err = t.register(ctx, server, a.RegistrationEndpoint, redirect); err != nil {
 			return nil, err
 		}
-		body := `{"client_name":"saidwho","application_type":"native","redirect_uris":["` + redirect + `"],` +
-			`"grant_types":["authorization_code","refresh_token"],"response_types":["code"],"token_endpoint_auth_method":"none"}`
-		if err := t.fetchJSON(ctx, http.MethodPost, a.RegistrationURL, body, &client); err != nil {
-			return nil, fmt.Errorf("registering a client: %w", err)
-		}
 	}
-	style := oauth2.AuthStyleInParams
-	wantsBasic := client.Method == "client_secret_basic" || client.Method == "" && !slices.Contains(a.AuthMethods, "client_secret_post")
-	if client.Secret != "" && wantsBasic {
+	style, method := oauth2.AuthStyleInParams, client.TokenEndpointAuthMethod
+	takesPost := slices.Contains(a.TokenEndpointAuthMethodsSupported, "client_secret_post")
+	if client.ClientSecret != "" && (method == "client_secret_basic" || method == "" && !takesPost) {
 		style = oauth2.AuthStyleInHeader
 	}
-	return &oauth2.Config{ClientID: client.ID, ClientSecret: client.Secret, RedirectURL: redirect,
-		Endpoint: oauth2.Endpoint{AuthURL: a.AuthURL, TokenURL: a.TokenURL, AuthStyle: style}}, nil
+	return &oauth2.Config{ClientID: client.ClientID, ClientSecret: client.ClientSecret, RedirectURL: redirect,
+		Endpoint: oauth2.Endpoint{AuthURL: a.AuthorizationEndpoint, TokenURL: a.TokenEndpoint, AuthStyle: style}}, nil
+}
+
+func (t Tokens) register(ctx context.Context, server *url.URL, at, redirect string) (*oauthex.ClientRegistrationResponse, error) {
+	if at == "" {
+		return nil, errors.New("the authorization server registers no clients: register one by hand and give its id")
+	}
+	if err := checkURL(server, at); err != nil {
+		return nil, err
+	}
+	client, err := oauthex.RegisterClient(ctx, at, &oauthex.ClientRegistrationMetadata{
+		ClientName: "saidwho", ApplicationType: "native", RedirectURIs: []string{redirect}, TokenEndpointAuthMethod: "none",
+		GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
+	}, t.http)
+	if err != nil {
+		return nil, fmt.Errorf("registering a client: %.300q", err.Error()) // it holds the server's own text
+	}
+	return client, nil
 }
 
 // awaitCode waits for the browser to come back with our state.
@@ -148,7 +156,8 @@ func awaitCode(ctx context.Context, listener net.Listener, state string, a autho
 		return "", context.Cause(ctx)
 	case answer := <-answers:
 		// RFC 9207: a code from another authorization server must not be sent to this one.
-		if (a.NamesItself || answer.Has("iss")) && answer.Get("iss") != a.Issuer {
+		namesIssuer := a.AuthorizationResponseIssParameterSupported || answer.Has("iss")
+		if namesIssuer && answer.Get("iss") != a.Issuer {
 			return "", fmt.Errorf("the answer came from %q, not from %q", answer.Get("iss"), a.Issuer)
 		}
 		if answer.Get("code") == "" {

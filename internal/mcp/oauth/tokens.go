@@ -1,4 +1,8 @@
 // Package oauth signs in to remote MCP servers, and keeps their tokens encrypted and fresh.
+//
+// The MCP SDK supplies the metadata types and client registration. Its sign-in flow is not used: that goes on without
+// S256, lets a public server name an address on this machine, and renews a token without naming the resource.
+// Its parser of WWW-Authenticate refuses valid headers, such as one with realm="".
 package oauth
 
 import (
@@ -29,7 +33,13 @@ type Tokens struct {
 // New returns the sign-ins in a store.
 func New(s store.Store, keys *keyring.Keys) Tokens {
 	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return Tokens{keyring.Vault{Store: s, Keys: keys, Kind: "mcp-sign-in"}, &http.Client{Timeout: requestTime, CheckRedirect: noRedirect}}
+	client := &http.Client{Timeout: requestTime, CheckRedirect: noRedirect}
+	return Tokens{keyring.Vault{Store: s, Keys: keys, Kind: "mcp-sign-in"}, client}
+}
+
+// withClient makes package oauth2 use our HTTP client.
+func (t Tokens) withClient(ctx context.Context) context.Context {
+	return context.WithValue(ctx, oauth2.HTTPClient, t.http)
 }
 
 type signIn struct {
@@ -70,7 +80,7 @@ func (t Tokens) Token(ctx context.Context, server, rejected string) (string, err
 	}
 }
 
-// load returns a sign-in as it is stored and as it reads, or nil.
+// load returns a sign-in, both as stored and decoded. data is nil if there is none.
 func (t Tokens) load(ctx context.Context, server string) (data []byte, s signIn, err error) {
 	data, err = t.vault.Get(ctx, server)
 	if data != nil {
@@ -84,7 +94,7 @@ func (t Tokens) load(ctx context.Context, server string) (data []byte, s signIn,
 func (t Tokens) WantMore(ctx context.Context, server string, refusal http.Header) bool {
 	challenge := challengeIn(refusal)
 	data, s, err := t.load(ctx, server)
-	// A write during a renewal would cost that its new refresh token.
+	// Writing now would make a renewal that is under way fail to store its new refresh token.
 	if data == nil || err != nil || parameter(challenge, "error") != "insufficient_scope" || time.Now().Before(s.RenewingUntil) {
 		return false
 	}
@@ -118,9 +128,11 @@ func (t Tokens) renew(ctx context.Context, server string, old []byte, s signIn) 
 	// This Config is the library's way to a token request with a parameter of our own.
 	refresh := clientcredentials.Config{
 		ClientID: s.ClientID, ClientSecret: s.ClientSecret, TokenURL: s.Endpoint.TokenURL, AuthStyle: s.Endpoint.AuthStyle,
-		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {s.Token.RefreshToken}, "resource": {s.Resource}},
+		EndpointParams: url.Values{
+			"grant_type": {"refresh_token"}, "refresh_token": {s.Token.RefreshToken}, "resource": {s.Resource},
+		},
 	}
-	token, refused := refresh.Token(context.WithValue(ctx, oauth2.HTTPClient, t.http))
+	token, refused := refresh.Token(t.withClient(ctx))
 	s.RenewingUntil = time.Time{}
 	if refused == nil {
 		s.Token = token
