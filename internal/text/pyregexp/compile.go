@@ -1,5 +1,9 @@
 // Package pyregexp runs regular expressions with the meaning that Python's re gives them, in linear
-// time. Package regexp parses them, but cannot run them: its \b knows only ASCII.
+// time. Package regexp/syntax parses and compiles them, and only the loop that runs them is ours.
+//
+// No library serves. In regexp and the other RE2 engines, \b knows only ASCII, so \bкот\b never matches.
+// dlclark/regexp2 knows Unicode but backtracks: (\w+\s?)+ password takes it seconds on fifty bytes. A time-out
+// would make a verdict depend on the machine's load, and would have to flag such harmless text.
 package pyregexp
 
 import (
@@ -23,7 +27,7 @@ const (
 	maxProgram = 20000
 	// A Unicode class is some hundred ranges, so those are counted before they are parsed.
 	classSize, instSize, maxSize = 4 << 10, 40, 8 << 20
-	// dollar marks Python's $, which also matches before a final line break, as a capture: the program has no other use for them.
+	// Python's $ also matches before a final line break, and Go's does not. It is compiled as a capture with this number.
 	dollar = 1 << 20
 )
 
