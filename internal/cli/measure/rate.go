@@ -1,10 +1,9 @@
 package measure
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
-
-	"github.com/go-json-experiment/json"
 )
 
 // A Rate is Count out of Total. In JSON it is their ratio, or null if Total is zero.

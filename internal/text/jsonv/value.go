@@ -1,4 +1,7 @@
 // Package jsonv is the one JSON value: ordered, with exact numbers, and with duplicate keys refused.
+//
+// Structs go through encoding/json. Its second version, from go-json-experiment, is only for what the first cannot do:
+// refusing duplicate keys and invalid UTF-8, giving the place of an error, and writing a nil list as [].
 package jsonv
 
 import (
