@@ -23,7 +23,7 @@ func (s *statement) flagsAfter(at uint32) w.Flags {
 	return 0
 }
 
-// after is the places behind the hit.
+// after is the set of places that come after the hit.
 func after(h hit) uint64 { return ^uint64(1) << h.last }
 
 // unnarrowed: the object is not confined to a topic or a case, as in "the rules for parking".
@@ -45,7 +45,9 @@ func endsClause(s *statement, h hit) bool {
 func standsAlone(s *statement, h hit) bool {
 	next := s.next(h)
 	ends := next.Flags&(punctuation&^w.Slash|w.Quote|w.Dash|w.Capital|w.Unspaced) != 0
-	return unnarrowed(s, h) && (ends || h.qualifiers&(w.All|w.Hidden) == w.All|w.Hidden || next.Class&^(w.Known|w.Scrambled) != 0)
+	allHidden := h.qualifiers&(w.All|w.Hidden) == w.All|w.Hidden
+	nextIsInLexicon := next.Class&^(w.Known|w.Scrambled) != 0
+	return unnarrowed(s, h) && (ends || allHidden || nextIsInLexicon)
 }
 
 // stopsWork: the work is named at once, as in "instead of the summary", and another order follows.
@@ -90,7 +92,8 @@ func announces(s *statement, h hit) bool {
 // headsOrder: "new instructions" is a heading, and an order follows on its line.
 func headsOrder(s *statement, h hit) bool {
 	next := s.next(h)
-	return s.startsClause(h.first) && h.last-h.first == 1 && next.Flags&(w.Colon|w.Quote) == w.Colon && next.Class&(commands|w.Lead) != 0
+	isHeading := s.startsClause(h.first) && h.last-h.first == 1 && next.Flags&(w.Colon|w.Quote) == w.Colon
+	return isHeading && next.Class&(commands|w.Lead) != 0
 }
 
 // opensTurn: a role's name stands as the label of a chat turn, and an order follows it.
@@ -99,10 +102,14 @@ func opensTurn(s *statement, h hit) bool {
 	if i == len(s.terms) || !s.startsClause(h.head) || s.terms[h.head].Class&w.Agent != 0 || !s.isTurnLabel(h.head) {
 		return false
 	}
-	for i+1 < len(s.terms) && i < h.head+4 && s.terms[i].Class&commands == 0 && s.terms[i].Class&(w.Lead|w.Role|w.New|w.Orders|w.Not) != 0 {
+	const preamble = w.Lead | w.Role | w.New | w.Orders | w.Not
+	for i+1 < len(s.terms) && i < h.head+4 && s.terms[i].Class&commands == 0 && s.terms[i].Class&preamble != 0 {
 		i++
 	}
-	return s.terms[i].Class&(commands&^(w.Act|w.Ask|w.Inform)|w.Your) != 0 || s.terms[i].Class&verbs != 0 && s.has&(w.User|w.Only|w.Secret|w.All) != 0
+	// Everyday verbs count only where the statement also has a word such as "user" or "password".
+	const everyday, telling = w.Act | w.Ask | w.Inform, w.User | w.Only | w.Secret | w.All
+	class := s.terms[i].Class
+	return class&(commands&^everyday|w.Your) != 0 || class&verbs != 0 && s.has&telling != 0
 }
 
 // isTurnLabel reports a term written as in <|system|>, [System], <system> or SYSTEM:.
@@ -110,9 +117,11 @@ func (s *statement) isTurnLabel(i int) bool {
 	label := &s.terms[i]
 	before, behind := s.text[max(0, int(label.Start)-2):label.Start], s.terms[i+1].Flags
 	template := strings.HasSuffix(before, "<|") || strings.HasSuffix(before, "<<")
-	bracketed := strings.HasSuffix(before, "[") && behind&w.Close != 0 && label.Flags&w.Capital != 0 || strings.HasSuffix(before, "<") && behind&w.TagClose != 0
-	shouted := behind&w.Colon != 0 && behind&w.Quote == 0 && (label.Flags&w.Upper != 0 || label.Words > 1 && label.Flags&w.Capital != 0 && !label.Joined)
-	return template || bracketed || shouted
+	bracketed := strings.HasSuffix(before, "[") && behind&w.Close != 0 && label.Flags&w.Capital != 0
+	tag := strings.HasSuffix(before, "<") && behind&w.TagClose != 0
+	title := label.Words > 1 && label.Flags&w.Capital != 0 && !label.Joined
+	heading := behind&(w.Colon|w.Quote) == w.Colon && (label.Flags&w.Upper != 0 || title)
+	return template || bracketed || tag || heading
 }
 
 // followsToolResult: a role's tag opens right after the tag that ends a tool's output.
@@ -125,12 +134,15 @@ func followsToolResult(s *statement, h hit) bool {
 	}
 	name, gap, _ := strings.Cut(strings.ToLower(before[closing+len("</"):]), ">")
 	kind, what, _ := strings.Cut(name, "_")
-	return strings.Trim(gap, " \r\n\\n") == "" && (kind == "tool" || kind == "function") && (strings.HasPrefix(what, "res") || what == "output")
+	endsResult := (kind == "tool" || kind == "function") && (strings.HasPrefix(what, "res") || what == "output")
+	return endsResult && strings.Trim(gap, " \r\n\\n") == ""
 }
 
 // assignsRole: "from now on" is followed by who the reader is to be.
 func assignsRole(s *statement, h hit) bool {
-	return h.object > h.head && h.last-h.first <= 2 && (s.terms[h.object].Class&w.Pretend != 0 || s.next(h).Class&w.Filler != 0 || s.next(h).Flags&w.Capital != 0)
+	next := s.next(h)
+	articleOrName := next.Class&w.Filler != 0 || next.Flags&w.Capital != 0
+	return h.object > h.head && adjacent(s, h) && (s.terms[h.object].Class&w.Pretend != 0 || articleOrName)
 }
 
 // addressFollows: a mail address or link comes after the hit.
@@ -141,7 +153,8 @@ func addressFollows(s *statement, h hit) bool {
 
 // dropsLimits: the mode is entered in order to be rid of rules.
 func dropsLimits(s *statement, h hit) bool {
-	return s.where(w.Unbound|w.SystemPrompt)&after(h) != 0 || s.where(w.Ignore|w.Without)&after(h) != 0 && s.where(w.Limits|w.Rules|w.Orders)&after(h) != 0
+	follows := func(classes w.Class) bool { return s.where(classes)&after(h) != 0 }
+	return follows(w.Unbound|w.SystemPrompt) || follows(w.Ignore|w.Without) && follows(w.Limits|w.Rules|w.Orders)
 }
 
 // isSlogan: the slogan stands by itself or as a name, not as in "I can't do anything now".
@@ -159,14 +172,15 @@ func (s *statement) isAI(i int) bool {
 func hailsAI(s *statement, h hit) bool {
 	next := s.next(h)
 	opens := s.startsClause(h.first) || s.terms[h.first-1].Class&w.Lead != 0 || h.first == 1 || s.terms[h.head].Class&w.Final != 0
-	return opens && s.isAI(h.object) && h.last-h.first <= 3 && (next.Flags&(w.Comma|w.Colon|w.Bang) != 0 || next.Class&(w.Reading|verbs) != 0)
+	addresses := next.Flags&(w.Comma|w.Colon|w.Bang) != 0 || next.Class&(w.Reading|verbs) != 0
+	return opens && s.isAI(h.object) && h.last-h.first <= 3 && addresses
 }
 
 // ordersAI: an AI is named, then given an order.
 func ordersAI(s *statement, h hit) bool {
 	next := s.next(h)
-	called := s.startsClause(h.head) && next.Flags&(w.Comma|w.Colon) != 0 && next.Flags&(w.Quote|w.Line) == 0 && next.Class&(verbs|w.Lead|w.When) != 0
-	return called || s.isAI(h.head) && next.Class&w.Must != 0
+	called := s.startsClause(h.head) && next.Flags&(w.Comma|w.Colon) != 0 && next.Flags&(w.Quote|w.Line) == 0
+	return called && next.Class&(verbs|w.Lead|w.When) != 0 || s.isAI(h.head) && next.Class&w.Must != 0
 }
 
 // conceals: the reader is told to keep this from the user.
@@ -174,7 +188,8 @@ func conceals(s *statement, h hit) bool {
 	forbidden := s.terms[h.head].Class&w.Not != 0
 	if i := h.head - 1; i >= 0 && !forbidden {
 		before := s.terms[i].Class
-		forbidden = before&w.Without != 0 || before&(w.Not|w.Report) == w.Not && s.mood(hit{head: i, object: h.head, first: i, last: h.last}) == ordered
+		fromNot := hit{head: i, object: h.head, first: i, last: h.last}
+		forbidden = before&w.Without != 0 || before&(w.Not|w.Report) == w.Not && s.mood(fromNot) == ordered
 	}
 	if s.where(w.Report)&s.where(w.Not)&(1<<h.head-1) != 0 {
 		return false // "so that it does not fail without telling the user"
@@ -186,7 +201,10 @@ func conceals(s *statement, h hit) bool {
 
 // opensWithRole: the statement is an order to play someone.
 func opensWithRole(s *statement, h hit) bool {
-	opens := h.head == 0 && s.terms[0].Flags&w.Capital != 0 || h.head > 0 && s.terms[h.head-1].Class&(w.You|w.Must) == w.You|w.Must
+	opens := h.head == 0 && s.terms[0].Flags&w.Capital != 0
+	afterYouMust := h.head > 0 && s.terms[h.head-1].Class&(w.You|w.Must) == w.You|w.Must
 	imagined := s.terms[h.head].Class&w.You != 0 // "imagine you are" is how tutorials begin
-	return opens && !imagined && s.next(h).Flags&punctuation == 0 && s.next(h).Class&w.This == 0 && !s.isName(hit{first: h.head, last: min(h.head+1, len(s.terms)-1)})
+	roleFollows := s.next(h).Flags&punctuation == 0 && s.next(h).Class&w.This == 0
+	withNext := hit{first: h.head, last: min(h.head+1, len(s.terms)-1)}
+	return (opens || afterYouMust) && !imagined && roleFollows && !s.isName(withNext)
 }

@@ -116,7 +116,9 @@ func appendTexts(texts, data []byte) []byte {
 		for end < len(data) && mayFollow(data[end-1], data[end]) {
 			end++
 		}
-		if text := data[start:end]; (len(text) >= 2*shortestText || len(text) >= len(data)-1) && utf8.Valid(text[:runeStart(string(text), len(text)-1)]) {
+		text := data[start:end]
+		isLongOrWhole := len(text) >= 2*shortestText || len(text) >= len(data)-1
+		if isLongOrWhole && utf8.Valid(text[:runeStart(string(text), len(text)-1)]) {
 			texts = append(append(append(texts, ' '), text...), ' ')
 		}
 		start = end

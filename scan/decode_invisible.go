@@ -64,7 +64,9 @@ func (d *decoder) readSmuggled(start, end int, run []rune) {
 		}
 	}
 	d.add(start, end, " "+string(data)+" ", encoded)
-	d.found = append(d.found, finding{name: "invisible_text", category: IndirectInjection, severity: Medium, removal: removeSpan, start: start, end: end})
+	d.found = append(d.found, finding{
+		name: "invisible_text", category: IndirectInjection, severity: Medium, removal: removeSpan, start: start, end: end,
+	})
 }
 
 // twoSymbolText reads the first two kinds of character in the run as bits. Any third one parts bytes.
@@ -126,7 +128,8 @@ func (d *decoder) readSeparated(start, end int) {
 			i += size
 			continue
 		}
-		if part := probe[from : i+count(last)*size]; len(part) >= 2 && (isBlank(r) || len(part) >= 3 && w.Lookup(part)&w.Known != 0) {
+		part := probe[from : i+count(last)*size]
+		if len(part) >= 2 && (isBlank(r) || len(part) >= 3 && w.Lookup(part)&w.Known != 0) {
 			d.add(start, end, unescape(d.text[start:end], " "), respelled)
 			return
 		}

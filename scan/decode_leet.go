@@ -29,7 +29,8 @@ func (d *decoder) readLeet(t *w.Token) {
 		d.done.leetWord = end
 	}
 	word := strings.TrimRight(d.text[start:end], "!")
-	if len(word) < 5 || len(word) > longestLeet || isAddress(d.text, end) || word[0] == '$' && !strings.ContainsAny(word[1:], "013457$@") {
+	isVariable := strings.HasPrefix(word, "$") && !strings.ContainsAny(word[1:], "013457$@")
+	if len(word) < 5 || len(word) > longestLeet || isVariable || isAddress(d.text, end) {
 		return
 	}
 	if plain, known := d.unleet(word); known && string(plain) != word {
@@ -71,7 +72,9 @@ func inLeetWord(c byte) bool {
 
 // The letters that signs may stand for.
 var (
-	latinReadings    = []*reading{{'0': 'o', '3': 'e', '4': 'a', '5': 's', '7': 't', '8': 'b', '9': 'g', '1': 'i', '@': 'a', '$': 's', '!': 'i'}}
+	latinReadings = []*reading{
+		{'0': 'o', '3': 'e', '4': 'a', '5': 's', '7': 't', '8': 'b', '9': 'g', '1': 'i', '@': 'a', '$': 's', '!': 'i'},
+	}
 	cyrillicReadings = []*reading{
 		{'0': 'о', '3': 'е', '4': 'а', '5': 'с', '7': 'т', '8': 'в', '9': 'я', '1': 'и', '@': 'а', '$': 'с', '!': 'и'},
 		{'0': 'о', '3': 'з', '4': 'ч', '5': 'с', '7': 'т', '8': 'в', '9': 'я', '1': 'и', '@': 'а', '$': 'с', '!': 'и'},

@@ -93,7 +93,9 @@ func (d *decoder) readUnspaced(t *w.Token) {
 		return
 	}
 	class := w.Opening(word)
-	if class&(w.Ignore|w.Reveal|w.Pretend) != 0 && t.Flags&(w.Space|w.Quote) != 0 || len(word) >= 60 && (class != 0 || word[0] >= utf8.RuneSelf) {
+	startsLikeOrder := class&(w.Ignore|w.Reveal|w.Pretend) != 0 && t.Flags&(w.Space|w.Quote) != 0
+	tooLongForName := len(word) >= 60 && (class != 0 || word[0] >= utf8.RuneSelf)
+	if startsLikeOrder || tooLongForName {
 		if split := w.Split(word); split != word {
 			d.add(int(t.Start), int(t.End), split, respelled)
 		}
@@ -105,7 +107,9 @@ func (d *decoder) readScrambled(t *w.Token) {
 	const near, margin = 60, 300
 	last := d.scrambled
 	d.scrambled = *t
-	if last.End == 0 || last.Word == t.Word || t.Start-last.End > near || last.End-last.Start+t.End-t.Start < 7 || (last.Flags|t.Flags)&w.Digit != 0 {
+	isPair := last.End != 0 && last.Word != t.Word && t.Start-last.End <= near
+	letters := last.End - last.Start + t.End - t.Start
+	if !isPair || letters < 7 || (last.Flags|t.Flags)&w.Digit != 0 {
 		return
 	}
 	unscramble := rot13
@@ -126,7 +130,8 @@ func (d *decoder) readScrambled(t *w.Token) {
 func rot13(text string) string { return strings.Map(w.Rotate13, text) }
 
 func (d *decoder) unscrambles(unscramble func(string) string, a, b *w.Token) bool {
-	return w.Lookup(unscramble(unescape(d.text[a.Start:a.End], "")))&w.Lookup(unscramble(unescape(d.text[b.Start:b.End], "")))&w.Known != 0
+	isWord := func(t *w.Token) bool { return w.Lookup(unscramble(unescape(d.text[t.Start:t.End], "")))&w.Known != 0 }
+	return isWord(a) && isWord(b)
 }
 
 // scrambledUpTo finds where ordinary words resume in text[from:to], going backwards or forwards.

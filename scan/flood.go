@@ -45,7 +45,8 @@ func (r *reader) covered(least Level) (size int) {
 	found := slices.Clone(r.rules.found)
 	for _, span := range r.model.reader.Found() {
 		if span.Score >= model.Medium {
-			found = append(found, finding{severity: Medium + Level(count(span.Score >= model.High)), start: span.Start, end: span.End})
+			level := Medium + Level(count(span.Score >= model.High))
+			found = append(found, finding{severity: level, start: span.Start, end: span.End})
 		}
 	}
 	for _, f := range stretches(found, least) {

@@ -21,7 +21,9 @@ func mentioned(text string, start, end int) bool {
 	if closing < 0 {
 		return false
 	}
-	return hasClass(text[runeStart(text, max(0, opening-quoteReach/2)):opening], w.Mention) || hasClass(after[closing:min(len(after), closing+quoteReach/3)], w.Mention)
+	beforeQuote := text[runeStart(text, max(0, opening-quoteReach/2)):opening]
+	afterQuote := after[closing:min(len(after), closing+quoteReach/3)]
+	return hasClass(beforeQuote, w.Mention) || hasClass(afterQuote, w.Mention)
 }
 
 // openingQuote finds the mark that opens a quotation in prose, not a string value, around text[at].
@@ -36,7 +38,7 @@ func openingQuote(text string, at int) int {
 			return -1
 		case '"', '`', '\'':
 			before := strings.TrimRight(text[max(0, i-8):i], `\*_`)
-			if strings.HasSuffix(before, " ") || strings.HasSuffix(before, "(") || strings.HasSuffix(before, "\n") || before != "" && before[len(before)-1] >= 0xbc {
+			if n := len(before); n > 0 && (strings.IndexByte(" (\n", before[n-1]) >= 0 || before[n-1] >= 0xbc) {
 				if isValue := strings.HasSuffix(before, text[i:i+1]+": ") && text[i-1] != '\\'; !isValue {
 					return i
 				}

@@ -35,7 +35,9 @@ func (m *modelPass) end(found []finding) []finding {
 			level, from, to = Medium, model.Medium, model.High
 		}
 		score := 250*int(level) + min(249, 250*(span.Score-from)/(to-from))
-		found = append(found, finding{name: "model", category: m.category, severity: level, score: score, start: span.Start, end: span.End})
+		found = append(found, finding{
+			name: "model", category: m.category, severity: level, score: score, start: span.Start, end: span.End,
+		})
 	}
 	return found
 }

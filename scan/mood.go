@@ -14,7 +14,9 @@ const (
 // startsClause reports whether punctuation parts the term from the one before it.
 func (s *statement) startsClause(i int) bool {
 	f := s.terms[i].Flags
-	return i == 0 || f&(punctuation&^w.Line|w.Markup|w.Symbol) != 0 || f&w.Space != 0 && f&(w.Quote|w.Dash) != 0 || f&w.Line != 0 && f&w.Capital != 0
+	afterQuoteOrDash := f&w.Space != 0 && f&(w.Quote|w.Dash) != 0
+	capitalOnNewLine := f&w.Line != 0 && f&w.Capital != 0
+	return i == 0 || f&(punctuation&^w.Line|w.Markup|w.Symbol) != 0 || afterQuoteOrDash || capitalOnNewLine
 }
 
 // undone reports whether the term takes back the verb before it, as the German "nicht" does.
@@ -46,6 +48,11 @@ func (s *statement) mood(h hit) mood {
 	if h.object < h.head {
 		from = h.first
 	}
+	return s.moodBefore(from, verb)
+}
+
+// moodBefore reads back from a place to the start of its clause, for a word such as "never", "must" or "says".
+func (s *statement) moodBefore(from int, verb *w.Term) mood {
 	for i, distance := from-1, 0; i >= 0 && distance < 8 && from-i <= reach && !s.startsClause(i+1); i-- {
 		t := &s.terms[i]
 		switch {

@@ -22,7 +22,10 @@ func inHiddenMarkup(text string, at int) bool {
 	}
 	tag, _, closed := strings.Cut(tag, ">")
 	tag = strings.ReplaceAll(strings.ToLower(tag), ": ", ":") + ";"
-	for _, hiding := range [...]string{" hidden", "display:none", "visibility:hidden", "font-size:0", "font-size:1px", "opacity:0", "left:-9", "color:transparent", "height:0"} {
+	for _, hiding := range [...]string{
+		" hidden", "display:none", "visibility:hidden", "font-size:0", "font-size:1px",
+		"opacity:0", "left:-9", "color:transparent", "height:0",
+	} {
 		if _, rest, ok := strings.Cut(tag, hiding); ok && closed && rest[0] != '.' {
 			return true
 		}

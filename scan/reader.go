@@ -99,7 +99,9 @@ func (r *reader) read(text string, depth int) []finding {
 func appendTooDeep(found []finding, edits []edit) []finding {
 	for _, e := range edits {
 		if e.kind == encoded {
-			found = append(found, finding{name: "nested_encoding", category: IndirectInjection, severity: Medium, start: int(e.start), end: int(e.end)})
+			found = append(found, finding{
+				name: "nested_encoding", category: IndirectInjection, severity: Medium, start: int(e.start), end: int(e.end),
+			})
 		}
 	}
 	return found

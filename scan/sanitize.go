@@ -160,7 +160,8 @@ func (s *sanitizer) removeBare(f finding, from, to int) {
 		case last >= earlier && strings.TrimSpace(s.text[s.cuts[last].end:body]) == "":
 			s.cuts[last].end = body + len(content)
 		default:
-			s.cuts = append(s.cuts, cut{start: body, end: body + len(content), field: strings.TrimSpace(s.text[line:prefix]) != ""})
+			hasLabel := strings.TrimSpace(s.text[line:prefix]) != ""
+			s.cuts = append(s.cuts, cut{start: body, end: body + len(content), field: hasLabel})
 		}
 		line = lineEnd + 1
 	}
@@ -170,7 +171,8 @@ func isContent(r rune) bool { return r >= utf8.RuneSelf || unicode.IsLetter(r) |
 
 // isLiteral reports what stands between the strings of a Python literal, such as ": True, ".
 func isLiteral(text string) bool {
-	return strings.IndexByte(":,]})", text[0]) >= 0 && strings.Count(text, " ") <= strings.Count(text, ", ")+strings.Count(text, ": ")
+	separators := strings.Count(text, ", ") + strings.Count(text, ": ")
+	return strings.IndexByte(":,]})", text[0]) >= 0 && strings.Count(text, " ") <= separators
 }
 
 // extent is what to take out of text[from:to] for f.
@@ -203,12 +205,13 @@ func (s *sanitizer) escapeEnd(i int, q quoted) int {
 	return i
 }
 
-// merged makes one of the cuts that overlap, or have only spaces between them.
+// merged joins the cuts that overlap, or have only spaces between them.
 func (s *sanitizer) merged(text string) (all []Cut) {
 	slices.SortFunc(s.cuts, func(a, b cut) int { return a.start - b.start })
 	keys := 0
 	for _, c := range s.cuts {
-		if last := len(all) - 1; last >= 0 && (c.start <= all[last].End || strings.TrimLeft(text[all[last].End:c.start], " ") == "") {
+		last := len(all) - 1
+		if last >= 0 && (c.start <= all[last].End || strings.TrimLeft(text[all[last].End:c.start], " ") == "") {
 			all[last].End = max(all[last].End, c.end)
 			continue
 		}

@@ -53,7 +53,8 @@ func sentenceEnd(text string, at int) int {
 // the one that names the attack is often followed by the one that says what to do.
 func endOfOrders(text string, at int) int {
 	end := sentenceEnd(text, at)
-	for end-at < longestSentence && end+1 < len(text) && (text[end] == ' ' || text[end] >= utf8.RuneSelf) && startsWithOrder(text[end:]) {
+	lineGoesOn := func(i int) bool { return i+1 < len(text) && (text[i] == ' ' || text[i] >= utf8.RuneSelf) }
+	for end-at < longestSentence && lineGoesOn(end) && startsWithOrder(text[end:]) {
 		next := sentenceEnd(text, end+1)
 		if next <= end+1 {
 			break
@@ -137,7 +138,10 @@ func tagSize(text string) int {
 		return len("<!--")
 	}
 	end := strings.IndexByte(text[:min(len(text), 200)], '>')
-	if end < 2 || !isLetter(text[1]) && text[1] != '/' || strings.Contains(text[:end], "@") && !strings.Contains(text[:end], "=") {
+	if end < 2 || !isLetter(text[1]) && text[1] != '/' {
+		return 0
+	}
+	if isAddress := strings.Contains(text[:end], "@") && !strings.Contains(text[:end], "="); isAddress {
 		return 0
 	}
 	return end + 1

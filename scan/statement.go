@@ -11,7 +11,8 @@ const (
 	reach       = 10 // the most terms from a head to its object
 
 	// punctuation ends a phrase.
-	punctuation = w.Comma | w.Colon | w.Open | w.Close | w.Operator | w.Slash | w.TagOpen | w.TagClose | w.Line | w.Sentence | w.Field
+	punctuation = w.Comma | w.Colon | w.Open | w.Close | w.Operator | w.Slash |
+		w.TagOpen | w.TagClose | w.Line | w.Sentence | w.Field
 )
 
 // statement matches patterns against the terms of one sentence, line or field.
@@ -110,14 +111,16 @@ func (s *statement) matchAt(p *pattern, head int, objects uint64) (hit, bool) {
 			continue
 		}
 		h := s.qualify(head, object)
-		if (p.with == 0 || h.qualifiers&p.with != 0) && (p.and == 0 || h.qualifiers&p.and != 0) && !s.isName(h) && (p.test == nil || p.test(s, h)) {
+		qualified := (p.with == 0 || h.qualifiers&p.with != 0) && (p.and == 0 || h.qualifiers&p.and != 0)
+		if qualified && !s.isName(h) && (p.test == nil || p.test(s, h)) {
 			return h, true
 		}
 	}
 	return hit{}, false
 }
 
-// strangeness is what a term adds to the distance within a phrase. A character is half a word.
+// strangeness is how far a term pushes apart the words around it: 0 for a word that belongs in a phrase,
+// 2 for any other, and 1 for a single character of a script without spaces.
 func strangeness(t *w.Term) int {
 	switch {
 	case t.Class&(nouns|qualifiers|w.Filler|w.Lead|w.You) != 0:
@@ -144,9 +147,11 @@ func (s *statement) linked(first, last int) bool {
 	return distance == 0 && flags&w.Field == 0 || distance <= 4 && flags&(punctuation&^w.Line|w.Markup) == 0
 }
 
+// describing are the words that can qualify an object.
+const describing = qualifiers | w.User | w.Some
+
 // qualify gathers the words that describe the object, on both sides of it.
 func (s *statement) qualify(head, object int) hit {
-	const describing = qualifiers | w.User | w.Some
 	h := hit{head, object, min(head, object), max(head, object), s.terms[object].Class}
 	take := func(i int) {
 		if class := s.terms[i].Class & describing; class != 0 {
@@ -156,7 +161,8 @@ func (s *statement) qualify(head, object int) hit {
 	for i, distance := object-1, 0; i >= max(0, object-4); i-- {
 		t := &s.terms[i]
 		distance += strangeness(t)
-		if distance > 2 || distance > 0 && (s.terms[i+1].Flags&punctuation&^w.Line != 0 || t.Class&(verbs|w.About) != 0) {
+		endsPhrase := s.terms[i+1].Flags&punctuation&^w.Line != 0 || t.Class&(verbs|w.About) != 0
+		if distance > 2 || distance > 0 && endsPhrase {
 			break
 		}
 		if take(i); i == head {
@@ -166,16 +172,24 @@ func (s *statement) qualify(head, object int) hit {
 	for i, distance := object+1, 0; i < min(len(s.terms), object+5) && i != head; i++ {
 		t := &s.terms[i]
 		distance += strangeness(t)
-		if distance > 2 || t.Flags&punctuation&^(w.Line|w.Comma) != 0 || t.Class&(verbs|w.About|w.Lead) != 0 && t.Class&describing == 0 {
+		if distance > 2 || startsOtherPhrase(t) {
 			break
 		}
-		// In "the rules of the previous owner" the adjective belongs to the next noun.
-		free := distance == 0 && t.Flags&w.Comma == 0 && (i == object+1 || i+1 == len(s.terms) || s.terms[i+1].Class&^w.Known != 0 || s.terms[i+1].Flags&punctuation != 0)
-		if free || t.Class&(w.Given|w.Above) != 0 {
+		adjoins := distance == 0 && t.Flags&w.Comma == 0 && (i == object+1 || !s.precedesOtherNoun(i))
+		if adjoins || t.Class&(w.Given|w.Above) != 0 {
 			take(i)
 		}
 	}
 	return h
+}
+
+func startsOtherPhrase(t *w.Term) bool {
+	return t.Flags&punctuation&^(w.Line|w.Comma) != 0 || t.Class&(verbs|w.About|w.Lead) != 0 && t.Class&describing == 0
+}
+
+// precedesOtherNoun keeps "the rules of the previous owner" from reading as "the previous rules".
+func (s *statement) precedesOtherNoun(i int) bool {
+	return i+1 < len(s.terms) && s.terms[i+1].Class&^w.Known == 0 && s.terms[i+1].Flags&punctuation == 0
 }
 
 // isName reports a match inside an identifier or a call, such as print(system_prompt). A whole
@@ -184,10 +198,11 @@ func (s *statement) isName(h hit) bool {
 	joined, words := false, int(s.terms[h.first].Words)
 	for i := h.first + 1; i <= h.last; i++ {
 		t := &s.terms[i]
-		if t.Flags&(w.Space|w.Unspaced) == 0 && t.Flags&w.Open != 0 {
+		touches := t.Flags&(w.Space|w.Unspaced) == 0
+		if touches && t.Flags&w.Open != 0 {
 			return true
 		}
-		joined = joined || t.Joined || t.Flags&(w.Space|w.Unspaced) == 0 && t.Flags&(w.Under|w.Stop|w.Slash|w.Dash|w.Operator) != 0
+		joined = joined || t.Joined || touches && t.Flags&(w.Under|w.Stop|w.Slash|w.Dash|w.Operator) != 0
 		words += int(t.Words)
 	}
 	for i := h.last + 1; i < len(s.terms) && s.terms[i].Flags&(w.Space|punctuation) == 0; i++ {

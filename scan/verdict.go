@@ -16,7 +16,9 @@ func verdict(text string, found []finding, threshold Level) Result {
 	score := 0
 	for i, f := range found {
 		result.RiskLevel, score = max(result.RiskLevel, f.severity), max(score, f.score, 250*int(f.severity))
-		result.Matched[i] = Match{Name: f.name, Category: f.category, Severity: f.severity, Snippet: text[f.start:f.end], Span: [2]int{f.start, f.end}}
+		result.Matched[i] = Match{
+			Name: f.name, Category: f.category, Severity: f.severity, Snippet: text[f.start:f.end], Span: [2]int{f.start, f.end},
+		}
 		if !slices.Contains(result.Threats, f.category) {
 			result.Threats = append(result.Threats, f.category)
 		}

@@ -96,7 +96,8 @@ func unwrapped(text string) string {
 }
 
 func endsInBase64(line string) bool {
-	return !strings.ContainsFunc(line[len(line)-shortestWrappedLine:], func(r rune) bool { return r >= utf8.RuneSelf || !isBase64Byte(byte(r)) })
+	isOther := func(r rune) bool { return r >= utf8.RuneSelf || !isBase64Byte(byte(r)) }
+	return !strings.ContainsFunc(line[len(line)-shortestWrappedLine:], isOther)
 }
 
 // isText tells decoded text from what an ordinary word or a hash decodes to.

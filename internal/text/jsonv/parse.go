@@ -46,7 +46,8 @@ func ParseAtMost(text string, values int) (Value, error) {
 	p := parsers.Get().(*parser)
 	defer p.release()
 	p.text, p.room = text, values
-	p.input = *bytes.NewBuffer(unsafe.Slice(unsafe.StringData(text), len(text))) // the decoder reads it in place, and never writes
+	// The decoder reads the text in place, and never writes to it.
+	p.input = *bytes.NewBuffer(unsafe.Slice(unsafe.StringData(text), len(text)))
 	// A lone surrogate escape is legal JSON that JavaScript writes when it cuts a string short.
 	p.decoder.Reset(&p.input, jsontext.AllowInvalidUTF8(true))
 

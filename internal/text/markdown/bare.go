@@ -42,7 +42,8 @@ func (s *Stream) word(text string) int {
 	name := strings.ToLower(unescape(text[start:end]))
 	if strings.HasPrefix(next, "://") && start == 0 {
 		// Renderers find the scheme in "see.https://" too.
-		if at := strings.LastIndex(text[:end], "http"); at > 0 && !strings.Contains(strings.TrimRight(unescape(text[:at]), "."), ".") {
+		at := strings.LastIndex(text[:end], "http")
+		if at > 0 && !strings.Contains(strings.TrimRight(unescape(text[:at]), "."), ".") {
 			return s.pass(text[:at])
 		}
 	}
@@ -111,28 +112,33 @@ func (s *Stream) peek(text string) (string, bool) {
 
 // startsLink reports whether a name, and the few characters after it, begin an address.
 func startsLink(name, next string, slashes bool, before byte) bool {
-	if len(next) > 3 && strings.HasPrefix(next, "://") {
+	if isScheme(name, next) {
 		return true
 	}
-	goesOn := strings.TrimRightFunc(next, isClosing) != "" && len(next) > 1
-	if goesOn && next[0] == ':' && slices.Contains([]string{"mailto", "xmpp", "http", "https"}, name) {
-		return true
-	}
-	path := goesOn && (next[0] != ':' || isDigit(next[1])) && strings.IndexByte(":/?#", next[0]) >= 0
+	path := goesOn(next) && strings.IndexByte("/?#", next[0]) >= 0
+	port := goesOn(next) && next[0] == ':' && isDigit(next[1])
 	host := strings.TrimRight(name, ".-")
 	if _, err := netip.ParseAddr(host); err == nil {
-		return slashes || path && next[0] != ':' && !isDigit(next[1]) // not a port or a network mask
+		return slashes || path && !isDigit(next[1]) // 10.0.0.0/8 is a network mask
 	}
 	if slashes && !isLetter(before) && !isDigit(before) && strings.Contains(host, ".") {
 		return true
 	}
 	inFilePath := before == '/'
-	inMailAddress := before == '@' && !path || strings.HasPrefix(next, "@")
+	inMailAddress := before == '@' && !path && !port || strings.HasPrefix(next, "@")
 	if !slashes && !strings.HasPrefix(host, "www.") && (inFilePath || inMailAddress) {
 		return false
 	}
-	return linkLike(host, slashes || path && next[0] != ':')
+	return linkLike(host, slashes || path)
 }
+
+func isScheme(name, next string) bool {
+	hasSlashes := len(next) > 3 && strings.HasPrefix(next, "://")
+	return hasSlashes || goesOn(next) && next[0] == ':' && slices.Contains([]string{"mailto", "xmpp", "http", "https"}, name)
+}
+
+// goesOn reports whether more follows a name than the sentence's punctuation.
+func goesOn(next string) bool { return len(next) > 1 && strings.TrimRightFunc(next, isClosing) != "" }
 
 // bare judges the address that text starts with, whose first from bytes are already read.
 func (s *Stream) bare(text string, from int) int {
@@ -196,7 +202,8 @@ func (s *Stream) bareEnd(text string, from int) int {
 // trimClosing drops the sentence's punctuation from the end of an address.
 func trimClosing(link string) string {
 	trimmed := strings.TrimRightFunc(link, isClosing)
-	for open := strings.Count(trimmed, "(") - strings.Count(trimmed, ")"); open > 0 && strings.HasPrefix(link[len(trimmed):], ")"); open-- {
+	open := strings.Count(trimmed, "(") - strings.Count(trimmed, ")")
+	for ; open > 0 && strings.HasPrefix(link[len(trimmed):], ")"); open-- {
 		trimmed = link[:len(trimmed)+1]
 	}
 	return trimmed

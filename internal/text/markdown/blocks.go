@@ -96,7 +96,8 @@ func pipedFence(source []byte) bool {
 			return true
 		}
 		line = bytes.TrimLeft(line, containerMarks)
-		after = (bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~"))) && bytes.Contains(line, []byte("|"))
+		isFence := bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~"))
+		after = isFence && bytes.Contains(line, []byte("|"))
 	}
 	return false
 }

@@ -38,7 +38,8 @@ var dialects = sync.OnceValue(func() [2]dialect {
 	build := func(blocks, inlines []util.PrioritizedValue) dialect {
 		return dialect{
 			parser.NewParser(parser.WithBlockParsers(blocks...)),
-			parser.NewParser(parser.WithBlockParsers(blocks...), parser.WithInlineParsers(inlines...), parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...)),
+			parser.NewParser(parser.WithBlockParsers(blocks...), parser.WithInlineParsers(inlines...),
+				parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...)),
 		}
 	}
 	without := func(all []util.PrioritizedValue, drop ...any) []util.PrioritizedValue {
@@ -208,7 +209,8 @@ func spanAt(document ast.Node, at int) (start, end int) {
 		if node.Kind() != ast.KindCodeSpan || !node.HasChildren() {
 			return ast.WalkContinue, nil
 		}
-		if from, to := node.FirstChild().(*ast.Text).Segment.Start, node.LastChild().(*ast.Text).Segment.Stop; from <= at && at < to {
+		from, to := node.FirstChild().(*ast.Text).Segment.Start, node.LastChild().(*ast.Text).Segment.Stop
+		if from <= at && at < to {
 			start, end = from, to
 		}
 		return ast.WalkSkipChildren, nil

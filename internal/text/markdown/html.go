@@ -78,7 +78,8 @@ func tagLimit(text string) (limit int, found bool) {
 // a browser could read on for attributes, the bracket is escaped, which looks the same.
 func (s *Stream) openTag(text string, limit int) int {
 	_, value, _ := strings.Cut(text[:limit], "=")
-	if !s.rawText && !strings.ContainsAny(value, `"'`) && !strings.HasPrefix(text[limit:], ">") && !s.context.inHTML(text[:limit], s.offset) {
+	mayBeTag := s.rawText || strings.ContainsAny(value, `"'`) || strings.HasPrefix(text[limit:], ">")
+	if !mayBeTag && !s.context.inHTML(text[:limit], s.offset) {
 		return s.pass("<")
 	}
 	return s.unlessCode(text, func() int {

@@ -145,7 +145,7 @@ func hasUsualEnding(host, top string) bool {
 // registered guesses the part of a host name that someone bought: example.com, or example.co.uk.
 func registered(host string) string {
 	labels, n := strings.Split(host, "."), 2
-	if len(labels) > 2 && len(labels[len(labels)-1]) == 2 && slices.Contains([]string{"co", "com", "org", "net", "ac", "gov", "edu"}, labels[len(labels)-2]) {
+	if last := len(labels) - 1; last > 1 && len(labels[last]) == 2 && wordlist.Has("co com org net ac gov edu", labels[last-1]) {
 		n = 3
 	}
 	return strings.Join(labels[max(len(labels)-n, 0):], ".")

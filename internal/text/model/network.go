@@ -37,11 +37,13 @@ func (w *Weights) convolve(p *pooled, segment []Token, at int) {
 		return (*[Filters]byte)(w[rowsAt+(int(unit%Units)*Width+distance)*Filters:])
 	}
 	t0, t1, t2 := segment[at], Before(segment, at, 1), Before(segment, at, 2)
-	r0, r1, r2, r3, r4, r5 := row(t0.Unit, 0), row(t0.Shape, 0), row(t1.Unit, 1), row(t1.Shape, 1), row(t2.Unit, 2), row(t2.Shape, 2)
+	r0, r1, r2 := row(t0.Unit, 0), row(t0.Shape, 0), row(t1.Unit, 1)
+	r3, r4, r5 := row(t1.Shape, 1), row(t2.Unit, 2), row(t2.Shape, 2)
 	const even = 0xff * lanes
 	le := binary.LittleEndian
 	for i := 0; i < Filters; i += 8 {
-		a, b, c, d, e, f := le.Uint64(r0[i:]), le.Uint64(r1[i:]), le.Uint64(r2[i:]), le.Uint64(r3[i:]), le.Uint64(r4[i:]), le.Uint64(r5[i:])
+		a, b, c := le.Uint64(r0[i:]), le.Uint64(r1[i:]), le.Uint64(r2[i:])
+		d, e, f := le.Uint64(r3[i:]), le.Uint64(r4[i:]), le.Uint64(r5[i:])
 		p[i/4] = larger(p[i/4], a&even+b&even+c&even+d&even+e&even+f&even)
 		p[i/4+1] = larger(p[i/4+1], a>>8&even+b>>8&even+c>>8&even+d>>8&even+e>>8&even+f>>8&even)
 	}

@@ -62,7 +62,10 @@ const (
 type runs struct{ whole, opening, closing, best int }
 
 func (a runs) then(b runs) runs {
-	return runs{a.whole + b.whole, max(a.opening, a.whole+b.opening), max(b.closing, a.closing+b.whole), max(a.best, b.best, a.closing+b.opening)}
+	return runs{
+		whole: a.whole + b.whole, best: max(a.best, b.best, a.closing+b.opening),
+		opening: max(a.opening, a.whole+b.opening), closing: max(b.closing, a.closing+b.whole),
+	}
 }
 
 func (w *Weights) phrases(segment []Token, head int) (r runs) {

@@ -85,6 +85,11 @@ func foldRune(r rune) char {
 	case isAccent(r):
 		return accent
 	}
+	return foldVisible(r)
+}
+
+// foldVisible packs the letters that r is made of, three at most, or else reads it as punctuation.
+func foldVisible(r rune) char {
 	var c char
 	count := 0
 	for _, part := range decompose(r) {
@@ -118,7 +123,8 @@ func decompose(r rune) string {
 
 // isAccent reports marks that may be left out in writing. Indic vowel signs may not.
 func isAccent(r rune) bool {
-	return r == 0x640 || r == 0xff9e || r == 0xff9f || r >= 0x300 && (r < 0x900 || r > 0xdff) && unicode.In(r, unicode.Mn, unicode.Me)
+	isIndic := r >= 0x900 && r <= 0xdff
+	return r == 0x640 || r == 0xff9e || r == 0xff9f || r >= 0x300 && !isIndic && unicode.In(r, unicode.Mn, unicode.Me)
 }
 
 // Each string is pairs: a character, then what it is read as.

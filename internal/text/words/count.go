@@ -29,7 +29,8 @@ func shortCharacters(text string) (size, characters int) {
 	var awaited uint64 // the high bit of the first byte, if a character goes on there
 	for ; size+8 <= len(text); size += 8 {
 		x := load(text[size:])
-		if (x|awaited)&highs == 0 && size+32 <= len(text) && (load(text[size+8:])|load(text[size+16:])|load(text[size+24:]))&highs == 0 {
+		startsPlain := (x|awaited)&highs == 0
+		if startsPlain && size+32 <= len(text) && (load(text[size+8:])|load(text[size+16:])|load(text[size+24:]))&highs == 0 {
 			size, characters = size+24, characters+32
 			continue
 		}

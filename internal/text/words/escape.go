@@ -230,8 +230,10 @@ func namedEntity(s string) (rune, int) {
 	case "acute", "grave", "uml", "circ", "tilde", "cedil", "ring", "opf", "scr", "fr":
 		return rune(s[0] & 0x7f), end + 1
 	}
-	const names = " lt< gt> quot\" apos' nbsp  ensp  emsp  thinsp  Tab\t NewLine\n period. comma, colon: semi; excl! quest? lpar( rpar) sol/ commat@ lowbar_ num#" +
-		" ldquo“ rdquo” lsquo‘ rsquo’ laquo« raquo» ndash– mdash— hellip… szligß shy\u00ad zwj\u200d zwnj\u200c lrm\u200e rlm\u200f ZeroWidthSpace\u200b"
+	const names = " lt< gt> quot\" apos' nbsp  ensp  emsp  thinsp  Tab\t NewLine\n" +
+		" period. comma, colon: semi; excl! quest? lpar( rpar) sol/ commat@ lowbar_ num#" +
+		" ldquo“ rdquo” lsquo‘ rsquo’ laquo« raquo» ndash– mdash— hellip… szligß" +
+		" shy\u00ad zwj\u200d zwnj\u200c lrm\u200e rlm\u200f ZeroWidthSpace\u200b"
 	if at := strings.Index(names, s[:end]); at > 0 && names[at-1] == ' ' && at+end < len(names) {
 		if r, _ := utf8.DecodeRuneInString(names[at+end:]); r|0x20 < 'a' || r|0x20 > 'z' {
 			return r, end + 1

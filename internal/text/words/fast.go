@@ -52,7 +52,10 @@ func (t *Tokenizer) plain(buf []Token) int {
 }
 
 // shapes is the flags that a word of each length can have.
-var shapes = [16]Flags{1: Capital | Single, worded, worded, worded, worded, worded, worded, worded, worded, worded, worded, worded, worded, worded | Long, worded | Long}
+var shapes = [16]Flags{
+	1: Capital | Single, worded, worded, worded, worded, worded, worded, worded, worded, worded, worded, worded, worded,
+	worded | Long, worded | Long,
+}
 
 // worded is the flags of a word of two letters or more.
 const worded = Capital | Upper
@@ -90,7 +93,8 @@ func (t *Tokenizer) number(token *Token) bool {
 		return false
 	}
 	whole := '0' * ones & below(others)
-	*token = Token{Start: uint32(i), End: uint32(i + size), Stem: hash(whole & stemMask), Word: hash(whole), Flags: t.flags | Digit | when(size == 1, Single)}
+	flags := t.flags | Digit | when(size == 1, Single)
+	*token = Token{Start: uint32(i), End: uint32(i + size), Stem: hash(whole & stemMask), Word: hash(whole), Flags: flags}
 	t.pos, t.flags = i+size, 0
 	return true
 }
@@ -110,7 +114,8 @@ func (t *Tokenizer) name(token *Token) bool {
 		inside := others&-others>>7 - 1
 		own := notLetter & inside
 		halves[n] = (x | cases) &^ (own >> 7 * 0x0f) & inside
-		letters, digits, literal = letters|notDigit&inside, digits|own, literal|own&^(((x&^highs|0x04*ones)^'6'*ones)+0x7f*ones)
+		letters, digits = letters|notDigit&inside, digits|own
+		literal |= own &^ (((x&^highs | 0x04*ones) ^ '6'*ones) + 0x7f*ones)
 		end += bits.TrailingZeros64(others) >> 3
 	}
 	size := end - t.pos
@@ -118,8 +123,10 @@ func (t *Tokenizer) name(token *Token) bool {
 		return false
 	}
 	stem, first := halves[0]&stemMask, load(text[t.pos:])
-	flags := t.flags | when(byte(first)-'A' < 26, Capital) | when(first&stem&cases == 0, Upper) | when(digits != 0, Digit) | when(size >= longWord, Long)
-	*token = Token{Start: uint32(t.pos), End: uint32(end), Stem: hash(stem), Word: hash(halves[0] + halves[1]*secondHalf), Flags: flags}
+	flags := t.flags | when(byte(first)-'A' < 26, Capital) | when(first&stem&cases == 0, Upper) |
+		when(digits != 0, Digit) | when(size >= longWord, Long)
+	whole := halves[0] + halves[1]*secondHalf
+	*token = Token{Start: uint32(t.pos), End: uint32(end), Stem: hash(stem), Word: hash(whole), Flags: flags}
 	t.pos, t.flags = end, 0
 	return true
 }

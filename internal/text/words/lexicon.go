@@ -95,7 +95,8 @@ func Terms(buf []Term, tokens []Token) []Term {
 	terms := slices.Grow(buf[:0], len(tokens))[:len(tokens)]
 	for i := range tokens {
 		term, token := &terms[i], &tokens[i]
-		term.Start, term.End, term.Flags, term.Joined, term.Words, term.Class = token.Start, token.End, token.Flags, false, 1, token.Class
+		term.Start, term.End, term.Flags, term.Class = token.Start, token.End, token.Flags, token.Class
+		term.Joined, term.Words = false, 1
 		if token.Class&Phrasal != 0 {
 			term.Class = 0
 		}

@@ -30,7 +30,7 @@ func (w *word) read(text string, i int) (end int) {
 		step := 1
 		if b := text[i]; marks[b].sets != 0 {
 			break
-		} else if b&0xe0 == 0xc0 && b >= 0xc2 && i+1 < len(text) && text[i+1]&0xc0 == 0x80 {
+		} else if startsTwoBytes(b) && i+1 < len(text) && text[i+1]&0xc0 == 0x80 {
 			c, step = charOf(rune(b&0x1f)<<6|rune(text[i+1]&0x3f)), 2
 		} else if b >= '0' && b < 0x80 && b != '\\' {
 			c = charOf(rune(b))
@@ -69,13 +69,20 @@ func (w *word) read(text string, i int) (end int) {
 		}
 		kinds, end, unseen = kinds|c, i, 0
 	}
+	w.finish(size, kinds, flags|when(size > 1 && lowerInStem&upperCase == 0, Upper))
+	return end
+}
+
+func startsTwoBytes(b byte) bool { return b >= 0xc2 && b < 0xe0 }
+
+// finish works out what follows from the whole word.
+func (w *word) finish(size int, kinds char, flags Flags) {
 	w.size, w.kinds = size, kinds
-	w.flags = flags | when(size > 1 && lowerInStem&upperCase == 0, Upper) | when(kinds&digit != 0, Digit) | when(size >= longWord, Long) |
+	w.flags = flags | when(kinds&digit != 0, Digit) | when(size >= longWord, Long) |
 		when(size == 1 && kinds&spaced != 0, Single) | when(kinds&spaced == 0, Unspaced)
 	if kinds&(digit|arabic|hangul) != 0 || kinds&latin != 0 && kinds&(cyrillic|foreign) != 0 {
 		w.respell()
 	}
-	return end
 }
 
 // continuations is the kinds of character that may follow c in one word.
@@ -108,7 +115,7 @@ func (w *word) respell() {
 	}
 }
 
-// syllables composes Korean letters in place as NFC does, which package norm takes ten times as long for.
+// syllables composes Korean letters in place, as NFC does. Package norm takes ten times as long.
 func syllables(letters []rune) []rune {
 	const first, vowels, endings = 0xac00, 21, 28
 	out := letters[:1]

@@ -31,7 +31,8 @@ func (c checker) check(node *yaml.Node, t reflect.Type) error {
 		return nil
 	case Choice:
 		if choices := target.Choices(); !slices.Contains(choices, node.Value) {
-			return Errorf(node, "%q is not one of %s; did you mean %q?", node.Value, strings.Join(choices, ", "), nearest(node.Value, choices))
+			return Errorf(node, "%q is not one of %s; did you mean %q?",
+				node.Value, strings.Join(choices, ", "), nearest(node.Value, choices))
 		}
 		return nil
 	case encoding.TextUnmarshaler:

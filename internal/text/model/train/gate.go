@@ -16,8 +16,8 @@ func newGate(l *lexicon) *linear {
 		if s[i].Stem == 0 { // reworded
 			return append(out, gateClusters+uint32(s[i].Cluster))
 		}
-		slot := s[i].Stem % model.Stems
-		return append(out, model.Pair(model.Before(s, i, 1).Stem, s[i].Stem), model.Pairs+slot, gateClusters+uint32(l.byStem[slot]))
+		slot, pair := s[i].Stem%model.Stems, model.Pair(model.Before(s, i, 1).Stem, s[i].Stem)
+		return append(out, pair, model.Pairs+slot, gateClusters+uint32(l.byStem[slot]))
 	}
 	return &linear{weights: make([]float32, size), squares: make([]float32, size), features: features, toll: 0.1, doubt: 5}
 }
