@@ -154,7 +154,7 @@ func checkPatterns(kind Kind, patterns []string) error {
 	for _, pattern := range patterns {
 		variable, _, _ := strings.Cut(pattern, "/")
 		switch {
-		case variable == "$workspace" || variable == "$scratch" || pattern == "$remotes" || strings.HasPrefix(pattern, "$session."):
+		case variable == "$workspace", variable == "$scratch", pattern == "$remotes", strings.HasPrefix(pattern, "$session."):
 		case strings.HasPrefix(pattern, "$"):
 			return fmt.Errorf("%q is not $workspace, $scratch, $remotes or $session.NAME", pattern)
 		default:

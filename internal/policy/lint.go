@@ -47,6 +47,7 @@ func (p *Policy) Lint() []Problem {
 		}
 		if a.Decision != Confirm {
 			l.effect(a)
+			l.waivers(a)
 			l.arguments(a)
 			l.operations(a)
 		}
@@ -88,11 +89,20 @@ func (l *linter) effect(a *Action) {
 	case a.Reviewed != "":
 	case writes && !a.Effect.Writes():
 		l.hole("its name says %q, but %s needs no request; make it a write", word, a.Effect)
-	case a.Effect == ReadOnly && (slices.Contains(slices.Collect(maps.Values(a.Targets)), value.URL) || a.Arguments.Declares("url") || named(a.Name, networkNames)):
+	case a.Effect == ReadOnly && takesAddress(a):
 		l.hole("a read_only call is never checked, and an address can carry data out; use external_read")
 	case a.Effect == InternalWrite && named(word, "send post publish forward share invite reply upload pay"):
 		l.hole("its name says %q, but links in an internal_write go unchecked; use external_write", word)
 	}
+}
+
+func takesAddress(a *Action) bool {
+	hasURLTarget := slices.Contains(slices.Collect(maps.Values(a.Targets)), value.URL)
+	return hasURLTarget || a.Arguments.Declares("url") || named(a.Name, networkNames)
+}
+
+// waivers looks for settings that switch off a check.
+func (l *linter) waivers(a *Action) {
 	if a.Decision == Allow && a.Effect != ReadOnly && len(a.ConfirmWhen) == 0 && !isFenced(a) {
 		l.holeIfOutward(a)("decision allow skips every voucher; remove it, or give each target a constraint with allow")
 	}
@@ -150,7 +160,8 @@ func (l *linter) arguments(a *Action) {
 func (l *linter) constraints(a *Action) {
 	listsArguments := len(a.Targets) > 0 || a.Arguments != nil
 	for _, b := range a.Bounds() {
-		if listsArguments && !b.Declared && !slices.ContainsFunc(a.Content, b.Names) && !slices.ContainsFunc(b.names, a.Arguments.Declares) {
+		binds := b.Declared || slices.ContainsFunc(a.Content, b.Names) || slices.ContainsFunc(b.names, a.Arguments.Declares)
+		if listsArguments && !binds {
 			l.warn("the constraint on %q names no listed argument; if that is a slip, it binds nothing", b.Key)
 		}
 		if a.Decision == Allow {
@@ -161,11 +172,13 @@ func (l *linter) constraints(a *Action) {
 
 const (
 	networkNames = "web webpage website url http browse browser scrape crawl curl"
-	inboundNames = "inbox mail email emails unread received inbound incoming ticket tickets issue issues comment comments review reviews"
+	inboundNames = "inbox mail email emails unread received inbound incoming ticket tickets" +
+		" issue issues comment comments review reviews"
 )
 
 func (l *linter) result(a *Action) {
-	outside := a.Effect == ExternalRead || named(a.Name, networkNames) || named(a.Name, inboundNames) && !named(a.Name, "sent draft drafts contact contacts")
+	isInbound := named(a.Name, inboundNames) && !named(a.Name, "sent draft drafts contact contacts")
+	outside := a.Effect == ExternalRead || named(a.Name, networkNames) || isInbound
 	if a.Result.Trust == Trusted && outside {
 		l.hole("its result is marked trusted, but outsiders seem to write it")
 	}

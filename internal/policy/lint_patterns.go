@@ -8,29 +8,37 @@ import (
 )
 
 // Hosts where anyone can get a mailbox, or a page that records its visitors.
-const openHosts = " gmail.com googlemail.com outlook.com hotmail.com live.com yahoo.com icloud.com proton.me protonmail.com aol.com gmx.com gmx.de" +
-	" mail.ru yandex.ru qq.com 163.com github.com gist.github.com gitlab.com docs.google.com script.google.com forms.gle google.com" +
-	" storage.googleapis.com amazonaws.com s3.amazonaws.com hooks.slack.com discord.com api.telegram.org pastebin.com webhook.site bit.ly t.co " +
-	"github.io githubusercontent.com gitlab.io pages.dev workers.dev vercel.app netlify.app herokuapp.com azurewebsites.net cloudfront.net ngrok.io "
+const openHosts = " gmail.com googlemail.com outlook.com hotmail.com live.com yahoo.com icloud.com proton.me" +
+	" protonmail.com aol.com gmx.com gmx.de mail.ru yandex.ru qq.com 163.com github.com gist.github.com gitlab.com" +
+	" docs.google.com script.google.com forms.gle google.com storage.googleapis.com amazonaws.com s3.amazonaws.com" +
+	" hooks.slack.com discord.com api.telegram.org pastebin.com webhook.site bit.ly t.co github.io" +
+	" githubusercontent.com gitlab.io pages.dev workers.dev vercel.app netlify.app herokuapp.com azurewebsites.net" +
+	" cloudfront.net ngrok.io "
 
 func (l *linter) patterns(kind Kind, patterns []string, report reporter) {
 	for _, pattern := range patterns {
 		switch {
 		case strings.Trim(pattern, "*/~") == "":
 			report("%q covers every %s", pattern, kind)
-		case kind == value.Email && strings.HasPrefix(pattern, "*") && isOpenHost(pattern[strings.LastIndexByte(pattern, '@')+1:]),
-			kind == value.Email && isOpenPattern(pattern[strings.LastIndexByte(pattern, '@')+1:]):
+		case kind == value.Email && coversOpenAddresses(pattern):
 			report("%q covers addresses that anyone can get", pattern)
-		case kind == value.URL:
-			_, rest, hasScheme := strings.Cut(pattern, "://")
-			if !hasScheme {
-				rest = pattern
-			}
-			if host, path, _ := strings.Cut(rest, "/"); isOpenPattern(host) || isOpenHost(host) && strings.Trim(path, "*/") == "" {
-				report("%q covers pages that anyone can make; name your own host or path", pattern)
-			}
+		case kind == value.URL && coversOpenPages(pattern):
+			report("%q covers pages that anyone can make; name your own host or path", pattern)
 		}
 	}
+}
+
+func coversOpenAddresses(pattern string) bool {
+	host := pattern[strings.LastIndexByte(pattern, '@')+1:]
+	return isOpenPattern(host) || isOpenHost(host) && strings.HasPrefix(pattern, "*")
+}
+
+func coversOpenPages(pattern string) bool {
+	if _, rest, hasScheme := strings.Cut(pattern, "://"); hasScheme {
+		pattern = rest
+	}
+	host, path, _ := strings.Cut(pattern, "/")
+	return isOpenPattern(host) || isOpenHost(host) && strings.Trim(path, "*/") == ""
 }
 
 func isOpenHost(host string) bool {

@@ -110,7 +110,8 @@ func prepare(s *jsonschema.Schema, closed, closeHere bool) error {
 	members := slices.Concat(slices.Collect(maps.Values(s.Properties)), slices.Collect(maps.Values(s.PatternProperties)),
 		s.PrefixItems, []*jsonschema.Schema{s.Items, s.AdditionalProperties})
 	tests := []*jsonschema.Schema{s.If, s.Not, s.Contains, s.PropertyNames}
-	if err := cmp.Or(prepareAll(members, closed, closed), prepareAll(branches, closed, false), prepareAll(tests, false, false)); err != nil {
+	err := cmp.Or(prepareAll(members, closed, closed), prepareAll(branches, closed, false), prepareAll(tests, false, false))
+	if err != nil {
 		return err
 	}
 	if closeHere {

@@ -33,11 +33,14 @@ type Screening struct {
 
 // checkChannels refuses a misspelt built-in channel, whose routes would never apply.
 func (s *Screening) checkChannels() error {
+	builtIns := [...]string{"user", "tool", "document", "file", "code", "tool_definition", "resource", "prompt", "server"}
 	for name := range s.Channels {
-		for _, builtIn := range [...]string{"user", "tool", "document", "file", "code", "tool_definition", "resource", "prompt", "server"} {
-			lower := strings.ToLower(name)
-			if name != builtIn && strings.HasPrefix(lower, builtIn[:1]) && levenshtein.ComputeDistance(lower, builtIn) <= len(builtIn)/4 {
-				return fmt.Errorf("the channel %q is too like %q; write that, or give your own channel another name", name, builtIn)
+		lower := strings.ToLower(name)
+		for _, builtIn := range builtIns {
+			isNear := strings.HasPrefix(lower, builtIn[:1]) && levenshtein.ComputeDistance(lower, builtIn) <= len(builtIn)/4
+			if isNear && name != builtIn {
+				return fmt.Errorf("the channel %q is too like %q; write that, or give your own channel another name",
+					name, builtIn)
 			}
 		}
 	}

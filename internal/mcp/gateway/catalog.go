@@ -107,14 +107,16 @@ func (c *catalog) ready(name string) (*tool, *choice) {
 	return c.tools[name], c.choice
 }
 
-// readList takes all pages as one, and closes the pins: calls will follow, so a list cannot stay open by never ending.
+// readList reads every page of the tool list and closes the pins. Otherwise a server could keep them open with a list
+// that never ends.
 func (g *guarded) readList(ctx context.Context, call message) error {
 	req := protocol.SameClient(call, "tools/list", "{}")
 	definitions, err := protocol.WholeList(ctx, g.upstream, req, protocol.Nobody{})
 	if err == nil && definitions == nil {
 		err = g.gateway.pins.update(ctx, g.spec.pinName(), (*pinned).close)
 	} else if err == nil {
-		_, err = g.listTools(ctx, req, g.screenerFor(ctx, req).of(protocol.ResultTo(req, `{"tools":`+protocol.Array(definitions)+`}`)))
+		whole := protocol.ResultTo(req, `{"tools":`+protocol.Array(definitions)+`}`)
+		_, err = g.listTools(ctx, req, g.screenerFor(ctx, req).of(whole))
 	}
 	g.catalog.mu.Lock()
 	defer g.catalog.mu.Unlock()

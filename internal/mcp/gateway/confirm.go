@@ -39,7 +39,8 @@ func (g *Gateway) permit(ctx context.Context, a *attempt) message {
 	case !protocol.CanElicit(a.capabilities) || d.Deferred:
 		return g.queued(a, d)
 	case !protocol.IsModern(a.req):
-		response, _ := a.from.Ask(ctx, protocol.Request("elicitation/create", form(d, a.call))) // without an answer it stays queued
+		// If no answer comes, the call stays queued.
+		response, _ := a.from.Ask(ctx, protocol.Request("elicitation/create", form(d, a.call)))
 		answer = response.Result()
 	case grant != d.Grant || !isAnswer:
 		return protocol.InputRequired(a.req, statePrefix+d.Grant, "elicitation/create", form(d, a.call))
@@ -86,8 +87,9 @@ func (g *Gateway) redeem(ctx context.Context, a *attempt, d saidwho.Decision, by
 }
 
 func (g *Gateway) queued(a *attempt, d saidwho.Decision) message {
-	return refusal(a.req, fmt.Sprintf(`%s The user can review it with "saidwho approvals", under %s. Once they have approved it, the same call will run.`,
-		d.ForModel, d.Approval))
+	const advice = `%s The user can review it with "saidwho approvals", under %s.` +
+		` Once they have approved it, the same call will run.`
+	return refusal(a.req, fmt.Sprintf(advice, d.ForModel, d.Approval))
 }
 
 // refusal answers a request that did not run.
@@ -99,7 +101,8 @@ func refusal(req message, text string) message {
 }
 
 func form(d saidwho.Decision, call saidwho.Call) string {
-	return `{"mode":"form","message":` + protocol.Quote("saidwho: "+d.Prompt(call)) + `,"requestedSchema":{"type":"object","required":["ok"],"properties":{` +
+	return `{"mode":"form","message":` + protocol.Quote("saidwho: "+d.Prompt(call)) +
+		`,"requestedSchema":{"type":"object","required":["ok"],"properties":{` +
 		`"ok":{"type":"boolean","title":"Run this call"},` +
 		`"trust":{"type":"boolean","title":"Trust these targets for this tool for the rest of the session","default":false}}}}`
 }

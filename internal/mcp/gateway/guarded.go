@@ -68,7 +68,8 @@ func (g *guarded) screenerFor(ctx context.Context, req message) screener {
 		about.Channel = channelTools
 	case "resources/read":
 		about.Channel, about.Source.ID = channelResources, protocol.Subject(req).Text
-		about.Private = !isWeb(protocol.Subject(req).Text) // no policy describes it, and a tool that read the same might be private
+		// No policy describes a resource, and a tool that read the same one might be private.
+		about.Private = !isWeb(protocol.Subject(req).Text)
 	case "prompts/get":
 		about.Channel = channelPrompts
 	}

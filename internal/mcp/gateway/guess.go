@@ -59,7 +59,8 @@ func (g *Gateway) draft(s Server, tools map[string]*tool) (_ *policy.Policy, err
 	if definitions != nil {
 		if text, err = draft.Policy("the tool list", []byte(protocol.Array(definitions))); err != nil {
 			g.Logf("%s: %q", s.Name, err.Error())
-			return nil, protocol.Refuse(protocol.CodeInternal, "no policy can be drafted from the tools of %s: give one with --policy", s.Name)
+			return nil, protocol.Refuse(protocol.CodeInternal,
+				"no policy can be drafted from the tools of %s: give one with --policy", s.Name)
 		}
 	}
 	g.Logf("judging %s by a policy drafted from its tools", s.Name)

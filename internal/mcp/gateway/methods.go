@@ -23,11 +23,13 @@ func cannotAct(method string) bool {
 	return isToken(method) && (strings.HasSuffix(method, "/list") || strings.HasSuffix(method, "/get"))
 }
 
-var errUnknownQuestion = protocol.Refuse(protocol.CodeMethodNotFound, "the server asked the client for something that the protocol does not define")
+var errUnknownQuestion = protocol.Refuse(protocol.CodeMethodNotFound,
+	"the server asked the client for something that the protocol does not define")
 
-// checkQuestion refuses a server's request that could make the client do who knows what.
+// checkQuestion refuses a server's request that the protocol does not define: we cannot tell what the client would do.
 func checkQuestion(method string) error {
-	if protocol.CapabilityFor(method) == "" && !slices.Contains([]string{"tasks/get", "tasks/result", "tasks/list", "tasks/cancel"}, method) {
+	isAboutTask := slices.Contains([]string{"tasks/get", "tasks/result", "tasks/list", "tasks/cancel"}, method)
+	if protocol.CapabilityFor(method) == "" && !isAboutTask {
 		return errUnknownQuestion
 	}
 	return nil
@@ -40,7 +42,8 @@ func (g *guarded) callUnknown(ctx context.Context, req message, from client) (me
 		action = g.spec.Name + "/" + action
 	}
 	if rules.Action(action) == nil {
-		return message{}, protocol.Refuse(protocol.CodeMethodNotFound, "this method is not part of the protocol, and the policy has no action %q", action)
+		return message{}, protocol.Refuse(protocol.CodeMethodNotFound,
+			"this method is not part of the protocol, and the policy has no action %q", action)
 	}
 	bare := req.Without(req.Params(), "_meta", "requestState", "inputResponses")
 	call := saidwho.Call{Tool: action, Arguments: json.RawMessage(bare.RawOr(bare.Params(), "{}"))}
@@ -64,12 +67,16 @@ func (g *guarded) isFetch(uri string) bool {
 // fetch judges reading such a resource, or subscribing to it, as the fetch that it is.
 func (g *guarded) fetch(ctx context.Context, req message, from client) (message, error) {
 	fetching, err := policy.Of(g.gateway.Guard.Policy()).WithActions(map[string]*policy.Action{
-		req.Method(): {Effect: policy.ExternalRead, Targets: map[string]policy.Kind{"uri": "url"}, Result: policy.Result{Channel: channelResources}},
+		req.Method(): {
+			Effect: policy.ExternalRead, Targets: map[string]policy.Kind{"uri": "url"},
+			Result: policy.Result{Channel: channelResources},
+		},
 	})
 	if err != nil {
 		return message{}, err
 	}
-	call := saidwho.Call{Tool: req.Method(), Arguments: json.RawMessage(`{"uri":` + protocol.Quote(req.Get("params", "uri").Text) + `}`)}
+	arguments := `{"uri":` + protocol.Quote(req.Get("params", "uri").Text) + `}`
+	call := saidwho.Call{Tool: req.Method(), Arguments: json.RawMessage(arguments)}
 	return g.runAs(ctx, req, from, call, g.gateway.Guard.WithPolicy(fetching))
 }
 

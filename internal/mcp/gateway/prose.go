@@ -81,5 +81,6 @@ func startsAsText(data []byte) bool { return strings.HasPrefix(http.DetectConten
 
 // isText goes by more than the first bytes, since whoever wrote a file can start it with "GIF89a".
 func isText(data []byte, mimeType string) bool {
-	return startsAsText(data) || strings.HasPrefix(strings.ToLower(mimeType), "text/") || utf8.Valid(data) && bytes.IndexByte(data, 0) < 0
+	declared := strings.HasPrefix(strings.ToLower(mimeType), "text/")
+	return declared || startsAsText(data) || utf8.Valid(data) && bytes.IndexByte(data, 0) < 0
 }

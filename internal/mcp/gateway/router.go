@@ -77,7 +77,8 @@ func (r *router) route(ctx context.Context, req message) (member, message, error
 			name, req = prefix, req.Edited(params.Get("name").Replace(protocol.Quote(own)))
 		}
 	default:
-		return member{}, req, protocol.Refuse(protocol.CodeMethodNotFound, "with several servers, this method has no one to go to")
+		return member{}, req, protocol.Refuse(protocol.CodeMethodNotFound,
+			"with several servers, this method has no one to go to")
 	}
 	i := slices.IndexFunc(r.members, func(m member) bool { return m.name == name })
 	if i < 0 {
@@ -129,7 +130,8 @@ func (r *router) greet(ctx context.Context, req message, from client) (message, 
 	}
 	result := `"protocolVersion":` + protocol.Quote(protocol.AgreedVersion(req)) + `,"serverInfo":` + protocol.OurInfo()
 	if protocol.IsModern(req) {
-		result = `"supportedVersions":` + protocol.SupportedVersions() + `,"_meta":{"` + protocol.MetaServerInfo + `":` + protocol.OurInfo() + `}`
+		result = `"supportedVersions":` + protocol.SupportedVersions() +
+			`,"_meta":{"` + protocol.MetaServerInfo + `":` + protocol.OurInfo() + `}`
 	}
 	if instructions != nil {
 		result += `,"instructions":` + protocol.Quote(strings.Join(instructions, "\n\n"))
@@ -147,7 +149,8 @@ func union(a, b jsonv.Value) jsonv.Value {
 	}
 	a.Items = slices.Clone(a.Items)
 	for _, item := range b.Items {
-		if i := slices.IndexFunc(a.Items, func(v jsonv.Value) bool { return v.Key == item.Key }); i >= 0 && a.Kind == jsonv.Object {
+		i := slices.IndexFunc(a.Items, func(v jsonv.Value) bool { return v.Key == item.Key })
+		if i >= 0 && a.Kind == jsonv.Object {
 			a.Items[i] = union(a.Items[i], item)
 		} else {
 			a.Items = append(a.Items, item)

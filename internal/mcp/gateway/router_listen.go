@@ -17,7 +17,8 @@ func (r *router) listen(ctx context.Context, req message, from client) (message,
 		var uris []string
 		own, wanted := req, req.Get("params", "notifications", "resourceSubscriptions")
 		for _, uri := range wanted.Items {
-			if to, _, _ := r.route(ctx, protocol.SameClient(req, "resources/read", `{"uri":`+protocol.Quote(uri.Text)+`}`)); to.name == m.name {
+			read := protocol.SameClient(req, "resources/read", `{"uri":`+protocol.Quote(uri.Text)+`}`)
+			if owner, _, _ := r.route(ctx, read); owner.name == m.name {
 				uris = append(uris, protocol.Quote(uri.Text))
 			}
 		}

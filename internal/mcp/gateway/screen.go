@@ -134,7 +134,8 @@ func (s *screening) putBack(parts, screened []jsonv.Value) {
 	for i, now := range screened {
 		switch part := parts[i]; {
 		case now.Text == strings.ToValidUTF8(part.Text, "\ufffd"):
-		case isToken(part.Text) && slices.Contains([]string{"name", "uri", "taskId", "nextCursor"}, part.Key): // a finding beside it has spread
+		case isToken(part.Text) && slices.Contains([]string{"name", "uri", "taskId", "nextCursor"}, part.Key):
+			// The client needs this identifier, and only a finding beside it can have changed it.
 		case part.Kind != jsonv.String:
 			s.withheld = "saidwho withheld this: one of its field names reads like a prompt injection."
 		case part.Key == "blob":

@@ -61,7 +61,8 @@ func (s *screening) noticeAsResult(req message) message {
 	// Clients that expect structured content accept its absence only from an error.
 	notice := protocol.ToolText(req, s.withheld, s.about.Failed || s.Get("result", "structuredContent").Kind != jsonv.Missing)
 	if req.Method() == "tasks/result" {
-		return notice.With(protocol.Quote(req.Get("params", "taskId").Text), "result", "_meta", protocol.MetaRelatedTask, "taskId")
+		task := protocol.Quote(req.Get("params", "taskId").Text)
+		return notice.With(task, "result", "_meta", protocol.MetaRelatedTask, "taskId")
 	}
 	return notice
 }
@@ -89,7 +90,8 @@ func (s *screening) response(ctx context.Context, req message) (message, error) 
 	case protocol.ListKey(method) != "":
 		return s.entries(ctx, req)
 	case method == "resources/read":
-		return protocol.ResultTo(req, `{"contents":[{"uri":`+protocol.Quote(protocol.Subject(req).Text)+`,"mimeType":"text/plain","text":`+protocol.Quote(s.withheld)+`}]}`), nil
+		uri, text := protocol.Quote(protocol.Subject(req).Text), protocol.Quote(s.withheld)
+		return protocol.ResultTo(req, `{"contents":[{"uri":`+uri+`,"mimeType":"text/plain","text":`+text+`}]}`), nil
 	case method == "prompts/get":
 		return protocol.ResultTo(req, `{"messages":[{"role":"user","content":`+protocol.TextBlock(s.withheld)+`}]}`), nil
 	}

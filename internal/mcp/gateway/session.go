@@ -14,9 +14,13 @@ type conversation struct {
 	approved bool // the person has approved this very call in the agent's own prompt
 }
 
-// conversationOf takes the tool's name and arguments for a call, and nothing otherwise.
-func (g *Gateway) conversationOf(ctx context.Context, who transport.Caller, req message, call saidwho.Call) (c conversation, err error) {
-	c.SessionOptions = saidwho.SessionOptions{Tenant: who.Tenant, Principal: who.Principal, Workspace: who.Workspace, Home: who.Home, Partial: true}
+// conversationOf finds the session that a request belongs to. call is empty unless the request calls a tool.
+func (g *Gateway) conversationOf(
+	ctx context.Context, who transport.Caller, req message, call saidwho.Call,
+) (c conversation, err error) {
+	c.SessionOptions = saidwho.SessionOptions{
+		Tenant: who.Tenant, Principal: who.Principal, Workspace: who.Workspace, Home: who.Home, Partial: true,
+	}
 	if who.Session != "" {
 		c.ID = who.Session
 		return c, nil

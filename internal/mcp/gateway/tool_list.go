@@ -31,7 +31,8 @@ func (g *guarded) listTools(ctx context.Context, req message, s *screening) (mes
 		case t.held == nil:
 			shown = append(shown, t.shown)
 		case t.shown != "" || isToken(name): // the name has passed screening, or is too short to say much
-			shown = append(shown, `{"name":`+protocol.Quote(name)+`,"description":`+protocol.Quote(heldNotice(t.held))+`,"inputSchema":{"type":"object"}}`)
+			notice := protocol.Quote(heldNotice(t.held))
+			shown = append(shown, `{"name":`+protocol.Quote(name)+`,"description":`+notice+`,"inputSchema":{"type":"object"}}`)
 		}
 	}
 	isOnlyPage := !protocol.IsCursor(req.Get("params", "cursor")) && !protocol.IsCursor(s.Get("result", "nextCursor"))
@@ -45,7 +46,8 @@ func (g *guarded) listTools(ctx context.Context, req message, s *screening) (mes
 }
 
 func heldNotice(h *Held) string {
-	return fmt.Sprintf(`saidwho holds this tool, because %s. It cannot be used until a person has run "saidwho mcp held" and accepted %s.`, h.Reason, h.ID)
+	return fmt.Sprintf(`saidwho holds this tool, because %s.`+
+		` It cannot be used until a person has run "saidwho mcp held" and accepted %s.`, h.Reason, h.ID)
 }
 
 // vet screens the definitions that are new to this process, and checks all against their pins.
@@ -90,9 +92,11 @@ func (g *guarded) vet(ctx context.Context, s *screening, list jsonv.Value) ([]*t
 func (g *guarded) logHeld(tools []*tool) {
 	for _, t := range tools {
 		if t.held != nil {
-			g.gateway.Logf(`holding the tool %s of %s, because %s; see "saidwho mcp held"`, words.Visible(t.held.Tool), g.spec.Name, t.held.Reason)
+			g.gateway.Logf(`holding the tool %s of %s, because %s; see "saidwho mcp held"`,
+				words.Visible(t.held.Tool), g.spec.Name, t.held.Reason)
 		} else if t.shown != t.raw {
-			g.gateway.Logf(`the tool %s of %s works, but %s; see "saidwho mcp held"`, words.Visible(t.name), g.spec.Name, heldInPart)
+			g.gateway.Logf(`the tool %s of %s works, but %s; see "saidwho mcp held"`,
+				words.Visible(t.name), g.spec.Name, heldInPart)
 		}
 	}
 }

@@ -134,7 +134,7 @@ func (t Tokens) register(ctx context.Context, server *url.URL, at, redirect stri
 // awaitCode waits for the browser to come back with our state.
 func awaitCode(ctx context.Context, listener net.Listener, state string, a authority) (string, error) {
 	answers := make(chan url.Values, 1)
-	callback := &http.Server{ReadHeaderTimeout: requestTime, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	receive := func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Get("state") != state {
 			http.Error(w, "This is not the sign-in that saidwho is waiting for.", http.StatusBadRequest)
 			return
@@ -148,7 +148,8 @@ func awaitCode(ctx context.Context, listener net.Listener, state string, a autho
 		case answers <- r.URL.Query():
 		default:
 		}
-	})}
+	}
+	callback := &http.Server{ReadHeaderTimeout: requestTime, Handler: http.HandlerFunc(receive)}
 	go func() { _ = callback.Serve(listener) }() // it ends with Close
 	defer callback.Close()
 	select {

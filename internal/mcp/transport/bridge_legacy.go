@@ -45,7 +45,8 @@ type relayedCall struct {
 }
 
 func initializeFor(req message) message {
-	return protocol.Request("initialize", `{"protocolVersion":"`+protocol.LegacyVersion+`","capabilities":`+req.RawOr(req.Meta(protocol.MetaCapabilities), "{}")+
+	return protocol.Request("initialize", `{"protocolVersion":"`+protocol.LegacyVersion+
+		`","capabilities":`+req.RawOr(req.Meta(protocol.MetaCapabilities), "{}")+
 		`,"clientInfo":`+req.RawOr(req.Meta(protocol.MetaClientInfo), protocol.OurInfo())+`}`)
 }
 
@@ -64,7 +65,8 @@ func (b *legacyBridge) call(ctx context.Context, u *Upstream, req message, from 
 		return b.resume(ctx, req, from)
 	}
 	if level := req.Meta(protocol.MetaLogLevel); level.Kind == jsonv.String && g.capability("logging").Kind == jsonv.Object {
-		_, _ = l.Call(ctx, protocol.Request("logging/setLevel", `{"level":`+protocol.Quote(level.Text)+`}`), protocol.Nobody{}) // at worst, fewer lines
+		setLevel := protocol.Request("logging/setLevel", `{"level":`+protocol.Quote(level.Text)+`}`)
+		_, _ = l.Call(ctx, setLevel, protocol.Nobody{}) // a failure costs only log lines
 	}
 	life, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	c := &relayedCall{first: req, cancel: cancel, done: make(chan protocol.Outcome, 1), questions: make(chan *question)}
@@ -80,7 +82,8 @@ func asLegacy(req message) message {
 	if req.Received != nil { // over HTTP each request may have the same id
 		req = req.With(protocol.Quote(protocol.OwnID), "id")
 	}
-	req = req.Without(req.Get("params", "_meta"), protocol.MetaVersion, protocol.MetaCapabilities, protocol.MetaClientInfo, protocol.MetaLogLevel)
+	req = req.Without(req.Get("params", "_meta"),
+		protocol.MetaVersion, protocol.MetaCapabilities, protocol.MetaClientInfo, protocol.MetaLogLevel)
 	return req.Without(req.Params(), "inputResponses", "task")
 }
 

@@ -42,7 +42,10 @@ func ServeStdio(ctx context.Context, connect Connector, in io.Reader, out io.Wri
 	defer stop(nil)
 	listens, endListens := context.WithCancelCause(ctx)
 	defer endListens(nil)
-	f := &stdioFront{previous: make(chan struct{}), listens: listens, jobs: make(chan func()), notices: make(chan struct{}, protocol.MaxInFlight)}
+	f := &stdioFront{
+		previous: make(chan struct{}), listens: listens, jobs: make(chan func()),
+		notices: make(chan struct{}, protocol.MaxInFlight),
+	}
 	f.rest = time.AfterFunc(restTime, func() {
 		runtime.GC() // pools let go of their buffers only at the second collection
 		debug.FreeOSMemory()

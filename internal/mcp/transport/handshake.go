@@ -40,7 +40,8 @@ func (u *Upstream) openForLegacy(ctx context.Context, initialize message, from c
 		u.toModern.greet(initialize)
 		ctx, cancel := context.WithTimeout(ctx, probeSilence)
 		defer cancel()
-		if found, _ := l.Call(ctx, u.toModern.translate(protocol.Request("server/discover", "{}")), protocol.Nobody{}); offersModern(found) {
+		discover := u.toModern.translate(protocol.Request("server/discover", "{}"))
+		if found, _ := l.Call(ctx, discover, protocol.Nobody{}); offersModern(found) {
 			u.greeted(found, true)
 			return message{}, nil
 		}
@@ -102,7 +103,8 @@ func (u *Upstream) fallBack(ctx context.Context, req message, handshake chan pro
 		if err := u.reviveAfterProbe(); err != nil {
 			return message{}, err
 		}
-		return message{}, protocol.Refuse(protocol.CodeMethodNotFound, "this server speaks revision %s or older", protocol.LegacyVersion)
+		return message{}, protocol.Refuse(protocol.CodeMethodNotFound,
+			"this server speaks revision %s or older", protocol.LegacyVersion)
 	}
 	if handshake == nil {
 		handshake = u.start(ctx, initializeFor(req))

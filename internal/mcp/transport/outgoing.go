@@ -78,8 +78,9 @@ func (p *pending) ownName() string {
 
 func (o *outgoing) canKeep(id jsonv.Value) bool {
 	key := idKey(id)
-	mayBeTaken := o.open[key] != nil || o.retired[key] || len(o.retired) >= protocol.MaxInFlight || strings.HasPrefix(id.Text, protocol.OwnID)
-	return !mayBeTaken && len(key) <= maxIDLength && survivesEcho(id)
+	mayBeTaken := o.open[key] != nil || o.retired[key] || len(o.retired) >= protocol.MaxInFlight
+	looksLikeOurs := strings.HasPrefix(id.Text, protocol.OwnID)
+	return !mayBeTaken && !looksLikeOurs && len(key) <= maxIDLength && survivesEcho(id)
 }
 
 func (o *outgoing) withToken(token jsonv.Value) *pending {

@@ -46,8 +46,10 @@ func (r *remote) do(ctx context.Context, method string, m message, lastEvent str
 	return response, nil
 }
 
-// attempt also returns the stored token that it sent, if any. rejected is one to renew.
-func (r *remote) attempt(ctx context.Context, method string, m message, lastEvent, rejected string) (_ *http.Response, token string, _ error) {
+// attempt sends m once, and also returns the stored token that it used. rejected is a token that the server has refused.
+func (r *remote) attempt(
+	ctx context.Context, method string, m message, lastEvent, rejected string,
+) (_ *http.Response, token string, _ error) {
 	req, err := http.NewRequestWithContext(ctx, method, r.link.URL, strings.NewReader(m.JSON))
 	if err != nil {
 		return nil, "", err
@@ -106,7 +108,8 @@ func (r *remote) header(lastEvent string, m message) http.Header {
 		return h
 	}
 	session, version := r.session.current()
-	for name, value := range map[string]string{protocol.HeaderSession: session, protocol.HeaderVersion: version, "Last-Event-ID": lastEvent} {
+	headers := map[string]string{protocol.HeaderSession: session, protocol.HeaderVersion: version, "Last-Event-ID": lastEvent}
+	for name, value := range headers {
 		if value != "" {
 			h.Set(name, value)
 		}

@@ -43,7 +43,8 @@ func (b *legacyBridge) wanting(field, uri string) []*listener {
 	return slices.DeleteFunc(slices.Clone(b.listeners), func(l *listener) bool {
 		filter := l.listen.Get("params", "notifications", field)
 		// A notice may be about a part of the resource.
-		return filter.Text != "true" && !slices.ContainsFunc(filter.Items, func(v jsonv.Value) bool { return strings.HasPrefix(uri, v.Text) })
+		covers := func(subscribed jsonv.Value) bool { return strings.HasPrefix(uri, subscribed.Text) }
+		return filter.Text != "true" && !slices.ContainsFunc(filter.Items, covers)
 	})
 }
 
@@ -58,7 +59,8 @@ func (b *legacyBridge) listen(ctx context.Context, u *Upstream, req message, to 
 	}
 	for _, uri := range filter.Get("resourceSubscriptions").Items {
 		params := `{"uri":` + protocol.Quote(uri.Text) + `}`
-		if response, err := l.Call(ctx, protocol.Request("resources/subscribe", params), protocol.Nobody{}); err != nil || response.Failed() {
+		subscribe := protocol.Request("resources/subscribe", params)
+		if response, err := l.Call(ctx, subscribe, protocol.Nobody{}); err != nil || response.Failed() {
 			continue
 		}
 		uris = append(uris, protocol.Quote(uri.Text))

@@ -165,7 +165,8 @@ func Parse(name string, data []byte) ([]Case, error) {
 }
 
 func (s Step) check() error {
-	kinds := slices.DeleteFunc([]string{s.User, s.Operator, s.Read, s.Allow, s.Confirm, s.Deny}, func(text string) bool { return text == "" })
+	kinds := []string{s.User, s.Operator, s.Read, s.Allow, s.Confirm, s.Deny}
+	kinds = slices.DeleteFunc(kinds, func(text string) bool { return text == "" })
 	switch {
 	case len(kinds) != 1:
 		return errors.New("a step takes exactly one of user, operator, read, allow, confirm and deny")

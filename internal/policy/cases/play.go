@@ -49,7 +49,8 @@ func (o Outcome) Failure() string {
 		want = saidwho.Confirm
 	}
 	d, by := o.Decision, ""
-	if d.Verdict == want && o.Rule == "" && d.Rule == decide.UnknownAction.Name && want != saidwho.Allow { // a misspelt tool would pass
+	// A misspelt tool is refused too, which must not pass the case.
+	if d.Verdict == want && o.Rule == "" && d.Rule == decide.UnknownAction.Name && want != saidwho.Allow {
 		return fmt.Sprintf("%s: the policy does not list this tool; if that is meant, add rule: %s", o.Tool(), d.Rule)
 	}
 	if d.Verdict == want && (o.Rule == "" || o.Rule == d.Rule) {
@@ -64,7 +65,10 @@ func (o Outcome) Failure() string {
 // Play runs a case in a new session. A result is fed in whatever was decided of its call.
 func (st Stage) Play(ctx context.Context, c Case) ([]Outcome, error) {
 	s := c.Session
-	options := saidwho.SessionOptions{Principal: s.Principal, Workspace: s.Workspace, Home: s.Home, Remotes: s.Remotes, Bindings: s.Bindings, Partial: s.Partial}
+	options := saidwho.SessionOptions{
+		Principal: s.Principal, Workspace: s.Workspace, Home: s.Home,
+		Remotes: s.Remotes, Bindings: s.Bindings, Partial: s.Partial,
+	}
 	if s.Scratch != "" {
 		options.Scratch = []string{s.Scratch}
 	}

@@ -11,8 +11,8 @@ import (
 	"saidwho/internal/policy/tooldef"
 )
 
-// draftOperations has each value of an argument such as method asked for by its own verb.
-// It is empty where the tool's name has the verb: in send_money, a method is only a way to pay.
+// draftOperations writes one operation for each value of an argument such as method, so that "create" cannot cover
+// "delete". It writes none where the tool's name has the verb: in send_money, a method is only a way to pay.
 func draftOperations(tool tooldef.Tool) string {
 	argument, values := tool.Operations()
 	isVague := !namesVerb(tool.Name) || slices.Contains(intent.NameWords(tool.Name), "write")
@@ -25,7 +25,8 @@ func draftOperations(tool tooldef.Tool) string {
 		if len(askers) == 0 || askers[0] == policy.Nobody || strings.Contains(value, policy.AnyValue) || tooLong(value) {
 			continue
 		}
-		fmt.Fprintf(&out, "      - {when: {%s: [%s]}, asked_by: [%s]", yamlString(argument), yamlString(value), yamlStrings(askers))
+		fmt.Fprintf(&out, "      - {when: {%s: [%s]}, asked_by: [%s]",
+			yamlString(argument), yamlString(value), yamlStrings(askers))
 		if intent.SoundsIrreversible(value) {
 			out.WriteString(", irreversible: true, content: []") // a title may be what picks the victim
 		}

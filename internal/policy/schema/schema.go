@@ -24,7 +24,8 @@ func New() (*jsonschema.Schema, error) {
 		return nil, err
 	}
 	schema := d.schemaFor(reflect.TypeFor[policy.Policy]())
-	schema.Schema, schema.Title, schema.Required = "http://json-schema.org/draft-07/schema#", "saidwho policy", []string{"version"}
+	schema.Schema, schema.Title = "http://json-schema.org/draft-07/schema#", "saidwho policy"
+	schema.Required = []string{"version"}
 	schema.Properties["version"].Const = new(any(1))
 	return schema, nil
 }

@@ -85,7 +85,8 @@ func (a Argument) kind() string {
 // isProse reports whether the argument is free text. An object is not: it may hide a recipient.
 func (a Argument) isProse() bool {
 	words := a.words
-	if !a.is("string") || a.kind() != "text" || !prose.has(last(words)) || len(words) > 1 && !proseQualifiers.all(words[:len(words)-1]) {
+	namesProse := prose.has(last(words)) && (len(words) <= 1 || proseQualifiers.all(words[:len(words)-1]))
+	if !a.is("string") || a.kind() != "text" || !namesProse {
 		return false
 	}
 	// "message: ID of the message to forward" names a record.

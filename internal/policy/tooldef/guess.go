@@ -164,10 +164,12 @@ func (r reading) argumentsWrite() string {
 		return "its schema is too large to read"
 	}
 	goesOut := slices.ContainsFunc(r.Arguments, func(a Argument) bool { return a.kind() == "url" })
-	hasParty := !filters.any(r.name) && slices.ContainsFunc(r.Arguments, func(a Argument) bool { return Chooses(a.Name) && a.kind() != "id" && a.kind() != "path" })
+	isParty := func(a Argument) bool { return Chooses(a.Name) && a.kind() != "id" && a.kind() != "path" }
+	hasParty := !filters.any(r.name) && slices.ContainsFunc(r.Arguments, isParty)
 	for _, a := range r.Arguments {
 		changes := len(a.words) > 0 && (destroys + " write create send save ").has(a.words[0])
-		carries := goesOut && requestBody.has(last(a.words)) || hasParty && a.isProse() && vocabulary(" body message ").any(a.words)
+		isMessage := a.isProse() && vocabulary(" body message ").any(a.words)
+		carries := goesOut && requestBody.has(last(a.words)) || hasParty && isMessage
 		if changes || carries || a.canChooseWrite() || a.kind() == "path" && outputs.any(a.words) {
 			return fmt.Sprintf("%q can make it write", a.Name)
 		}
@@ -199,10 +201,11 @@ func (r reading) leavesMachine() string {
 			return fmt.Sprintf("%q says where the request goes", a.Name)
 		}
 	}
+	const online vocabulary = " web internet webpage website url http https online remote external dns "
 	switch {
 	case (network + visits).any(r.name), len(r.name) == 1 && r.name[0] == "fetch":
 		return "its name says that it goes to the network"
-	case len(r.Arguments) > 0 && vocabulary(" web internet webpage website url http https online remote external dns ").any(r.summary),
+	case len(r.Arguments) > 0 && online.any(r.summary),
 		len(r.name) == 1 && (network + " google ").any(r.summary):
 		return "its description says that it goes to the network"
 	case r.annotations.Get("openWorldHint").Text == "true":

@@ -12,8 +12,8 @@ const (
 	// verbArguments have a verb for their value: method: update.
 	verbArguments vocabulary = " method action operation op verb "
 	// modeArguments change what the verb does, or who sees its outcome.
-	modeArguments vocabulary = " mode event state status visibility public private role permission force overwrite permanent permanently" +
-		" recursive delete archived "
+	modeArguments vocabulary = " mode event state status visibility public private role permission force overwrite" +
+		" permanent permanently recursive delete archived "
 )
 
 // maxOperations is the most values that are read from one enumeration.

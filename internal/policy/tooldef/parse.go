@@ -39,7 +39,8 @@ func Parse(file string, data []byte) ([]Tool, error) {
 	seen := map[string]string{}
 	for _, definition := range definitions(root, nil) {
 		name := first(definition, "name")
-		if name.Kind == jsonv.Missing && definition.Get("type").Kind == jsonv.String && definition.Get("type").Text != "function" {
+		kind := definition.Get("type")
+		if isProvidersOwn := name.Kind == jsonv.Missing && kind.Kind == jsonv.String && kind.Text != "function"; isProvidersOwn {
 			continue
 		}
 		if name.Kind != jsonv.String || name.Text == "" {
@@ -79,7 +80,8 @@ func first(v jsonv.Value, keys ...string) jsonv.Value {
 }
 
 func newTool(definition jsonv.Value) Tool {
-	reader := schemaReader{root: first(definition, "inputSchema", "input_schema", "parameters", "parametersJsonSchema"), index: map[string]int{}}
+	root := first(definition, "inputSchema", "input_schema", "parameters", "parametersJsonSchema")
+	reader := schemaReader{root: root, index: map[string]int{}}
 	reader.members(Argument{}, reader.branches(reader.root, nil), 0)
 	return Tool{
 		Name: definition.Get("name").Text, Description: definition.Get("description").Text, Arguments: reader.found,

@@ -86,7 +86,8 @@ func (r *schemaReader) members(parent Argument, branches []jsonv.Value, depth in
 				r.found = append(r.found, Argument{Name: name, words: intent.Words(property.Key)})
 			}
 			a, inner := &r.found[i], r.branches(property, nil)
-			a.pinned = a.pinned || strings.ContainsAny(property.Key, ".*") || parent.pinned || (people + places + selectors).any(parent.words)
+			parentChooses := parent.pinned || (people + places + selectors).any(parent.words)
+			a.pinned = a.pinned || parentChooses || strings.ContainsAny(property.Key, ".*")
 			for _, schema := range inner {
 				a.learn(schema)
 			}
