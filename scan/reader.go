@@ -77,7 +77,7 @@ func (r *reader) read(text string, depth int) []finding {
 	raiseAgreed(found[:len(byRules)], found[len(byRules):])
 	raiseHidden(text, found)
 	found = append(found, r.decoder.found...)
-	if depth > 0 { // on the text as it is written they run whole, however that is parted
+	if depth > 0 { // the original text is matched elsewhere, in one piece even when it is read in halves
 		found = matchUserRules(found, r.userRules, text)
 	}
 	edits := r.decoder.edits

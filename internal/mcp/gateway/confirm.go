@@ -11,8 +11,8 @@ import (
 	"saidwho/internal/text/jsonv"
 )
 
-// statePrefix marks the requestState of our own question. The grant follows, which is bound to
-// the session and the very call, and passes once.
+// statePrefix marks the requestState of our own question. A grant follows the prefix.
+// It is bound to the session and to that exact call, and can be used once.
 const statePrefix = "saidwho."
 
 // permit asks the Guard about a call, and a person if need be. It returns what to answer in the

@@ -91,7 +91,7 @@ func (g *Gateway) connector(name string) transport.Connector {
 	}
 }
 
-// connect opens servers for one client. lost is told if there is only one, and it goes.
+// connect opens servers for one client. With a single server, lost is called when that server is gone.
 func (g *Gateway) connect(ctx context.Context, servers []Server, home client, lost func(error)) (protocol.Server, error) {
 	if len(servers) == 1 {
 		return g.guard(ctx, servers[0], home, lost)

@@ -37,7 +37,7 @@ type guarded struct {
 	plainSession, chosenSession atomic.Pointer[openSession]
 
 	mu     sync.Mutex
-	tasks  map[string]screener // by id, that of the call which a task stands for
+	tasks  map[string]screener // by task id, the screener of the call that started it
 	listed map[string]bool     // the web addresses that the server has named as its resources
 }
 
@@ -59,7 +59,7 @@ func (g *Gateway) guard(ctx context.Context, spec Server, home client, lost func
 	return s, err
 }
 
-// screenerFor serves any request but a call. It opens no session until there is text.
+// screenerFor returns the screener for any request but a tool's call. It opens no session until there is text.
 func (g *guarded) screenerFor(ctx context.Context, req message) screener {
 	ctx = context.WithoutCancel(ctx)
 	about := saidwho.Result{Channel: channelOther, Source: saidwho.Source{ID: g.spec.Identity}}
@@ -107,7 +107,7 @@ func (g *guarded) Call(ctx context.Context, req message, from client) (message, 
 	return g.relay(ctx, req, from, g.forTask(req, g.screenerFor(ctx, req)))
 }
 
-// forTask screens what is about a task as the result of its call, and anything else by s.
+// forTask returns the screener of the call that started the task which m names. Without a task it returns s.
 func (g *guarded) forTask(m message, s screener) screener {
 	id := m.Get("params", "taskId").Text
 	if id == "" {
@@ -141,7 +141,8 @@ func (g *guarded) relay(ctx context.Context, req message, from client, s screene
 		g.learn(req, response, s)
 		shown, err = s.of(response).response(ctx, req)
 	}
-	// A person may release what was held, and a read must mark each session that gets it.
+	// The client must ask again each time: a person may yet release withheld text, and every session that reads
+	// a resource must be marked as having read it.
 	if shown.JSON != response.JSON || req.Method() == "resources/read" {
 		shown = protocol.Uncached(shown)
 	}

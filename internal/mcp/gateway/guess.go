@@ -30,7 +30,7 @@ func (g *Gateway) packOf(ctx context.Context, s Server, tools map[string]*tool) 
 	})
 }
 
-// guess finds a policy from the tools alone. Those that are held have no say in it.
+// guess finds a policy from the tools alone. Held tools are left out.
 func (g *Gateway) guess(ctx context.Context, s Server, tools map[string]*tool) (*policy.Policy, error) {
 	tools = maps.Clone(tools)
 	maps.DeleteFunc(tools, func(name string, t *tool) bool { return t.held != nil || name == "" })
@@ -67,12 +67,12 @@ func (g *Gateway) draft(s Server, tools map[string]*tool) (_ *policy.Policy, err
 	return policy.Parse("the drafted policy", text)
 }
 
-// bestPack names the pack that knows the most tools, if those are half of the server's, or three
-// and most of its own.
+// bestPack names the pack that knows the most of a server's tools. It must know half of them, or else at least three
+// that make up two thirds of the pack.
 func bestPack(tools map[string]*tool) (best string, _ error) {
 	most := 0
 	for _, name := range packs.Names() {
-		// One describes an agent's own tools, and the other is an example that needs an application's bindings.
+		// coding describes an agent's own tools. support-desk is an example that needs an application's bindings.
 		if name == "coding" || name == "support-desk" || !mayKnow(name, tools) {
 			continue
 		}
@@ -94,7 +94,7 @@ func bestPack(tools map[string]*tool) (best string, _ error) {
 	return best, nil
 }
 
-// mayKnow spares reading the packs that name none of the tools.
+// mayKnow is a quick test, which saves parsing a pack that names none of the tools.
 func mayKnow(pack string, tools map[string]*tool) bool {
 	text, _ := packs.FS.ReadFile(pack + ".yaml") // Names has just listed it
 	for name := range tools {

@@ -35,7 +35,7 @@ func checkQuestion(method string) error {
 	return nil
 }
 
-// callUnknown judges a method that could do anything as the action of that name.
+// callUnknown handles a method that the protocol does not define. The policy must list it as an action.
 func (g *guarded) callUnknown(ctx context.Context, req message, from client) (message, error) {
 	rules, action := policy.Of(g.gateway.Guard.Policy()), req.Method()
 	if rules.Servers[g.spec.Name] != nil {
@@ -80,7 +80,7 @@ func (g *guarded) fetch(ctx context.Context, req message, from client) (message,
 	return g.runAs(ctx, req, from, call, g.gateway.Guard.WithPolicy(fetching))
 }
 
-// withoutFetches takes them out of subscriptions/listen, where nobody can be asked. The server's
+// withoutFetches drops from subscriptions/listen each resource that isFetch, since nobody can be asked there. The server's
 // acknowledgement then tells the client what it has got.
 func (g *guarded) withoutFetches(listen message) message {
 	var kept []string

@@ -34,7 +34,7 @@ type pinned struct {
 
 type pin struct {
 	Definition json.RawMessage `json:",omitempty"` // the last one let through
-	// Accepted lists the digests that pass. True: a person accepted it, so it is not screened.
+	// Accepted lists the digests that pass. The value is true if a person accepted it; it is then not screened.
 	Accepted map[string]bool `json:",omitempty"`
 	Held     *Held           `json:",omitempty"`
 }
@@ -96,7 +96,8 @@ func (p Pins) update(ctx context.Context, server string, change func(*pinned) er
 	})
 }
 
-// review pins a clean definition of the first list, and returns why any other is held.
+// review pins a clean definition that comes in a server's first list. For a suspicious, changed or late one,
+// it returns why that is held.
 func (r *pinned) review(t *tool) (_ *Held, byPerson bool) {
 	if r.Tools[t.name] == nil {
 		r.Tools[t.name] = new(pin)
@@ -135,7 +136,7 @@ func (p *pin) noteRemovedWords(t *tool, held *Held) {
 
 func (p *pin) hasUnnotedRemoval(t *tool) bool { return t.shown != t.raw && p.Held == nil }
 
-// close leaves an empty list open: that server is not ready yet.
+// close notes that the whole list has been read. An empty list stays open, since that server is not ready yet.
 func (r *pinned) close() error {
 	r.Closed = len(r.Tools) > 0
 	return nil
@@ -155,7 +156,7 @@ func (r *pinned) passes(t *tool) bool {
 	return byPerson || accepted && t.shown != "" && !p.hasUnnotedRemoval(t)
 }
 
-// decided reports whether a person has accepted the definition, or has it before them.
+// decided reports whether a person has accepted the definition, or it already waits for their answer.
 func (r *pinned) decided(t *tool) bool {
 	p := r.Tools[t.name]
 	if p == nil {

@@ -13,10 +13,10 @@ import (
 	"saidwho/internal/text/jsonv"
 )
 
-// prose is the text in a message that a model might be shown: whatever is not known to be otherwise.
+// prose is the text in a message that a model might be shown. Every string counts, unless it is known to be harmless.
 type prose struct {
 	skip  []jsonv.Value
-	parts []jsonv.Value // a key stands here as a value of no kind
+	parts []jsonv.Value // an object's key is listed as a Value without a Kind
 	media bool
 }
 

@@ -87,7 +87,7 @@ func (s *screening) structure(ctx context.Context, part jsonv.Value) {
 	s.edits = append(s.edits, part.Replace(shown))
 }
 
-// whole screens a message that has no part of a special kind. Media alone taint too.
+// whole screens a message that has no part of a special kind. An image without any text still taints the session.
 func (s *screening) whole(ctx context.Context, done ...jsonv.Value) {
 	if !s.rest(ctx, done...) && s.about.Media {
 		s.screen(ctx, "", "")

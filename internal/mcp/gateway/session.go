@@ -43,7 +43,8 @@ type openSession struct {
 	guard *saidwho.Guard
 }
 
-// open keeps the last session of calls, and that of everything else, since they rarely change.
+// open opens a conversation's session. It keeps the last one under the gateway's policy, and the last one under
+// the policy chosen for this server, since they rarely change.
 func (g *guarded) open(ctx context.Context, guard *saidwho.Guard, c conversation) (*saidwho.Session, error) {
 	slot := &g.plainSession
 	if guard != g.gateway.Guard {

@@ -49,7 +49,7 @@ func (o *outgoing) noteStraggler(p *pending) {
 	}
 	key, s := idKey(p.sent.ID()), straggler{p.party, time.Now().Add(o.lingers)}
 	if len(o.stragglers) >= protocol.MaxInFlight {
-		key, s.party = "", "" // one entry stands for all the rest, and is nobody's own
+		key, s.party = "", "" // too many to list: one entry of no party stands for the rest
 	}
 	o.stragglers[strings.Clone(key)] = s
 }

@@ -60,7 +60,8 @@ func (h *Handler) acquire(ctx context.Context, key connectionKey, create bool) (
 		}
 	}
 	c := h.connections[key]
-	if key.session == "" && c.users >= protocol.MaxInFlight { // a session counts its own, and must still take answers
+	// A legacy session limits its requests itself, and must take the client's answers even when it is full.
+	if key.session == "" && c.users >= protocol.MaxInFlight {
 		return nil, httpError{errTooMany, http.StatusTooManyRequests}
 	}
 	c.users++

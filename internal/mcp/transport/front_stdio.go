@@ -15,8 +15,8 @@ import (
 	"saidwho/internal/mcp/protocol"
 )
 
-// A client keeps a gateway for each server all day. So after a pause, the memory is given back
-// that a large message took, the list of tools, or the first call, which reads the policy.
+// A client keeps a gateway for each server all day. So an idle gateway gives back the memory
+// that it took for a large message, for the list of tools or for reading the policy.
 const (
 	largeMessage = 64 << 10
 	restTime     = time.Second
@@ -60,7 +60,7 @@ func ServeStdio(ctx context.Context, connect Connector, in io.Reader, out io.Wri
 	}
 	defer f.server.Close()
 
-	var reading sync.Mutex // held while a message is taken on, and for good once we wind down
+	var reading sync.Mutex // held while a line is handled; shutting down takes it and never lets go
 	go func() {
 		protocol.ReadMessages(in, func(line string, tooLong error) {
 			if reading.TryLock() {
@@ -124,7 +124,7 @@ func (f *stdioFront) takeRequest(ctx context.Context, req message) {
 	}
 	ctx, end, err := f.requests.begin(ctx, req)
 	if errors.Is(err, errIDInUse) {
-		req = message{} // under its id the error would answer the other request
+		req = message{} // with this id, the error would pass for the answer to the earlier request
 	}
 	if err != nil {
 		_ = f.home.send(protocol.ErrorTo(req, err)) // a failure stops the gateway

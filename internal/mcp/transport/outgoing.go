@@ -42,7 +42,7 @@ type outgoing struct {
 // maxIDLength is the longest id that a request keeps.
 const maxIDLength = 256
 
-// pending is one of them. It keeps its id and progress token unless another request has them.
+// pending is a request that awaits its answer. It keeps its id and progress token unless another request has them.
 type pending struct {
 	original, sent message
 	from           client
@@ -199,7 +199,7 @@ func (o *outgoing) retire(p *pending) {
 	o.noteStraggler(p)
 	delete(o.open, key)
 	if len(o.retired) < protocol.MaxInFlight {
-		o.retired[strings.Clone(key)] = true // the key is a part of its whole message
+		o.retired[strings.Clone(key)] = true // without the copy, the key would keep its whole message in memory
 	}
 }
 
