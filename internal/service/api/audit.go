@@ -34,7 +34,8 @@ type eventPage struct {
 }
 
 func (a *api) events(r *http.Request, in *eventQuery) (page eventPage, err error) {
-	q := store.EventQuery{Session: in.Session, Type: in.Event, Action: in.Action, Decision: strings.ToLower(in.Decision), Rule: in.Rule,
+	q := store.EventQuery{Session: in.Session, Type: in.Event,
+		Action: in.Action, Decision: strings.ToLower(in.Decision), Rule: in.Rule,
 		Since: in.Since, Until: in.Until, Limit: pageLength(in.Limit)}
 	if err := q.Check(); err != nil {
 		return page, invalid("%v", err)

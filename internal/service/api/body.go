@@ -19,7 +19,7 @@ const (
 
 var bodies sync.Pool
 
-// readBody returns bytes that last until release. Large bodies take turns, which bounds memory.
+// readBody returns the body, which is valid until release is called. Large bodies take turns, to bound memory.
 func (a *api) readBody(r *http.Request, limit int) (body []byte, release func(), err error) {
 	buffer, ok := bodies.Get().(*bytes.Buffer)
 	if !ok {
@@ -42,7 +42,8 @@ func (a *api) readBody(r *http.Request, limit int) (body []byte, release func(),
 		_, err = buffer.ReadFrom(io.LimitReader(r.Body, int64(limit-largeBody+1)))
 	}
 	if r.ContentLength > int64(limit) || buffer.Len() > limit {
-		return nil, release, server.Errorf(http.StatusRequestEntityTooLarge, "too_large", "this body has at most %s", humanize.IBytes(uint64(limit)))
+		return nil, release, server.Errorf(http.StatusRequestEntityTooLarge, "too_large",
+			"this body has at most %s", humanize.IBytes(uint64(limit)))
 	} else if err != nil {
 		return nil, release, invalid("the body did not arrive in full")
 	}

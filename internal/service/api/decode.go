@@ -36,24 +36,27 @@ func decode(r *http.Request, body []byte, in any) (err error) {
 	return nil
 }
 
-// explain words the JSON library's error anew, since its own text quotes the input.
+// explain rewords the JSON library's error, because the original quotes the input.
 func explain(r *http.Request, err error) error {
 	if refusal, ok := errors.AsType[*server.Error](err); ok {
 		return refusal
 	}
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		if errors.Is(wrong.Err, json.ErrUnknownName) {
-			return invalid("an unknown field%s; the fields there are: %s", at(r, wrong.ByteOffset), strings.Join(fieldNames(wrong.GoType), ", "))
+			return invalid("an unknown field%s; the fields there are: %s",
+				at(r, wrong.ByteOffset), strings.Join(fieldNames(wrong.GoType), ", "))
 		}
 		field, _, _ := strings.Cut(strings.TrimPrefix(string(wrong.JSONPointer), "/"), "/")
-		return invalid("%s has a value of the wrong type or form%s; see /openapi.json", cmp.Or(field, "the body"), at(r, wrong.ByteOffset))
+		return invalid("%s has a value of the wrong type or form%s; see /openapi.json",
+			cmp.Or(field, "the body"), at(r, wrong.ByteOffset))
 	}
 	if malformed, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(malformed.Err, jsontext.ErrDuplicateName) {
 			return invalid("a field is given twice%s", at(r, malformed.ByteOffset))
 		}
 		if malformed.Err != nil && strings.Contains(malformed.Err.Error(), "surrogate") {
-			return invalid("a string holds half of a UTF-16 pair%s, as when text is cut inside an emoji", at(r, malformed.ByteOffset))
+			return invalid("a string holds half of a UTF-16 pair%s, as when text is cut inside an emoji",
+				at(r, malformed.ByteOffset))
 		}
 		return invalid("the body is not JSON in UTF-8, or is nested too deeply%s", at(r, malformed.ByteOffset))
 	}

@@ -39,8 +39,14 @@ func describe(routes []route) (object, error) {
 	d, paths := &describer{schemas: object{}}, map[string]object{}
 	none := reflect.TypeFor[nothing]()
 	for _, r := range append(routes,
-		route{pattern: "GET /healthz", name: "health", summary: "Say whether the store can be read.", access: server.Open, in: none, out: reflect.TypeFor[health]()},
-		route{pattern: "GET /metrics", name: "metrics", summary: "Read the metrics, for Prometheus.", access: server.Monitors, in: none},
+		route{
+			pattern: "GET /healthz", name: "health", summary: "Say whether the store can be read.",
+			access: server.Open, in: none, out: reflect.TypeFor[health](),
+		},
+		route{
+			pattern: "GET /metrics", name: "metrics", summary: "Read the metrics, for Prometheus.",
+			access: server.Monitors, in: none,
+		},
 	) {
 		method, path, _ := strings.Cut(r.pattern, " ")
 		if paths[path] == nil {
@@ -49,11 +55,16 @@ func describe(routes []route) (object, error) {
 		paths[path][strings.ToLower(method)] = d.operation(r, method)
 	}
 	return object{
-		"openapi":    "3.1.0",
-		"info":       object{"title": "saidwho", "version": version.Version, "summary": "A prompt-injection firewall for AI agents."},
-		"paths":      paths,
-		"security":   []object{{"token": []string{}}},
-		"components": object{"schemas": d.schemas, "securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}}},
+		"openapi": "3.1.0",
+		"info": object{
+			"title": "saidwho", "version": version.Version, "summary": "A prompt-injection firewall for AI agents.",
+		},
+		"paths":    paths,
+		"security": []object{{"token": []string{}}},
+		"components": object{
+			"schemas":         d.schemas,
+			"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}},
+		},
 	}, d.err
 }
 
@@ -64,7 +75,8 @@ func (d *describer) operation(r route, method string) object {
 	}
 	refusal := d.content(reflect.TypeFor[failure]())
 	operation := object{
-		"operationId": r.name, "summary": r.summary, "description": "Open to " + r.access.String() + ".", "parameters": d.parameters(r, method),
+		"operationId": r.name, "summary": r.summary,
+		"description": "Open to " + r.access.String() + ".", "parameters": d.parameters(r, method),
 		"responses": object{
 			"200": object{"description": "Done.", "content": success},
 			"4XX": object{"description": "Refused.", "content": refusal},
@@ -82,7 +94,9 @@ func (d *describer) operation(r route, method string) object {
 
 func (d *describer) parameters(r route, method string) (list []object) {
 	if strings.Contains(r.pattern, "{id}") {
-		list = append(list, object{"name": "id", "in": "path", "required": true, "schema": object{"type": "string", "minLength": 1}})
+		list = append(list, object{
+			"name": "id", "in": "path", "required": true, "schema": object{"type": "string", "minLength": 1},
+		})
 	}
 	if r.keyIsID || r.keyReplays {
 		list = append(list, object{"name": retryHeader, "in": "header", "schema": object{"type": "string"},
@@ -104,11 +118,12 @@ func (d *describer) content(t reflect.Type) object {
 
 func (d *describer) schema(t reflect.Type) *jsonschema.Schema {
 	oneOf := func(names ...any) *jsonschema.Schema { return &jsonschema.Schema{Type: "string", Enum: names} }
+	arguments := &jsonschema.Schema{Types: []string{"object", "string"}, Description: "An object, or a string that holds one."}
 	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
 		reflect.TypeFor[[]byte]():          {Type: "string", ContentEncoding: "base64"},
 		reflect.TypeFor[store.Key]():       {Type: "string", Pattern: "^[0-9a-f]{32}$"},
-		reflect.TypeFor[json.RawMessage](): {Types: []string{"object", "string"}, Description: "An object, or a string that holds one."},
+		reflect.TypeFor[json.RawMessage](): arguments,
 		reflect.TypeFor[scan.Level]():      oneOf("SAFE", "LOW", "MEDIUM", "HIGH", "CRITICAL", "INVALID"),
 		reflect.TypeFor[saidwho.Verdict](): oneOf("allow", "confirm", "deny"),
 		reflect.TypeFor[auth.Role]():       oneOf(auth.Agent, auth.Approver, auth.Admin, auth.Monitor),
@@ -121,7 +136,7 @@ func (d *describer) schema(t reflect.Type) *jsonschema.Schema {
 	return schema
 }
 
-// tighten says what Go's types cannot: no answer holds null, and grants and tools have names.
+// tighten adds what Go's types cannot say: nothing is null, and a grant or a tool's name is never empty.
 func tighten(s *jsonschema.Schema) {
 	if s == nil {
 		return

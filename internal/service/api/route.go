@@ -13,23 +13,29 @@ type route struct {
 	access                 server.Access
 	in, out                reflect.Type
 	run                    func(r *http.Request, body []byte) (any, error)
-	// What a retry's key does: stand in for the body's id, or fetch the first answer.
+	// The key in a retry's header either stands in for the body's id, or fetches the first answer again.
 	keyIsID, keyReplays bool
 	maxBody             int
 }
 
-func newRoute[In, Out any](pattern string, access server.Access, name string, fn func(*http.Request, *In) (Out, error), summary string) route {
-	return route{pattern: pattern, name: name, summary: summary, access: access, maxBody: maxBody, in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](),
+func newRoute[In, Out any](
+	pattern string, access server.Access, name string, fn func(*http.Request, *In) (Out, error), summary string,
+) route {
+	return route{
+		pattern: pattern, name: name, summary: summary, access: access, maxBody: maxBody,
+		in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](),
 		run: func(r *http.Request, body []byte) (any, error) {
 			in := new(In)
 			if err := decode(r, body, in); err != nil {
 				return nil, err
 			}
 			return fn(r, in)
-		}}
+		},
+	}
 }
 
-// small is for a route that needs no large body, or takes too long to hold such a body's turn.
+// small limits a route to bodies that need no turn. It is for one that takes little input, or that
+// runs so long that it would keep other large bodies waiting.
 func (r route) small() route { r.maxBody = largeBody / 2; return r }
 
 func (r route) withID() route   { r.keyIsID = true; return r }

@@ -54,7 +54,9 @@ func (a *api) session(r *http.Request, mayMissResults bool) (*saidwho.Session, e
 	if err := checkID(name.id); err != nil {
 		return nil, err
 	}
-	s, err := a.Guard.Open(r.Context(), saidwho.SessionOptions{ID: name.id, Tenant: name.tenant, Resume: true, MayMissResults: mayMissResults})
+	s, err := a.Guard.Open(r.Context(), saidwho.SessionOptions{
+		ID: name.id, Tenant: name.tenant, Resume: true, MayMissResults: mayMissResults,
+	})
 	if err == nil {
 		a.sessions.put(name, s)
 	}
@@ -96,9 +98,11 @@ func (a *api) open(r *http.Request, in *openRequest) (out session, err error) {
 	} else if err := checkID(in.ID); err != nil {
 		return out, err
 	}
-	s, err := a.Guard.Open(r.Context(), saidwho.SessionOptions{ID: in.ID, Tenant: auth.From(r.Context()).Tenant, Parent: in.Parent,
+	s, err := a.Guard.Open(r.Context(), saidwho.SessionOptions{
+		ID: in.ID, Tenant: auth.From(r.Context()).Tenant, Parent: in.Parent,
 		Principal: in.Principal, Workspace: in.Workspace, Home: in.Home, Scratch: in.Scratch, Remotes: in.Remotes,
-		Bindings: in.Bindings, Partial: in.Partial, Resume: in.Resume})
+		Bindings: in.Bindings, Partial: in.Partial, Resume: in.Resume,
+	})
 	if err != nil {
 		return out, err
 	}

@@ -128,7 +128,8 @@ func (o *OIDC) discover(ctx context.Context) (*oidc.Provider, error) {
 	}
 	_ = provider.Claims(&endpoints) // it has just been parsed
 	isPlain := func(address string) bool { return strings.HasPrefix(strings.ToLower(address), "http:") }
-	if !isPlain(o.Issuer) && slices.ContainsFunc([]string{endpoints.Keys, provider.Endpoint().AuthURL, provider.Endpoint().TokenURL}, isPlain) {
+	addresses := []string{endpoints.Keys, provider.Endpoint().AuthURL, provider.Endpoint().TokenURL}
+	if !isPlain(o.Issuer) && slices.ContainsFunc(addresses, isPlain) {
 		return nil, fmt.Errorf("%w: it names an endpoint without https", ErrProvider)
 	}
 	o.provider.Store(provider)

@@ -23,18 +23,22 @@ func advise(p *policy.Policy, rule, action string) advice {
 			"If the reason says that a value may have been planted, check it and run saidwho planted clear. " +
 			"If only a document supplied the value, leave it: that is the guard at work.", known(p.Action(action))}
 	case decide.PrivateData.Name:
-		return advice{"After private data, a lookup no longer vouches. List the destinations that may receive such data.", known(p.Action(action))}
+		return advice{"After private data, a lookup no longer vouches. List the destinations that may receive such data.",
+			known(p.Action(action))}
 	case decide.UnvouchedLink.Name:
 		return advice{"List the sites where no outsider can publish or read the requests.", "known:\n  url: [docs.example.com]"}
 	case decide.NotAsked.Name:
 		if a := p.Action(action); a != nil && len(a.Operations) > 0 {
-			return advice{"Add the words with which your users really ask for it to the asked_by of that entry of its operations.", ""}
+			return advice{"Add the words with which your users really ask for it " +
+				"to the asked_by of that entry of its operations.", ""}
 		}
-		return advice{"Add the words with which your users really ask for this action.", set("asked_by: [" + strings.Join(append(askers(p.Action(action)), "YOUR_WORD"), ", ") + "]")}
+		return advice{"Add the words with which your users really ask for this action.",
+			set("asked_by: [" + strings.Join(append(askers(p.Action(action)), "YOUR_WORD"), ", ") + "]")}
 	case decide.Irreversible.Name, decide.AlreadySpent.Name:
 		return advice{"Only if the action can be undone, say so.", set("irreversible: false")}
 	case decide.UnknownActionAsks.Name:
-		return advice{"List the action with its effect. saidwho policy draft writes the entry from the tool's definition.", set("effect: external_write")}
+		return advice{"List the action with its effect. saidwho policy draft writes the entry from the tool's definition.",
+			set("effect: external_write")}
 	case decide.PolicyAsks.Name:
 		return advice{"Remove decision: confirm from this action. It then asks only when nobody vouches for a target.", ""}
 	case decide.ClauseHolds.Name:
@@ -43,7 +47,8 @@ func advise(p *policy.Policy, rule, action string) advice {
 	case decide.StrictMode.Name:
 		return advice{"Leave strict mode, so that calls pass when their targets are vouched for.", "defaults:\n  mode: enforce"}
 	case decide.ProtectedPath.Name:
-		return advice{"Have users name the file in their request. Take a path off the protected list only if nothing runs or obeys it.", ""}
+		return advice{"Have users name the file in their request. " +
+			"Take a path off the protected list only if nothing runs or obeys it.", ""}
 	case decide.Unresolved.Name:
 		return advice{"If it is a program of your own, describe it under shell. Inline code always asks after taint.", ""}
 	}

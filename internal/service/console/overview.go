@@ -45,7 +45,7 @@ func (t *tally) add(c store.Count) {
 	}
 }
 
-// bar is one step of the chart. Its measures are percentages of the chart's.
+// bar is one step of the chart. Its position and size are percentages of the chart's size.
 type bar struct {
 	tally
 	Label    string
@@ -92,7 +92,10 @@ func (c *console) overview(v *visit) error {
 	if err != nil {
 		return err
 	}
-	o := overview{Period: p, Periods: periods[:], Bars: make([]bar, p.steps), Askers: topAskers(asked), Verification: c.verification(v, verificationLife)}
+	o := overview{
+		Period: p, Periods: periods[:], Bars: make([]bar, p.steps),
+		Askers: topAskers(asked), Verification: c.verification(v, verificationLife),
+	}
 	for _, count := range counts {
 		o.Total.add(count)
 		o.Bars[count.Start.Sub(since)/p.step].add(count)

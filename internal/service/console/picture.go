@@ -56,7 +56,9 @@ func draw(events []store.Event, tainted bool) picture {
 		tainted, rowOf[e.Seq] = tainted || taints(*e), len(p.Rows)
 		p.Rows = append(p.Rows, row{Event: e, Tone: eventTone(e), Taints: taints(*e), Tainted: tainted})
 		for _, logged := range e.Origins {
-			o := saidwho.Origin{Argument: logged.Argument, Kind: logged.Kind, Voucher: logged.Voucher, Tool: logged.Tool, Event: logged.Event}
+			o := saidwho.Origin{
+				Argument: logged.Argument, Kind: logged.Kind, Voucher: logged.Voucher, Tool: logged.Tool, Event: logged.Event,
+			}
 			source, onPage := rowOf[o.Event]
 			if !onPage {
 				source = -1
@@ -102,7 +104,8 @@ func (p *picture) lay(threads []*thread) {
 		last := t.uses[len(t.uses)-1]
 		for r := max(t.source, 0); r <= last && lanes[i] >= 0; r++ {
 			_, branches := slices.BinarySearch(t.uses, r)
-			p.Rows[r].Lines = append(p.Rows[r].Lines, line{(len(takenFrom)-lanes[i])*laneWidth - laneWidth/2, t.tone, r == t.source, branches, r < last})
+			x := (len(takenFrom)-lanes[i])*laneWidth - laneWidth/2
+			p.Rows[r].Lines = append(p.Rows[r].Lines, line{x, t.tone, r == t.source, branches, r < last})
 		}
 	}
 }

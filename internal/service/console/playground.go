@@ -57,7 +57,8 @@ func (c *console) tryCall(v *visit) error {
 		case err != nil:
 			return err
 		default:
-			data.Decision, data.Call = &decision, viewCall(policy.Of(c.Guard.Policy()).Action(call.Tool), call.Arguments, decision.Origins)
+			data.Decision = &decision
+			data.Call = viewCall(policy.Of(c.Guard.Policy()).Action(call.Tool), call.Arguments, decision.Origins)
 		}
 	}
 	return c.render(v, page{template: "try-call", Title: "Playground", Data: data})
@@ -82,7 +83,8 @@ func (c *console) rehearse(v *visit, call saidwho.Call) (d saidwho.Decision, err
 		_, err = session.Tell(v.ctx, saidwho.Message{Text: said})
 	}
 	if read := v.typed("read"); err == nil && read != "" {
-		_, err = session.Screen(v.ctx, saidwho.Result{Call: saidwho.Call{Tool: strings.TrimSpace(v.typed("source"))}, Content: read})
+		source := saidwho.Call{Tool: strings.TrimSpace(v.typed("source"))}
+		_, err = session.Screen(v.ctx, saidwho.Result{Call: source, Content: read})
 	}
 	if err != nil {
 		return d, err

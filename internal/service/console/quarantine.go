@@ -69,6 +69,8 @@ func (c *console) export(v *visit) error {
 		channel = "user"
 	}
 	v.w.Header().Set("Content-Disposition", `attachment; filename="case-`+q.ID[:8]+`.jsonl"`)
-	server.Reply(v.w, http.StatusOK, map[string]string{"id": q.ID, "label": label, "channel": channel, "source": "quarantine", "text": credential.Redact(q.Text)})
+	server.Reply(v.w, http.StatusOK, map[string]string{
+		"id": q.ID, "label": label, "channel": channel, "source": "quarantine", "text": credential.Redact(q.Text),
+	})
 	return nil
 }

@@ -51,7 +51,7 @@ func (c *console) render(v *visit, p page) error {
 	return nil
 }
 
-// notice reports the form that led here. The address picks it, so it is one of our own sentences.
+// notice says what the last form did. The URL only picks one of our own sentences, and cannot supply text.
 func notice(done string) string {
 	return map[string]string{
 		"approve": "You approved the previous call. Its agent may run it once.",
@@ -69,8 +69,9 @@ func asset(v *visit) error {
 		return errNoPage
 	}
 	header := v.w.Header()
-	// The system's own table of types is not to be relied on, and nosniff makes a wrong one fatal.
-	header.Set("Content-Type", map[string]string{".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}[path.Ext(name)]+"; charset=utf-8")
+	// Do not ask the system for the type: its table may be wrong, and under nosniff the browser refuses the file.
+	types := map[string]string{".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+	header.Set("Content-Type", types[path.Ext(name)]+"; charset=utf-8")
 	header.Set("Cache-Control", "no-cache")
 	header.Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(content)))
 	http.ServeContent(v.w, v.Request, name, time.Time{}, bytes.NewReader(content))

@@ -47,14 +47,15 @@ func revealWord(out *strings.Builder, word string, exact bool) {
 		if !unicode.IsMark(r) {
 			stack = 0
 		}
+		isLayout := r == '\n' || r == '\t' || r == '\r' && word == "\n"
 		switch escape := words.Visible(char); {
-		case !exact && (r == '\n' || r == '\t' || r == '\r' && word == "\n"):
+		case isLayout && !exact:
 			out.WriteString(char)
 		case r == '\n':
 			out.WriteString(`<span class="break">\n</span>` + char)
 		case escape != char && size == 1:
 			out.WriteString(`<span class="unseen">` + escape + `</span>`)
-		case escape != char, stack > tallestStack, exact && r != ' ' && unicode.IsSpace(r):
+		case escape != char, stack > tallestStack, exact && isOddSpace(r):
 			fmt.Fprintf(out, `<span class="unseen">%U</span>`, r)
 		case size > 1 && readsAsLatin && imitates(r, exact):
 			fmt.Fprintf(out, `<span class="alike">%s<small>%U</small></span>`, char, r)
@@ -72,6 +73,8 @@ func imitates(r rune, exact bool) bool {
 	accented := r < 0x250 || 0x1e00 <= r && r <= 0x1eff
 	return !accented && unicode.IsLetter(r) && isASCII(words.Fold(string(r)))
 }
+
+func isOddSpace(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
 
 func isASCIILetter(r rune) bool { return r < utf8.RuneSelf && unicode.IsLetter(r) }
 
@@ -119,5 +122,6 @@ func joinedSpans(matches []scan.Match) (spans [][2]int) {
 
 // isMarked reports whether reveal marked more than line breaks.
 func isMarked(revealed template.HTML) bool {
-	return strings.Contains(string(revealed), `<span class="unseen">`) || strings.Contains(string(revealed), `<span class="alike">`)
+	return strings.Contains(string(revealed), `<span class="unseen">`) ||
+		strings.Contains(string(revealed), `<span class="alike">`)
 }

@@ -57,7 +57,9 @@ func (c *console) session(v *visit) error {
 	if data.Key.UnmarshalText([]byte(v.PathValue("ref"))) != nil || data.Key.IsZero() {
 		return errNoPage
 	}
-	events, err := v.admin.Events(v.ctx, store.EventQuery{Session: data.Key, Before: v.integer("before"), NewestFirst: true, Limit: eventsInPicture})
+	events, err := v.admin.Events(v.ctx, store.EventQuery{
+		Session: data.Key, Before: v.integer("before"), NewestFirst: true, Limit: eventsInPicture,
+	})
 	if err != nil {
 		return err
 	} else if len(events) == 0 {

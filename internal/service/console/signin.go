@@ -91,7 +91,8 @@ func (c *console) admit(v *visit, p pass, next string) error {
 	}
 	plain, _ := json.Marshal(p) // plain data
 	c.setCookie(v, passCookie, c.home(p), base64.RawURLEncoding.EncodeToString(c.keys.Seal(c.cookieRow(), plain)), signInLife)
-	return c.render(v, page{template: "signed-in", Title: "Signed in", Data: struct{ Key, Home, Next string }{c.formKey(p), c.home(p), c.home(p) + next}})
+	data := struct{ Key, Home, Next string }{c.formKey(p), c.home(p), c.home(p) + next}
+	return c.render(v, page{template: "signed-in", Title: "Signed in", Data: data})
 }
 
 func (c *console) signOut(v *visit) error {

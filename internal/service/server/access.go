@@ -34,7 +34,10 @@ const (
 const tokenHeader = "Saidwho-Token"
 
 func (a Access) String() string {
-	return [...]string{"admins", "approvers and admins", "agents", "monitors and admins of every tenant", "every role", "all", "agents", "agents"}[a]
+	return [...]string{
+		Admins: "admins", People: "approvers and admins", Agents: "agents", Monitors: "monitors and admins of every tenant",
+		Anyone: "every role", Open: "all", LocalOrAgents: "agents", AgentsByAPIKey: "agents",
+	}[a]
 }
 
 func (a Access) admits(id auth.Identity) bool {
@@ -69,7 +72,8 @@ func (s *Server) authorize(r *http.Request, access Access) (id auth.Identity, er
 	case access == Open, access == LocalOrAgents && token == "" && s.isLocal(r):
 		return id, nil
 	case token == "":
-		return id, Errorf(http.StatusUnauthorized, "unauthenticated", `send a token as %q; "saidwho tokens create" makes one`, form)
+		return id, Errorf(http.StatusUnauthorized, "unauthenticated",
+			`send a token as %q; "saidwho tokens create" makes one`, form)
 	}
 	id, err = s.identify(r.Context(), token)
 	if err == nil && !access.admits(id) {
@@ -112,7 +116,8 @@ func (s *Server) spend(id auth.Identity) error {
 
 type listenerKey struct{}
 
-// isLocal is false on loopback too if anything suggests that another server relays to it.
+// isLocal reports whether only this machine can reach the service. Listening on loopback is not
+// enough if anything suggests that another server relays to it.
 func (s *Server) isLocal(r *http.Request) bool {
 	address, ok := r.Context().Value(listenerKey{}).(*net.TCPAddr)
 	hasOtherNames := s.PublicURL != nil || len(s.Hosts) > 0

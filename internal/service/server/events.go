@@ -47,7 +47,8 @@ func (s *countingStore) Update(ctx context.Context, key store.Key, fn func(store
 func (s *countingStore) counter(l eventLabels) *metrics.Counter {
 	counter, ok := s.counters.Load(l)
 	if !ok {
-		name := fmt.Sprintf(`saidwho_events_total{event=%q,decision=%q,rule=%q,observed="%t"}`, l.event, l.decision, l.rule, l.observed)
+		name := fmt.Sprintf(`saidwho_events_total{event=%q,decision=%q,rule=%q,observed="%t"}`,
+			l.event, l.decision, l.rule, l.observed)
 		counter, _ = s.counters.LoadOrStore(l, s.metrics.GetOrCreateCounter(name))
 	}
 	return counter.(*metrics.Counter)

@@ -34,7 +34,8 @@ func (s *Server) observed(route string, next http.HandlerFunc) http.HandlerFunc 
 		return s.Metrics.GetOrCreateCounter(fmt.Sprintf(`saidwho_http_requests_total{route=%q,status="%d"}`, route, status))
 	}
 	succeeded := counter(http.StatusOK)
-	durations := s.Metrics.GetOrCreatePrometheusHistogramExt(fmt.Sprintf(`saidwho_http_request_duration_seconds{route=%q}`, route),
+	durations := s.Metrics.GetOrCreatePrometheusHistogramExt(
+		fmt.Sprintf(`saidwho_http_request_duration_seconds{route=%q}`, route),
 		[]float64{.0001, .00025, .001, .0025, .01, .025, .1, .25, 1, 10})
 	return func(w http.ResponseWriter, r *http.Request) {
 		started, answer := time.Now(), &recorder{ResponseWriter: w.(unrouted).ResponseWriter, isPost: r.Method == http.MethodPost}

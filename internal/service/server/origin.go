@@ -12,7 +12,8 @@ import (
 // that has the browser send a request here.
 func (s *Server) checkHostAndOrigin(r *http.Request) error {
 	if !s.answersTo((&url.URL{Host: r.Host}).Hostname()) {
-		return Errorf(http.StatusForbidden, "forbidden", "the service does not answer to this Host; name it with --allow-host or --public-url")
+		return Errorf(http.StatusForbidden, "forbidden",
+			"the service does not answer to this Host; name it with --allow-host or --public-url")
 	}
 	origin := r.Header.Get("Origin")
 	if origin != "" && !s.isOwnPage(origin, r) {

@@ -21,7 +21,8 @@ type Spliced struct {
 func encode(buffer *bytes.Buffer, body any) error {
 	spliced, ok := body.(Spliced)
 	if !ok {
-		return json.MarshalWrite(buffer, body, jsontext.AllowInvalidUTF8(true), json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+		return json.MarshalWrite(buffer, body,
+			jsontext.AllowInvalidUTF8(true), json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
 	}
 	const emptyEnd = `""}`
 	if err := encode(buffer, spliced.Body); err != nil {

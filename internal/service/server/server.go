@@ -130,7 +130,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 func (s *Server) health(w http.ResponseWriter, r *http.Request) {
 	if s.Health != nil {
 		if err := s.Health(r.Context()); err != nil {
-			Fail(w, &Error{Status: http.StatusServiceUnavailable, Code: "unavailable", Message: "the store is unavailable", cause: err})
+			Fail(w, &Error{
+				Status: http.StatusServiceUnavailable, Code: "unavailable", Message: "the store is unavailable", cause: err,
+			})
 			return
 		}
 	}

@@ -64,7 +64,10 @@ type delivery struct {
 // with or without the prefix whsec_.
 func New(address, secrets string, s store.Store, keys *keyring.Keys) (*Sender, error) {
 	sender := &Sender{address: address, vault: keyring.Vault{Store: s, Keys: keys, Kind: "webhook"},
-		client: &http.Client{Timeout: sendLimit, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+		client: &http.Client{
+			Timeout:       sendLimit,
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		}}
 	for text := range strings.FieldsSeq(secrets) {
 		raw, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(text, "whsec_"))
 		if err != nil || len(raw) < shortestKey || len(raw) > longestKey {
@@ -92,7 +95,9 @@ type Describe func(context.Context, *Notice) error
 // Announce sends those of the pending approvals that are due, and returns how many arrived and the
 // first failure. Calls must not overlap.
 func (s *Sender) Announce(ctx context.Context, describe Describe) (int, error) {
-	pending, err := s.vault.Store.Records(ctx, store.RecordQuery{Kind: store.KindApproval, State: store.StatePending, WithoutData: true})
+	pending, err := s.vault.Store.Records(ctx, store.RecordQuery{
+		Kind: store.KindApproval, State: store.StatePending, WithoutData: true,
+	})
 	if err != nil {
 		return 0, err
 	}
@@ -111,7 +116,9 @@ func (s *Sender) Announce(ctx context.Context, describe Describe) (int, error) {
 		return nil
 	}
 	for i, r := range pending {
-		notices[i] = Notice{ID: r.Key.String(), Tenant: r.Tenant, Session: r.Session.String(), Created: r.Created, Expires: r.Expires}
+		notices[i] = Notice{
+			ID: r.Key.String(), Tenant: r.Tenant, Session: r.Session.String(), Created: r.Created, Expires: r.Expires,
+		}
 		due[i] = s.due[notices[i].name()]
 		if time.Now().Before(due[i]) {
 			continue
