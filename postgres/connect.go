@@ -35,7 +35,8 @@ func configure(url string) (*pgxpool.Config, error) {
 		config, err = pgxpool.ParseConfig(withSetting(url, "sslmode=verify-full"))
 	}
 	if err != nil { // its text may hold the password
-		return nil, errors.New("the database URL, or a file that it names, cannot be read; the form is postgres://USER:PASSWORD@HOST:PORT/NAME?sslmode=MODE")
+		return nil, errors.New("the database URL, or a file that it names, cannot be read; " +
+			"the form is postgres://USER:PASSWORD@HOST:PORT/NAME?sslmode=MODE")
 	}
 	if !strings.Contains(url, "pool_max_conns=") {
 		config.MaxConns = connections
@@ -99,7 +100,8 @@ func prepare(ctx context.Context, conn *pgx.Conn) error {
 // checkClock refuses a replica that would expire other replicas' grants and counters early.
 func checkClock(ahead time.Duration) error {
 	if ahead.Abs() > store.MaxSkew {
-		return fmt.Errorf("this machine's clock is %v from the database's, and %v is the most", ahead.Abs().Round(time.Second), store.MaxSkew)
+		return fmt.Errorf("this machine's clock is %v from the database's, and %v is the most",
+			ahead.Abs().Round(time.Second), store.MaxSkew)
 	}
 	return nil
 }

@@ -45,7 +45,8 @@ func Open(ctx context.Context, url string) (store.Store, error) {
 		Settling:     "SELECT pg_advisory_xact_lock" + logLock,
 	})
 	if isTLSFailure(err) && lacksTLSMode(url, config) {
-		err = fmt.Errorf("%w; the server's certificate is verified unless the URL has an sslmode, and sslrootcert=FILE names who signed it", err)
+		err = fmt.Errorf("%w; the server's certificate is verified unless the URL has an sslmode, "+
+			"and sslrootcert=FILE names who signed it", err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store in PostgreSQL: %w", err)

@@ -100,7 +100,8 @@ func (db *database) locked(fn func() error) error {
 
 // alone runs fn on a connection of its own, with the file in write-ahead mode.
 func (db *database) alone(ctx context.Context, fn func(*sql.DB) error) error {
-	pool := sql.OpenDB(db.connector("mode=rw&_txlock=immediate&_busy_timeout=5000&_pragma=page_size(" + pageSize + ")&_synchronous=NORMAL"))
+	options := "mode=rw&_txlock=immediate&_busy_timeout=5000&_pragma=page_size(" + pageSize + ")&_synchronous=NORMAL"
+	pool := sql.OpenDB(db.connector(options))
 	defer pool.Close()
 	pool.SetMaxOpenConns(1)
 	err := whileBusy(ctx, func() error {

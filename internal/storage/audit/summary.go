@@ -49,7 +49,8 @@ func Summarize(ctx context.Context, s store.Store, tenant string, since, until t
 		summary.Rules = append(summary.Rules, objection)
 	}
 	slices.SortFunc(summary.Rules, func(a, b Objection) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Action, b.Action), cmp.Compare(a.Decision, b.Decision))
+		return cmp.Or(cmp.Compare(b.Count, a.Count),
+			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Action, b.Action), cmp.Compare(a.Decision, b.Decision))
 	})
 	return summary, err
 }

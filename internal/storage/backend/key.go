@@ -50,12 +50,13 @@ func (s *State) loadKey(mayCreate bool) (source string, err error) {
 	s.Paths = append(s.Paths, path)
 	s.Key, err = readSecret(path)
 	if errors.Is(err, fs.ErrNotExist) && !mayCreate {
-		err = fmt.Errorf("the store has a key, and %s is missing; restore that file, or give the key in SAIDWHO_KEY or SAIDWHO_KEY_FILE", path)
+		err = fmt.Errorf("the store has a key, and %s is missing; "+
+			"restore that file, or give the key in SAIDWHO_KEY or SAIDWHO_KEY_FILE", path)
 	}
 	return path, err
 }
 
-// keyFile creates only the default one: a named file that is missing is a mistake.
+// keyFile creates a missing key file only at the default path. If a file was named, its absence is a mistake.
 func keyFile(mayCreate bool) (string, error) {
 	if path := os.Getenv("SAIDWHO_KEY_FILE"); path != "" {
 		return filepath.Abs(path)

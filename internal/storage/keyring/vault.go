@@ -84,7 +84,9 @@ func (v Vault) write(key store.Key, data []byte) store.Change {
 	if data == nil {
 		return store.Change{Delete: []store.Key{key}}
 	}
-	record := store.Record{Key: key, Kind: v.Kind, Tenant: v.Tenant, Session: v.Session, Created: time.Now(), Data: v.Keys.Seal(key, data)}
+	record := store.Record{
+		Key: key, Kind: v.Kind, Tenant: v.Tenant, Session: v.Session, Created: time.Now(), Data: v.Keys.Seal(key, data),
+	}
 	if v.TTL > 0 {
 		record.Expires = record.Created.Add(v.TTL)
 	}

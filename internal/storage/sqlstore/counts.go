@@ -13,7 +13,8 @@ const (
 
 	// Names are cut where they are counted, since PostgreSQL limits the size of a key.
 	labelLength  = 160
-	labelColumns = `substr(tenant, 1, 160) AS tenant, type, substr(action, 1, 160) AS action, decision, substr(rule, 1, 160) AS rule, observed`
+	labelColumns = `substr(tenant, 1, 160) AS tenant, type, substr(action, 1, 160) AS action, decision,
+		substr(rule, 1, 160) AS rule, observed`
 
 	// Days are also counted without actions and rules, under this step: a few rows each, not a thousand.
 	namelessDay     = -int64(store.Day / time.Microsecond)
@@ -99,7 +100,8 @@ func (s *Store) countSpan(ctx context.Context, settled int64) (through int64, er
 }
 
 func addCounts(column, labels string, step, after, through int64) Statement {
-	return statement(`INSERT INTO counts SELECT CAST($1 AS BIGINT), `+column+` / abs(CAST($1 AS BIGINT)), `+labels+`, count(*), min(time), max(time)
+	return statement(`INSERT INTO counts
+		SELECT CAST($1 AS BIGINT), `+column+` / abs(CAST($1 AS BIGINT)), `+labels+`, count(*), min(time), max(time)
 		FROM events WHERE position > $2 AND position <= $3 GROUP BY 2, 3, 4, 5, 6, 7, 8
 		ON CONFLICT (step, slot, tenant, type, action, decision, rule, observed) DO UPDATE SET
 		events = counts.events + excluded.events,

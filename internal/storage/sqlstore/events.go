@@ -31,7 +31,8 @@ type eventDetail struct {
 type omitted struct{}
 
 func insertEventSQL(d Dialect) string {
-	return `INSERT INTO events (position, ` + eventColumns + `) VALUES (` + d.NextPosition + `, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`
+	return `INSERT INTO events (position, ` + eventColumns + `)
+		VALUES (` + d.NextPosition + `, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`
 }
 
 func (s *Store) putEvent(e *store.Event) (Statement, error) {
@@ -44,7 +45,8 @@ func (s *Store) putEvent(e *store.Event) (Statement, error) {
 func scanEvent(row Row) (e store.Event, err error) {
 	var micros, seq int64
 	var session, detail []byte
-	err = row.Scan(&e.Position, &micros, &e.Tenant, &session, &seq, &e.Type, &e.Action, &e.Decision, &e.Rule, &e.Observed, &detail, &e.MAC)
+	err = row.Scan(&e.Position, &micros, &e.Tenant, &session, &seq,
+		&e.Type, &e.Action, &e.Decision, &e.Rule, &e.Observed, &detail, &e.MAC)
 	e.Time, e.Session, e.Seq = timeOf(micros), keyOf(session), uint32(seq)
 	unescape(&e.Tenant, &e.Type, &e.Action, &e.Decision, &e.Rule)
 	if json.Unmarshal(detail, &eventDetail{Event: &e}) != nil {
@@ -80,7 +82,8 @@ func selectEvents(q store.EventQuery, within stretch) Statement {
 	if within.isIndexed {
 		from = "session_events JOIN events USING (session, position)"
 	}
-	query := statement(`SELECT position, `+eventColumns+` FROM `+from+` WHERE position > $1 AND position <= $2`, within.after, within.through)
+	query := statement(`SELECT position, `+eventColumns+` FROM `+from+` WHERE position > $1 AND position <= $2`,
+		within.after, within.through)
 	if !q.Session.IsZero() {
 		query.add("AND session = ?", q.Session[:])
 	}
@@ -141,7 +144,10 @@ func (s *Store) spans(ctx context.Context, q store.EventQuery, within stretch) (
 }
 
 func (s *Statement) matchEvents(q store.EventQuery, stored func(string) string) {
-	for _, c := range [][2]string{{"tenant", q.Tenant}, {"type", q.Type}, {"action", q.Action}, {"decision", q.Decision}, {"rule", q.Rule}} {
+	filters := [][2]string{
+		{"tenant", q.Tenant}, {"type", q.Type}, {"action", q.Action}, {"decision", q.Decision}, {"rule", q.Rule},
+	}
+	for _, c := range filters {
 		if c[1] != "" {
 			s.add("AND "+c[0]+" = ?", stored(c[1]))
 		}

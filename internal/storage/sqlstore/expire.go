@@ -53,7 +53,9 @@ func (s *Store) expireSessions(ctx context.Context, before time.Time) error {
 }
 
 // removeAll runs remove's statements for each key that query finds, until it finds no more.
-func (s *Store) removeAll(ctx context.Context, query Statement, atOnce int, remove func(Transaction, store.Key) []Statement) error {
+func (s *Store) removeAll(
+	ctx context.Context, query Statement, atOnce int, remove func(Transaction, store.Key) []Statement,
+) error {
 	query.limit(atOnce)
 	for {
 		var keys []store.Key
@@ -95,7 +97,8 @@ func (s *Store) expireEvents(ctx context.Context, through int64) error {
 	for first <= through {
 		last := min(first+rowsAtOnce, through)
 		err := s.tidy(ctx,
-			statement(`DELETE FROM session_events WHERE (session, position) IN (SELECT session, position FROM events WHERE position <= $1)`, last),
+			statement(`DELETE FROM session_events
+				WHERE (session, position) IN (SELECT session, position FROM events WHERE position <= $1)`, last),
 			statement(`DELETE FROM events WHERE position <= $1`, last))
 		if err != nil {
 			return err
@@ -104,7 +107,8 @@ func (s *Store) expireEvents(ctx context.Context, through int64) error {
 			return err
 		}
 	}
-	return s.tidy(ctx, statement(`DELETE FROM counts WHERE latest < $1 AND (step <> $2 OR slot < $3)`, oldest, int64(span), first/span))
+	return s.tidy(ctx, statement(`DELETE FROM counts WHERE latest < $1 AND (step <> $2 OR slot < $3)`,
+		oldest, int64(span), first/span))
 }
 
 // firstEvent returns never twice for an empty log.

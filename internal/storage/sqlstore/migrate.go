@@ -40,7 +40,8 @@ func upgrade(ctx context.Context, db Database, dialect Dialect) error {
 		err = db.Read(ctx, query) // a newer saidwho may have come first
 	}
 	if err == nil && format > currentFormat {
-		return fmt.Errorf("it has format %d, from a newer saidwho; this one reads format %d and left it untouched", format, currentFormat)
+		return fmt.Errorf("it has format %d, from a newer saidwho; this one reads format %d and left it untouched",
+			format, currentFormat)
 	}
 	return err
 }

@@ -16,7 +16,8 @@ func putRecord(r *store.Record) Statement {
 	return statement(`INSERT INTO records (`+recordColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 		ON CONFLICT (key) DO UPDATE SET kind = excluded.kind, tenant = excluded.tenant, session = excluded.session,
 		state = excluded.state, created = excluded.created, expires = excluded.expires, data = excluded.data`,
-		r.Key[:], escape(r.Kind), escape(r.Tenant), r.Session[:], escape(r.State), r.Created.UnixMicro(), deadline(r.Expires), r.Data)
+		r.Key[:], escape(r.Kind), escape(r.Tenant), r.Session[:], escape(r.State),
+		r.Created.UnixMicro(), deadline(r.Expires), r.Data)
 }
 
 func scanRecord(row Row) (r store.Record, err error) {

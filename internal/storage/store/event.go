@@ -92,7 +92,11 @@ func (q *EventQuery) Check() error {
 	if q.Type != "" && !slices.Contains(types, q.Type) {
 		return fmt.Errorf("the event %q is not one of %s", q.Type, strings.Join(types, ", "))
 	}
-	decisions := []string{"allow", "confirm", "deny", "pass", "warn", "restrict", "sanitize", "quarantine", "approved", "trusted", "denied"}
+	decisions := []string{
+		"allow", "confirm", "deny",
+		"pass", "warn", "restrict", "sanitize", "quarantine",
+		"approved", "trusted", "denied",
+	}
 	if q.Decision != "" && !slices.Contains(decisions, q.Decision) {
 		return fmt.Errorf("the decision %q is not one of %s", q.Decision, strings.Join(decisions, ", "))
 	}

@@ -24,10 +24,15 @@ func testEventFields(t *testing.T, s store.Store) {
 		long[i] = 0x10000 + rand.Int32N(0x10000)
 	}
 	for _, action := range []string{"send", "'; --", `"quoted"`, "nul\x00", "\xff", string(long)} {
-		want := store.Event{Time: now(), Tenant: "t", Session: key(1), Seq: 1 << 31, Type: store.EventChecked, Version: "1", Policy: "p",
-			Source: "mail", SourceID: key(2), Threshold: "MEDIUM", RiskLevel: "LOW", Threats: []string{"a"}, Length: 9, Action: action,
-			Decision: "deny", Observed: true, Rule: "r", Origins: []store.Origin{{Argument: "to\x00", Event: 2}}, Marks: []string{"tainted"},
-			Subject: "s", By: "ann", MAC: []byte{0, 1}}
+		want := store.Event{
+			Time: now(), Tenant: "t", Session: key(1), Seq: 1 << 31, Type: store.EventChecked,
+			Version: "1", Policy: "p",
+			Source: "mail", SourceID: key(2), Threshold: "MEDIUM", RiskLevel: "LOW",
+			Threats: []string{"a"}, Length: 9, Action: action,
+			Decision: "deny", Observed: true, Rule: "r",
+			Origins: []store.Origin{{Argument: "to\x00", Event: 2}}, Marks: []string{"tainted"},
+			Subject: "s", By: "ann", MAC: []byte{0, 1},
+		}
 		put(t, s, key(1), store.Change{Events: []store.Event{want}})
 		settled, err := s.Settle(t.Context())
 		check(t, err)
@@ -46,9 +51,11 @@ func testEventQueries(t *testing.T, s store.Store) {
 	for batch := range 7 {
 		var change store.Change
 		for i := range 500 {
-			change.Events = append(change.Events, store.Event{Time: start.Add(time.Duration(batch*500+i+random.IntN(50)) * time.Minute),
+			change.Events = append(change.Events, store.Event{
+				Time:   start.Add(time.Duration(batch*500+i+random.IntN(50)) * time.Minute),
 				Tenant: pick("a,b"), Session: key(random.IntN(9)), Type: pick("told,checked"), Action: fmt.Sprint(batch / 2),
-				Decision: pick("allow,deny"), Rule: fmt.Sprint(random.IntN(3) * batch), Observed: i%7 == 0})
+				Decision: pick("allow,deny"), Rule: fmt.Sprint(random.IntN(3) * batch), Observed: i%7 == 0,
+			})
 		}
 		put(t, s, key(0), change)
 		if batch < 6 {
@@ -66,13 +73,20 @@ func testEventQueries(t *testing.T, s store.Store) {
 	}
 	position := func() int64 { return []int64{0, 0, 0, 1023, 1024, 3000, random.Int64N(3500)}[random.IntN(7)] }
 	for i := range 80 {
-		q := store.EventQuery{Tenant: pick(",,a"), Type: pick(",,told"), Action: pick(",,,0,2,3"), Decision: pick(",,deny"), Rule: pick(",,,0,4"),
-			Since: moment(), Until: moment(), After: position(), Before: position(), NewestFirst: i%2 == 0, Limit: random.IntN(4) * 40}
+		q := store.EventQuery{
+			Tenant: pick(",,a"), Type: pick(",,told"), Action: pick(",,,0,2,3"),
+			Decision: pick(",,deny"), Rule: pick(",,,0,4"),
+			Since: moment(), Until: moment(), After: position(), Before: position(),
+			NewestFirst: i%2 == 0, Limit: random.IntN(4) * 40,
+		}
 		if i%9 == 0 {
 			q.Session = key(3)
 		}
 		equal(t, fmt.Sprintf("%+v", q), events(t, s, q), events(t, &plain, q))
-		if sums := (store.CountQuery{Step: time.Duration(i%8) * store.Hour / 4, Tenant: q.Tenant, Type: q.Type, Since: q.Since, Until: q.Until}); i%4 == 0 {
+		sums := store.CountQuery{
+			Step: time.Duration(i%8) * store.Hour / 4, Tenant: q.Tenant, Type: q.Type, Since: q.Since, Until: q.Until,
+		}
+		if i%4 == 0 {
 			equal(t, fmt.Sprintf("%+v", sums), counts(t, s, sums), counts(t, &plain, sums))
 			sums.Decision, sums.WithoutNames, sums.WithoutStart = q.Decision, i%3 != 0, i%3 != 1
 			equal(t, fmt.Sprintf("%+v", sums), counts(t, s, sums), counts(t, &plain, sums))

@@ -75,8 +75,11 @@ func get(t *testing.T, s store.Store, at store.Key, keys ...store.Key) (session 
 }
 
 func testSessions(t *testing.T, s store.Store) {
-	session := &store.Session{Tenant: "a\x00é", Updated: now(), Root: key("root"), Settings: []byte{0, 255}, Marks: store.Tainted | store.Heard,
-		Messages: 2, Facts: 3, Tools: []string{"read"}, Events: 4, Head: []byte{1}}
+	session := &store.Session{
+		Tenant: "a\x00é", Updated: now(), Root: key("root"), Settings: []byte{0, 255},
+		Marks:    store.Tainted | store.Heard,
+		Messages: 2, Facts: 3, Tools: []string{"read"}, Events: 4, Head: []byte{1},
+	}
 	for field, value := range reflect.ValueOf(*session).Fields() {
 		equal(t, "this test leaves out "+field.Name, value.IsZero(), false)
 	}
@@ -102,7 +105,9 @@ func testSessions(t *testing.T, s store.Store) {
 func testSessionPages(t *testing.T, s store.Store) {
 	start := now()
 	for i := range 9 {
-		put(t, s, key(i), store.Change{Session: &store.Session{Tenant: fmt.Sprint(i % 2), Updated: start.Add(time.Duration(i/3) * time.Second)}})
+		put(t, s, key(i), store.Change{
+			Session: &store.Session{Tenant: fmt.Sprint(i % 2), Updated: start.Add(time.Duration(i/3) * time.Second)},
+		})
 	}
 	all, err := s.Sessions(t.Context(), store.SessionQuery{})
 	check(t, err)
@@ -137,7 +142,8 @@ func testFailedUpdate(t *testing.T, s store.Store) {
 func testRecords(t *testing.T, s store.Store) {
 	start := now()
 	records := []store.Record{
-		{Key: key(0), Kind: "grant", Tenant: "a", Session: key("s"), State: "open", Created: start, Expires: start.Add(time.Hour), Data: []byte{0, 255}},
+		{Key: key(0), Kind: "grant", Tenant: "a", Session: key("s"), State: "open",
+			Created: start, Expires: start.Add(time.Hour), Data: []byte{0, 255}},
 		{Key: key(1), Kind: "grant", Tenant: "A", State: "open", Created: start.Add(time.Second), Data: make([]byte, 1<<20)},
 		{Key: key(2), Kind: "grant", Tenant: "a", State: "used", Created: start.Add(2 * time.Second)},
 		{Key: key(3), Kind: "grant", Tenant: "a", State: "open", Created: start, Expires: start.Add(-time.Second)},
@@ -211,7 +217,9 @@ func testRacingUpdates(t *testing.T, s store.Store) {
 				if err := Increment(t.Context(), s, client%4); err != nil {
 					t.Error(err)
 				}
-				_ = s.Update(t.Context(), key(0), func(store.Tx) (store.Change, error) { return store.Change{}, errors.New("refused") })
+				_ = s.Update(t.Context(), key(0), func(store.Tx) (store.Change, error) {
+					return store.Change{}, errors.New("refused")
+				})
 			}
 		})
 	}
@@ -230,7 +238,8 @@ func testSharedRows(t *testing.T, s store.Store) {
 		clients.Go(func() {
 			err := s.Update(t.Context(), key(client), func(store.Tx) (store.Change, error) { return change, nil })
 			change = store.Change{Bits: map[store.Key]uint64{key(0): 1 << client, key(1): 1, key(2): 1}}
-			if err = errors.Join(err, s.Update(t.Context(), key(client), func(store.Tx) (store.Change, error) { return change, nil })); err != nil {
+			write := func(store.Tx) (store.Change, error) { return change, nil }
+			if err = errors.Join(err, s.Update(t.Context(), key(client), write)); err != nil {
 				t.Error(err)
 			}
 		})
@@ -275,8 +284,12 @@ func testExpiry(t *testing.T, s store.Store) {
 	start := now()
 	for i := range 40 {
 		updated := start.Add(-time.Duration(i) * time.Minute)
-		put(t, s, key(i), store.Change{Session: &store.Session{Updated: updated}, Facts: map[store.Key]store.Fact{key("f"): {Flags: 1}},
-			Records: []store.Record{{Key: key(i), Kind: "grant", Expires: updated.Add(90 * time.Second)}}, Events: []store.Event{{Time: start}}})
+		put(t, s, key(i), store.Change{
+			Session: &store.Session{Updated: updated},
+			Facts:   map[store.Key]store.Fact{key("f"): {Flags: 1}},
+			Records: []store.Record{{Key: key(i), Kind: "grant", Expires: updated.Add(90 * time.Second)}},
+			Events:  []store.Event{{Time: start}},
+		})
 	}
 	log := events(t, s, store.EventQuery{})
 	check(t, s.Expire(t.Context(), store.Expiry{}))
