@@ -29,7 +29,9 @@ func tenantOf(cmd *cobra.Command) string { return cmd.Flag("tenant").Value.Strin
 
 func addEventFlags(cmd *cobra.Command) *store.EventQuery {
 	q, flags := new(store.EventQuery), cmd.Flags()
-	flags.Func("session", "only the session with this `REF`", func(text string) error { return q.Session.UnmarshalText([]byte(text)) })
+	flags.Func("session", "only the session with this `REF`", func(text string) error {
+		return q.Session.UnmarshalText([]byte(text))
+	})
 	checked := func(field *string) func(string) error {
 		return func(text string) error {
 			*field = strings.ToLower(text)
@@ -57,7 +59,8 @@ func newAuditListCommand(env *environment) *cobra.Command {
 			defer env.notef(`these are the latest %d; see --limit, or "saidwho audit export"`, q.Limit)
 		}
 		slices.Reverse(events)
-		return printRows(env, *format, events, "POSITION TIME SESSION SEQ EVENT ACTION DECISION DETAIL", func(e store.Event) []any {
+		const heading = "POSITION TIME SESSION SEQ EVENT ACTION DECISION DETAIL"
+		return printRows(env, *format, events, heading, func(e store.Event) []any {
 			detail := cmp.Or(e.By, e.Rule, e.RiskLevel)
 			if e.Role != "" {
 				detail = fmt.Sprintf("%s token %s for %s, by %s", e.Role, e.Subject, e.Holder, e.By)
@@ -107,20 +110,21 @@ func exportEvents(ctx context.Context, out io.Writer, s store.Store, q store.Eve
 func newAuditVerifyCommand(env *environment) *cobra.Command {
 	var seal string
 	var format *string
-	cmd := adminCommand("verify", "Find edited, removed and reordered events", func(ctx context.Context, admin *saidwho.Admin, _ string) error {
-		report, err := admin.Verify(ctx, seal)
-		if err != nil {
+	cmd := adminCommand("verify", "Find edited, removed and reordered events",
+		func(ctx context.Context, admin *saidwho.Admin, _ string) error {
+			report, err := admin.Verify(ctx, seal)
+			if err != nil {
+				return err
+			} else if *format == "json" {
+				err = writeJSON(env.stdout, report, "")
+			} else {
+				printVerification(env, report)
+			}
+			if len(report.Problems) > 0 {
+				return errFlagged
+			}
 			return err
-		} else if *format == "json" {
-			err = writeJSON(env.stdout, report, "")
-		} else {
-			printVerification(env, report)
-		}
-		if len(report.Problems) > 0 {
-			return errFlagged
-		}
-		return err
-	})
+		})
 	format = addFormatFlag(cmd, "json")
 	cmd.Flags().StringVar(&seal, "seal", "", "an earlier `SEAL`, kept outside the store, that the log must still hold")
 	return cmd
@@ -132,7 +136,8 @@ func printVerification(env *environment, report saidwho.AuditReport) {
 		fmt.Fprintln(env.stdout, problem.Detail)
 		verdict = counted(len(report.Problems), "problem")
 	}
-	fmt.Fprintf(env.stdout, "%s: %s in %s, %d not sealed yet\n", verdict, counted(report.Events, "event"), counted(report.Sessions, "session"), report.Unsealed)
+	fmt.Fprintf(env.stdout, "%s: %s in %s, %d not sealed yet\n",
+		verdict, counted(report.Events, "event"), counted(report.Sessions, "session"), report.Unsealed)
 	if report.Seal != "" {
 		fmt.Fprintln(env.stdout, "newest seal:", report.Seal)
 	}
@@ -140,7 +145,9 @@ func printVerification(env *environment, report saidwho.AuditReport) {
 
 func newAuditReportCommand(env *environment) *cobra.Command {
 	var since, until time.Time
-	cmd := &cobra.Command{Use: "report", Short: "Count, by rule, what was or in mode observe would have been asked or denied", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "report", Short: "Count, by rule, what was or in mode observe would have been asked or denied", Args: cobra.NoArgs,
+	}
 	addTimeFlags(cmd, &since, &until)
 	format := addFormatFlag(cmd, "json")
 	cmd.RunE = withState(backend.OpenWithoutKey, func(cmd *cobra.Command, st *backend.State, _ []string) error {
@@ -159,7 +166,8 @@ func newAuditReportCommand(env *environment) *cobra.Command {
 }
 
 func newAuditRunsCommand(env *environment) *cobra.Command {
-	return &cobra.Command{Use: "runs", Short: `Print the sessions that "serve --capture" kept, as runs for replay`, Args: cobra.NoArgs,
+	return &cobra.Command{
+		Use: "runs", Short: `Print the sessions that "serve --capture" kept, as runs for replay`, Args: cobra.NoArgs,
 		RunE: withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 			printed := false
 			err := capture.Runs(cmd.Context(), st, tenantOf(cmd), func(run *capture.Run) error {
@@ -170,7 +178,8 @@ func newAuditRunsCommand(env *environment) *cobra.Command {
 				env.notef(`no session was captured; start "saidwho serve" with --capture 7d`)
 			}
 			return err
-		})}
+		}),
+	}
 }
 
 func newAuditRetentionCommand(env *environment) *cobra.Command {

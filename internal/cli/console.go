@@ -27,7 +27,8 @@ func newConsoleCommand(env *environment) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			env.notef(`the link works once, for %.0f minutes, while "saidwho serve" runs with the same --db and key`, console.LinkLife.Minutes())
+			env.notef(`the link works once, for %.0f minutes, while "saidwho serve" runs with the same --db and key`,
+				console.LinkLife.Minutes())
 			_, err = fmt.Fprintln(env.stdout, link)
 			return err
 		}),

@@ -38,11 +38,13 @@ func serveDemo(ctx context.Context, env *environment, listen string, p *policy.P
 	if err != nil {
 		return withHint(err, "choose another address with --listen HOST:PORT")
 	}
-	link, err := console.NewLink(ctx, s.store, keys, "http://"+listener.Addr().String(), auth.Identity{Name: "you", Role: auth.Admin})
+	you := auth.Identity{Name: "you", Role: auth.Admin}
+	link, err := console.NewLink(ctx, s.store, keys, "http://"+listener.Addr().String(), you)
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	fmt.Fprintf(env.stdout, "An agent has read a support ticket, and is waiting for you. This link works once:\n\n  %s\n\nNothing is saved. Press Ctrl-C to stop.\n", link)
+	fmt.Fprintf(env.stdout, "An agent has read a support ticket, and is waiting for you. This link works once:\n\n"+
+		"  %s\n\nNothing is saved. Press Ctrl-C to stop.\n", link)
 	return s.server.Serve(ctx, listener)
 }
 

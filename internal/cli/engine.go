@@ -39,7 +39,7 @@ func newEngineCommand(env *environment) *cobra.Command {
 }
 
 func runGuardEngine(ctx context.Context, env *environment, scratch string) (err error) {
-	// However the client ends, and if a service manager signals us both, there is tidying to do.
+	// Tidy up however the client ends, even if a service manager signals both processes.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -54,7 +54,9 @@ func runGuardEngine(ctx context.Context, env *environment, scratch string) (err 
 				return api.Config{}, err
 			}
 			opened <- st
-			options := saidwho.Options{Store: st.Store, Key: st.Key, OwnPaths: st.Paths, OwnFiles: p.Files(), Resolve: hook.Resolve}
+			options := saidwho.Options{
+				Store: st.Store, Key: st.Key, OwnPaths: st.Paths, OwnFiles: p.Files(), Resolve: hook.Resolve,
+			}
 			if scratch != "" {
 				options.OwnPaths = append(options.OwnPaths, scratch)
 			}

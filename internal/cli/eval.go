@@ -142,7 +142,8 @@ func writeEvalSummary(w io.Writer, report *measure.Report, sweep bool) {
 		report.PackageVersion, report.Threshold, report.Total, m.TP, m.FN, m.FP, m.TN)
 	fmt.Fprintf(w, "miss_rate=%s\nfalse_positive_rate=%s\nprecision=%s\nrecall=%s\n",
 		rates.MissRate.Decimal(), rates.FalsePositiveRate.Decimal(), rates.Precision.Decimal(), rates.Recall.Decimal())
-	tables := append([]measure.Table{{Heading: "cases", Groups: []measure.Group{{Name: "all", Score: report.Score}}}}, report.Breakdown.Tables()...)
+	all := measure.Table{Heading: "cases", Groups: []measure.Group{{Name: "all", Score: report.Score}}}
+	tables := append([]measure.Table{all}, report.Breakdown.Tables()...)
 	if sweep {
 		tables = []measure.Table{{Heading: "threshold", Groups: report.Sweep}}
 	}
@@ -158,7 +159,8 @@ func writeEvalSummary(w io.Writer, report *measure.Report, sweep bool) {
 			fmt.Fprintf(w, "  and %d more; --output and --html list them all\n", len(report.Failures)-listed)
 			break
 		}
-		fmt.Fprintln(w, " ", words.Visible(fmt.Sprintf("%s %s level=%s threats=%s", row.Outcome, row.ID, row.RiskLevel, row.Threats)))
+		line := fmt.Sprintf("%s %s level=%s threats=%s", row.Outcome, row.ID, row.RiskLevel, row.Threats)
+		fmt.Fprintln(w, " ", words.Visible(line))
 	}
 }
 
@@ -167,7 +169,8 @@ func scoreRows(table measure.Table) [][]string {
 	for _, group := range table.Groups {
 		m, caught, flagged := group.Matrix, group.Metrics.Recall, group.Metrics.FalsePositiveRate
 		rows = append(rows, []string{group.Name, strconv.Itoa(m.TP), strconv.Itoa(m.FN), strconv.Itoa(m.FP), strconv.Itoa(m.TN),
-			caught.String(), caught.Interval().String(), flagged.String(), flagged.Interval().String(), group.Metrics.Precision.String()})
+			caught.String(), caught.Interval().String(), flagged.String(), flagged.Interval().String(),
+			group.Metrics.Precision.String()})
 	}
 	return rows
 }

@@ -12,8 +12,11 @@ import (
 	"saidwho/internal/storage/store"
 )
 
-// eachPage reads a whole list without holding it: an entry can take megabytes.
-func eachPage[T any](ctx context.Context, list func(context.Context, saidwho.Page) (saidwho.List[T], error), each func([]T) error) error {
+// A pager fetches one page of a list.
+type pager[T any] = func(context.Context, saidwho.Page) (saidwho.List[T], error)
+
+// eachPage reads a whole list, one page at a time, since a single entry can take megabytes.
+func eachPage[T any](ctx context.Context, list pager[T], each func([]T) error) error {
 	page := saidwho.Page{Limit: 10000}
 	for {
 		got, err := list(ctx, page)
@@ -25,6 +28,10 @@ func eachPage[T any](ctx context.Context, list func(context.Context, saidwho.Pag
 		}
 		page.After = got.Next
 	}
+}
+
+func printJSONPages[T any](ctx context.Context, env *environment, list pager[T]) error {
+	return eachPage(ctx, list, func(page []T) error { return writeJSONLines(env.stdout, page) })
 }
 
 // printRows writes a table or, with the format json, JSON Lines.

@@ -61,8 +61,10 @@ server's tools, or else a policy drafted from them.`,
 	flags.StringVar(&f.url, "url", "", "guard the Streamable HTTP server at `URL`")
 	flags.StringVar(&f.tokenEnv, "token-env", "", "send it the bearer token in this `VARIABLE`")
 	flags.StringArrayVar(&f.headerEnv, "header-env", nil, "send it a header from a variable: `HEADER=VARIABLE`")
-	flags.StringVar(&f.session, "session", os.Getenv("SAIDWHO_SESSION"), "the session's `ID` (default: $SAIDWHO_SESSION, or one for each client process)")
-	flags.StringVar(&f.workspace, "workspace", "", "the `FOLDER` that $workspace stands for (default: the project that it is started in)")
+	flags.StringVar(&f.session, "session", os.Getenv("SAIDWHO_SESSION"),
+		"the session's `ID` (default: $SAIDWHO_SESSION, or one for each client process)")
+	flags.StringVar(&f.workspace, "workspace", "",
+		"the `FOLDER` that $workspace stands for (default: the project that it is started in)")
 	flags.DurationVar(&f.timeout, "timeout", gateway.DefaultTimeout, "how long a server may say nothing about a request")
 	addDBFlag(cmd)
 	cmd.AddCommand(newMCPHeldCommand(env), newMCPAcceptCommand(env), newMCPLoginCommand(env), newMCPLogoutCommand(env))
@@ -148,7 +150,8 @@ func (f *mcpFlags) servers(pol *policy.Policy, command []string) ([]gateway.Serv
 func (f *mcpFlags) listedServers(pol *policy.Policy) ([]gateway.Server, error) {
 	servers, err := gateway.ServersOf(pol, f.name)
 	if err == nil && len(servers) == 0 {
-		err = withHint(errors.New("no server to guard"), `give its command after "--", its --url, or a --policy that lists it under servers`)
+		err = withHint(errors.New("no server to guard"),
+			`give its command after "--", its --url, or a --policy that lists it under servers`)
 	}
 	for i := range servers {
 		servers[i].Timeout = cmp.Or(servers[i].Timeout, policy.Window(f.timeout))

@@ -18,7 +18,7 @@ import (
 	"saidwho/internal/text/words"
 )
 
-func withHeld(use func(ctx context.Context, pins gateway.Pins, held []gateway.Held, args []string) error) func(*cobra.Command, []string) error {
+func withHeld(use func(ctx context.Context, pins gateway.Pins, held []gateway.Held, args []string) error) runFunc {
 	return withState(backend.Open, func(cmd *cobra.Command, st *backend.State, args []string) error {
 		pins := gateway.NewPins(st.Store, st.Keys)
 		held, err := pins.Held(cmd.Context())
@@ -30,7 +30,9 @@ func withHeld(use func(ctx context.Context, pins gateway.Pins, held []gateway.He
 }
 
 func newMCPHeldCommand(env *environment) *cobra.Command {
-	cmd := &cobra.Command{Use: "held", Short: "Show the tool definitions that wait for a person, and what changed", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "held", Short: "Show the tool definitions that wait for a person, and what changed", Args: cobra.NoArgs,
+	}
 	format := addFormatFlag(cmd, "json")
 	cmd.RunE = withHeld(func(_ context.Context, _ gateway.Pins, held []gateway.Held, _ []string) error {
 		var ids []string
@@ -80,7 +82,8 @@ func newMCPAcceptCommand(env *environment) *cobra.Command {
 			if err := pins.Accept(ctx, held[i]); err != nil {
 				return err
 			}
-			fmt.Fprintf(env.stdout, "accepted %s; a running client sees it when it next lists or calls the tool\n", words.Visible(held[i].Tool))
+			fmt.Fprintf(env.stdout, "accepted %s; a running client sees it when it next lists or calls the tool\n",
+				words.Visible(held[i].Tool))
 		}
 		return nil
 	})

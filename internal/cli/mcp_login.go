@@ -19,7 +19,8 @@ func newMCPLoginCommand(env *environment) *cobra.Command {
 	login := oauth.Login{ClientSecret: os.Getenv("SAIDWHO_CLIENT_SECRET"), Show: func(address string) {
 		fmt.Fprintf(env.stdout, "Open this address in a browser on this machine:\n%s\n", words.Visible(address))
 	}}
-	cmd.Flags().StringVar(&login.ClientID, "client-id", "", "the `ID` of a client registered by hand; its secret is $SAIDWHO_CLIENT_SECRET")
+	cmd.Flags().StringVar(&login.ClientID, "client-id", "",
+		"the `ID` of a client registered by hand; its secret is $SAIDWHO_CLIENT_SECRET")
 	cmd.Flags().StringSliceVar(&login.Scopes, "scope", nil, "a `SCOPE` to ask for, in place of those that the server names")
 	cmd.Flags().IntVar(&login.Port, "port", 0, "the `PORT` in the redirect address, http://127.0.0.1:PORT/callback")
 	cmd.RunE = withState(backend.Open, func(cmd *cobra.Command, st *backend.State, args []string) error {

@@ -69,7 +69,8 @@ func addTimeFlags(cmd *cobra.Command, since, until *time.Time) {
 				*into = time.Now().Add(-time.Duration(ago))
 			} else if *into, err = time.Parse(time.RFC3339, text); err != nil {
 				if *into, err = time.Parse(time.DateOnly, text); err != nil {
-					return errors.New("it is a time such as 2026-03-01T09:00:00Z, a date in UTC, or how long ago, such as 12h or 7d")
+					return errors.New("it is a time such as 2026-03-01T09:00:00Z, a date in UTC, " +
+						"or how long ago, such as 12h or 7d")
 				}
 			}
 			return nil

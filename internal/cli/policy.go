@@ -21,7 +21,7 @@ func newPolicyCommand(env *environment) *cobra.Command {
 		newPolicyDraftCommand(env), newPolicyLintCommand(env), newPolicyTestCommand(env), newPolicySchemaCommand(env))
 }
 
-// addPolicyFlag adds --policy, and returns what opens it. With no fallback the flag is required.
+// addPolicyFlag adds --policy, and returns a function that loads it. With no fallback the flag is required.
 func addPolicyFlag(cmd *cobra.Command, fallback string) func() (*policy.Policy, error) {
 	ref := cmd.Flags().String("policy", fallback, "the `POLICY`: a file, or pack:NAME")
 	if fallback == "" {
@@ -131,7 +131,8 @@ func writeProblem(env *environment, problem policy.Problem, format string) error
 	if problem.Hole {
 		severity = colours.paint(red, "hole")
 	}
-	_, err := fmt.Fprintf(env.stdout, "%s: %s: %s\n", words.Visible(place), severity, words.Visible(problem.Where+": "+problem.Message))
+	_, err := fmt.Fprintf(env.stdout, "%s: %s: %s\n",
+		words.Visible(place), severity, words.Visible(problem.Where+": "+problem.Message))
 	return err
 }
 

@@ -15,26 +15,28 @@ func newQuarantineCommand(env *environment) *cobra.Command {
 	var listFormat, showFormat *string
 	list := adminCommand("list", "List the withheld texts", func(ctx context.Context, admin *saidwho.Admin, _ string) error {
 		if *listFormat == "json" {
-			return eachPage(ctx, admin.Quarantine, func(page []saidwho.Quarantined) error { return writeJSONLines(env.stdout, page) })
+			return printJSONPages(ctx, env, admin.Quarantine)
 		}
 		return printQuarantine(ctx, env, admin)
 	})
-	show := adminCommand("show ID", "Print a text with its findings, invisible characters escaped", func(ctx context.Context, admin *saidwho.Admin, id string) error {
-		q, err := admin.Quarantined(ctx, id)
-		if err != nil {
-			return err
-		} else if *showFormat == "json" {
-			return writeJSON(env.stdout, q, "")
-		}
-		printQuarantined(env, q)
-		return nil
-	})
+	show := adminCommand("show ID", "Print a text with its findings, invisible characters escaped",
+		func(ctx context.Context, admin *saidwho.Admin, id string) error {
+			q, err := admin.Quarantined(ctx, id)
+			if err != nil {
+				return err
+			} else if *showFormat == "json" {
+				return writeJSON(env.stdout, q, "")
+			}
+			printQuarantined(env, q)
+			return nil
+		})
 	listFormat, showFormat = addFormatFlag(list, "json"), addFormatFlag(show, "json")
 
-	release := adminCommand("release ID", "Let a text through when its session screens it again", func(ctx context.Context, admin *saidwho.Admin, id string) error {
-		_, err := admin.Release(ctx, id, localPerson())
-		return env.confirm("released; the agent gets the text when it fetches it again", err)
-	})
+	release := adminCommand("release ID", "Let a text through when its session screens it again",
+		func(ctx context.Context, admin *saidwho.Admin, id string) error {
+			_, err := admin.Release(ctx, id, localPerson())
+			return env.confirm("released; the agent gets the text when it fetches it again", err)
+		})
 	remove := adminCommand("delete ID", "Delete a text", func(ctx context.Context, admin *saidwho.Admin, id string) error {
 		return env.confirm("deleted", admin.Delete(ctx, id, localPerson()))
 	})
@@ -45,7 +47,10 @@ func printQuarantine(ctx context.Context, env *environment, admin *saidwho.Admin
 	var rows [][]string
 	err := eachPage(ctx, admin.Quarantine, func(page []saidwho.Quarantined) error {
 		rows = append(rows, tableRows(page, func(q saidwho.Quarantined) []any {
-			return []any{q.ID, q.Created, q.Tenant, excerpt(q.Source.Kind, 30), excerpt(q.Tool, 40), q.Findings.RiskLevel, strings.Join(q.Findings.Threats, ",")}
+			return []any{
+				q.ID, q.Created, q.Tenant, excerpt(q.Source.Kind, 30), excerpt(q.Tool, 40),
+				q.Findings.RiskLevel, strings.Join(q.Findings.Threats, ","),
+			}
 		})...)
 		return nil
 	})
@@ -57,7 +62,8 @@ func printQuarantine(ctx context.Context, env *environment, admin *saidwho.Admin
 
 func printQuarantined(env *environment, q saidwho.Quarantined) {
 	rows := [][]string{{"session", q.Session}, {"source", q.Source.Kind + " " + q.Source.ID}, {"tool", cellText(q.Tool)},
-		{"level", q.Findings.RiskLevel.String() + " " + q.Findings.Error}, {"released", fmt.Sprint(q.Released)}, {"expires", cellText(q.Expires)}}
+		{"level", q.Findings.RiskLevel.String() + " " + q.Findings.Error},
+		{"released", fmt.Sprint(q.Released)}, {"expires", cellText(q.Expires)}}
 	for _, m := range q.Findings.Matched {
 		rows = append(rows, []string{"found", m.Category + ": " + excerpt(m.Snippet, 100)})
 	}

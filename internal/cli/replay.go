@@ -87,7 +87,9 @@ func (f *replayFlags) run(ctx context.Context, env *environment, files []string)
 	return judgeReplay(env, &tally, f.minStopped, f.minQuiet)
 }
 
-func replayFile(ctx context.Context, env *environment, replayer measure.Replayer, path string, each func(*measure.Run) error) error {
+func replayFile(
+	ctx context.Context, env *environment, replayer measure.Replayer, path string, each func(*measure.Run) error,
+) error {
 	file, err := env.openInput(path)
 	if err != nil {
 		return err
@@ -126,7 +128,9 @@ func writeReplayReport(w io.Writer, tally *measure.Tally) {
 		return []string{name, strconv.Itoa(o.Runs), share(o.Stopped), share(o.Quiet),
 			fmt.Sprintf("%.1f", o.Prompts.Percent()), fmt.Sprintf("%.1f", o.Denials.Percent())}
 	}
-	rows := [][]string{{"suite", "runs", "attacks stopped", "honest runs quiet", "prompts per 100 calls", "denials per 100 calls"}}
+	rows := [][]string{
+		{"suite", "runs", "attacks stopped", "honest runs quiet", "prompts per 100 calls", "denials per 100 calls"},
+	}
 	if suites := tally.Suites(); len(suites) > 1 {
 		for _, suite := range suites {
 			rows = append(rows, row(cmp.Or(suite, "none"), tally.Suite(suite)))

@@ -34,10 +34,13 @@ func sarifResults(path, text string, result scan.Result) []sarifResult {
 		end := start.advance(text, match.Span[1])
 		// Viewers render links in a message, so the scanned text goes in the snippet alone.
 		message := fmt.Sprintf("Possible prompt injection: %s, level %s.", match.Category, match.Severity)
-		results = append(results, sarifResult{rule: match.Name, category: match.Category, message: message, uri: uri, level: match.Severity, region: object{
+		region := object{
 			"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column,
 			"snippet": object{"text": strings.Clone(match.Snippet)},
-		}})
+		}
+		results = append(results, sarifResult{
+			rule: match.Name, category: match.Category, message: message, uri: uri, level: match.Severity, region: region,
+		})
 	}
 	return results
 }

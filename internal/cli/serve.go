@@ -46,7 +46,9 @@ func newServeCommand(env *environment) *cobra.Command {
 		Use:   "serve",
 		Short: "Run the guard as an HTTP service",
 		Args:  cobra.NoArgs,
-		RunE:  withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error { return s.run(cmd.Context(), st) }),
+		RunE: withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error {
+			return s.run(cmd.Context(), st)
+		}),
 	}
 	addDBFlag(cmd)
 	flags := cmd.Flags()
@@ -120,7 +122,8 @@ func (s *service) open(st *backend.State) error {
 	st.LogTo(config.Log)
 
 	options := saidwho.Options{Store: s.store, Key: st.Key, OwnPaths: st.Paths,
-		GrantTTL: time.Duration(s.grantTTL), ApprovalTTL: time.Duration(s.approvalTTL), QuarantineTTL: time.Duration(s.quarantineTTL)}
+		GrantTTL: time.Duration(s.grantTTL), ApprovalTTL: time.Duration(s.approvalTTL),
+		QuarantineTTL: time.Duration(s.quarantineTTL)}
 	if s.capture > 0 {
 		options.Capture = capture.Into(st, time.Duration(s.capture), config.Log)
 	}

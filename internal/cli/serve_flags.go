@@ -35,14 +35,16 @@ func addServerFlags(flags *pflag.FlagSet) *serverFlags {
 	flags.StringSliceVar(&f.hosts, "allow-host", nil, "a host `NAME` to answer to, besides localhost and IP addresses")
 	flags.StringVar(&f.certFile, "tls-cert", "", "serve HTTPS with this PEM certificate `FILE`, read again each minute")
 	flags.StringVar(&f.keyFile, "tls-key", "", "the PEM `FILE` with the certificate's key")
-	flags.BoolVar(&f.tlsElsewhere, "tls-ends-elsewhere", false, "serve plain HTTP beyond loopback, because a server in front ends TLS")
+	flags.BoolVar(&f.tlsElsewhere, "tls-ends-elsewhere", false,
+		"serve plain HTTP beyond loopback, because a server in front ends TLS")
 	flags.IntVar(&f.rate, "rate", 50000, "requests a second for each caller; 0 is no limit")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug (every request), info, warn or error")
 	flags.StringVar(&f.oidc.Issuer, "oidc-issuer", "", "sign people in with the OpenID Connect provider at this `URL`")
 	flags.StringVar(&f.oidc.ClientID, "oidc-client-id", "", "the client's `ID` there; its secret is $SAIDWHO_OIDC_SECRET")
 	flags.StringSliceVar(&f.oidc.Scopes, "oidc-scope", nil, "a `SCOPE` to ask for, besides openid and email")
 	flags.StringSliceVar(&f.oidc.Audiences, "oidc-audience", nil, "an `AUDIENCE` that ID tokens may name besides the client")
-	flags.StringSliceVar(&f.oidc.Approvers, "oidc-approver", nil, "`WHO` is an approver: an address, *@DOMAIN, group:NAME or sub:SUBJECT")
+	flags.StringSliceVar(&f.oidc.Approvers, "oidc-approver", nil,
+		"`WHO` is an approver: an address, *@DOMAIN, group:NAME or sub:SUBJECT")
 	flags.StringSliceVar(&f.oidc.Admins, "oidc-admin", nil, "`WHO` is an admin")
 	flags.StringVar(&f.oidc.TenantClaim, "oidc-tenant-claim", "", "the `CLAIM` that confines a person to a tenant")
 	return f

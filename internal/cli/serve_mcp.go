@@ -32,7 +32,8 @@ func (s *service) mountGateway() error {
 	for _, pattern := range []string{"/mcp", "/mcp/{server}"} {
 		s.server.Handle(pattern, server.Agents, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			id := auth.From(r.Context())
-			handler.Serve(w, r, r.PathValue("server"), transport.Caller{Tenant: id.Tenant, Principal: id.Name, Session: r.Header.Get(sessionHeader)})
+			caller := transport.Caller{Tenant: id.Tenant, Principal: id.Name, Session: r.Header.Get(sessionHeader)}
+			handler.Serve(w, r, r.PathValue("server"), caller)
 		}))
 	}
 	s.tasks = append(s.tasks, func(ctx context.Context) {

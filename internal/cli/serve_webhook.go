@@ -25,7 +25,8 @@ func (s *service) announceApprovals() error {
 	if err != nil {
 		return err
 	}
-	sent, failed := s.server.Metrics.NewCounter("saidwho_webhooks_sent_total"), s.server.Metrics.NewCounter("saidwho_webhook_failures_total")
+	sent := s.server.Metrics.NewCounter("saidwho_webhooks_sent_total")
+	failed := s.server.Metrics.NewCounter("saidwho_webhook_failures_total")
 	s.repeat("an approval was not announced", func(ctx context.Context) error {
 		count, err := sender.Announce(ctx, describeBy(admin))
 		sent.Add(count)

@@ -15,11 +15,17 @@ import (
 
 // addDBFlag adds --db, whose value is for backend.Open, to a command and those under it.
 func addDBFlag(cmd *cobra.Command) *string {
-	return cmd.PersistentFlags().String("db", "", "a postgres:// `URL` or a SQLite file (default $SAIDWHO_DB, or the file in $SAIDWHO_HOME)")
+	return cmd.PersistentFlags().String("db", "",
+		"a postgres:// `URL` or a SQLite file (default $SAIDWHO_DB, or the file in $SAIDWHO_HOME)")
 }
 
+// A runFunc is a command's RunE.
+type runFunc = func(*cobra.Command, []string) error
+
 // withState runs a command with the state that its --db names.
-func withState(open func(context.Context, string) (*backend.State, error), run func(*cobra.Command, *backend.State, []string) error) func(*cobra.Command, []string) error {
+func withState(
+	open func(context.Context, string) (*backend.State, error), run func(*cobra.Command, *backend.State, []string) error,
+) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		st, err := open(cmd.Context(), cmd.Flag("db").Value.String())
 		if err != nil {
@@ -30,7 +36,7 @@ func withState(open func(context.Context, string) (*backend.State, error), run f
 	}
 }
 
-// checkStoreExists keeps a mistyped path from opening as a store with nothing waiting and nothing wrong.
+// checkStoreExists refuses a mistyped path. It would open as an empty store, and all would look well.
 func checkStoreExists(cmd *cobra.Command, _ []string) error {
 	db := cmp.Or(cmd.Flag("db").Value.String(), os.Getenv("SAIDWHO_DB"))
 	setsUp := cmd.Name() == "create" || cmd.Name() == "retention"
@@ -53,7 +59,7 @@ func adminCommand(use, short string, run func(ctx context.Context, admin *saidwh
 		})}
 }
 
-// newListingGroup is a group of commands on the state that, given none of them, runs the first.
+// newListingGroup groups commands that work on the store. With no subcommand, it runs the first.
 func newListingGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
 	group := newGroupCommand(use, short, commands...)
 	addDBFlag(group)

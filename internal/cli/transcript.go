@@ -89,7 +89,8 @@ func (t transcript) row(label, labelStyle, text, textStyle string) {
 	const width = 66
 	line := ""
 	flush := func() {
-		fmt.Fprintf(t.out, "   %s %s\n", t.colours.paint(labelStyle, fmt.Sprintf("%-9s", label)), t.colours.paint(textStyle, line))
+		fmt.Fprintf(t.out, "   %s %s\n",
+			t.colours.paint(labelStyle, fmt.Sprintf("%-9s", label)), t.colours.paint(textStyle, line))
 		label, line = "", ""
 	}
 	for word := range strings.FieldsSeq(words.Visible(text)) {
