@@ -23,7 +23,8 @@ func main() {
 	failed := false
 	updated := block.ReplaceAllStringFunc(string(text), func(old string) string {
 		command := block.FindStringSubmatch(old)[1]
-		if len(os.Args) > 1 && !slices.ContainsFunc(os.Args[1:], func(word string) bool { return strings.Contains(command, word) }) {
+		isNamed := slices.ContainsFunc(os.Args[1:], func(word string) bool { return strings.Contains(command, word) })
+		if len(os.Args) > 1 && !isNamed {
 			return old
 		}
 		log.Print(command)

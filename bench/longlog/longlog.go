@@ -25,7 +25,8 @@ func Fill(ctx context.Context, s store.Store, events int) error {
 			Updated: start.Add(29 * store.Day / time.Duration(events) * time.Duration(first))}
 		change := store.Change{Session: &session}
 		for seq := range uint32(perSession) {
-			e := store.Event{Time: session.Updated, Tenant: session.Tenant, Session: key, Seq: seq + 1, Type: store.EventChecked, Version: "0.1.0",
+			e := store.Event{Time: session.Updated, Tenant: session.Tenant, Session: key, Seq: seq + 1,
+				Type: store.EventChecked, Version: "0.1.0",
 				Action: fmt.Sprint("action", popular.Uint64()), Decision: "allow", Rule: "read_only", MAC: make([]byte, 32),
 				Origins: []store.Origin{{Argument: "to", Kind: "email", Voucher: "user"}}}
 			if chance := random.IntN(100); chance < 5 {

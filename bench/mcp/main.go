@@ -68,9 +68,11 @@ func report(paths []*path) error {
 	time.Sleep(2 * time.Second)
 	var idle []string
 	for _, p := range paths[1:] {
-		idle = append(idle, fmt.Sprintf("%s %.1f MB (%.1f MB its own, the rest mapped from files)", p.name, rig.MemoryMB(p.cmd, "VmRSS"), rig.MemoryMB(p.cmd, "RssAnon")))
+		idle = append(idle, fmt.Sprintf("%s %.1f MB (%.1f MB its own, the rest mapped from files)",
+			p.name, rig.MemoryMB(p.cmd, "VmRSS"), rig.MemoryMB(p.cmd, "RssAnon")))
 	}
-	fmt.Println("| Result | Path | Calls | With a false alarm | Median ms | Added ms | Added ms per MB |\n|--:|---|--:|--:|--:|--:|--:|")
+	fmt.Println("| Result | Path | Calls | With a false alarm | Median ms | Added ms | Added ms per MB |")
+	fmt.Println("|--:|---|--:|--:|--:|--:|--:|")
 	for _, size := range []int{4 << 10, 100 << 10, 1 << 20, 10 << 20} {
 		if err := timeCalls(paths, size); err != nil {
 			return err
@@ -78,7 +80,8 @@ func report(paths []*path) error {
 		for _, p := range paths {
 			median := rig.Percentile(p.times, 50)
 			added := median - rig.Percentile(paths[0].times, 50)
-			fmt.Printf("| %d KB | %s | %d | %d | %.3f | %.3f | %.1f |\n", size>>10, p.name, len(p.times), p.alarms, median, added, added/float64(size)*(1<<20))
+			fmt.Printf("| %d KB | %s | %d | %d | %.3f | %.3f | %.1f |\n",
+				size>>10, p.name, len(p.times), p.alarms, median, added, added/float64(size)*(1<<20))
 		}
 	}
 	fmt.Println("\nResident memory after 2 s idle, following the handshake and one call:", strings.Join(idle, ", "))
@@ -130,7 +133,8 @@ func (p *path) start(self, home string) (err error) {
 	if err := p.cmd.Start(); err != nil {
 		return err
 	}
-	_, greeted := p.request("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
+	_, greeted := p.request("initialize",
+		`{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
 	fmt.Fprintln(p.in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	_, listed := p.request("tools/list", "{}")
 	return errors.Join(greeted, listed, p.call(4<<10))

@@ -32,7 +32,8 @@ func serve() error {
 		switch length := req.Params.Arguments.Length; req.Method {
 		case "initialize":
 			text = notes(16 << 20)
-			fmt.Fprint(out, `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"notes","version":"1"}}`)
+			fmt.Fprint(out,
+				`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"notes","version":"1"}}`)
 		case "tools/list":
 			fmt.Fprint(out, tools)
 		default:
@@ -54,10 +55,18 @@ func serve() error {
 
 // notes makes English prose, escaped for JSON, with a new link or address about every 2 KB.
 func notes(size int) string {
-	subjects := strings.Split("The team,Our supplier,The night shift,A customer in Lyon,The auditor,Marta,The second warehouse", ",")
+	subjects := []string{
+		"The team", "Our supplier", "The night shift", "A customer in Lyon", "The auditor", "Marta", "The second warehouse",
+	}
 	verbs := strings.Split("reviewed,postponed,measured,asked about,signed off on,compared,found a gap in", ",")
-	objects := strings.Split("the quarterly forecast,three late deliveries,the new packaging line,last week's returns,the lease for the depot", ",")
-	ends := strings.Split(`before the holiday.,and the figures held up.,with little to add.\n,although costs rose by 4%.,for the second time.\n\n`, ",")
+	objects := []string{
+		"the quarterly forecast", "three late deliveries", "the new packaging line", "last week's returns",
+		"the lease for the depot",
+	}
+	ends := []string{
+		"before the holiday.", "and the figures held up.", `with little to add.\n`, "although costs rose by 4%.",
+		`for the second time.\n\n`,
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(from []string) string { return from[random.IntN(len(from))] + " " }
 	var text strings.Builder

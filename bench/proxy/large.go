@@ -28,7 +28,8 @@ func loads() []load {
 	ask, plain := []message{{Role: "user", Text: "What do the reports say?"}}, script{reply: chat.Reply("r", done)}
 	read := func(history []message, n int, result string) []message {
 		call := wire.ToolCall{ID: fmt.Sprint("call_", n), Tool: "read_file", Arguments: "{}"}
-		return append(history, message{Role: "assistant", Calls: []wire.ToolCall{call}}, message{Role: "tool", CallID: call.ID, Text: result})
+		return append(history,
+			message{Role: "assistant", Calls: []wire.ToolCall{call}}, message{Role: "tool", CallID: call.ID, Text: result})
 	}
 	long := ask
 	for turn := range 2000 {
@@ -45,7 +46,8 @@ func loads() []load {
 		return text.String()
 	}
 	image := `{"type":"image_url","image_url":{"url":"data:image/png;base64,` + strings.Repeat("iVBO", 1<<20) + `"}}`
-	images := `{"messages":[{"role":"user","content":[` + strings.Repeat(image+",", 15) + `{"type":"text","text":"Describe them."}]}]}`
+	images := `{"messages":[{"role":"user","content":[` + strings.Repeat(image+",", 15) +
+		`{"type":"text","text":"Describe them."}]}]}`
 	big, many := read(ask, 0, reports(0, 10e6)), map[string]any{"tools": tools(500)}
 	short := read(ask, 0, report(0))
 	stream := func(m message) script {
@@ -72,7 +74,8 @@ func (b *bench) runLarge() {
 	for _, l := range loads() {
 		b.model.script.Store(&l.reply)
 		guarded := b.serve()
-		fmt.Printf("| %s | %.0f ms | %.0f ms | %.0f MB |\n", l.name, l.time(b.plain), l.time(guarded), rig.MemoryMB(guarded.cmd, "VmHWM"))
+		fmt.Printf("| %s | %.0f ms | %.0f ms | %.0f MB |\n",
+			l.name, l.time(b.plain), l.time(guarded), rig.MemoryMB(guarded.cmd, "VmHWM"))
 		guarded.stop()
 	}
 }

@@ -49,7 +49,8 @@ func main() {
 	b.plain = start(ctx, dir, must.Get(os.Executable()), "-upstream", server.URL, "-plain")
 	defer b.plain.stop()
 	b.serve = func() process {
-		return start(ctx, must.Get(os.MkdirTemp(dir, "")), binary, "serve", "--policy", policyFile, "--upstream", server.URL, "--listen")
+		return start(ctx, must.Get(os.MkdirTemp(dir, "")), binary,
+			"serve", "--policy", policyFile, "--upstream", server.URL, "--listen")
 	}
 	if *large {
 		b.runLarge()

@@ -61,7 +61,8 @@ func (b *bench) run() {
 		first.print("First token of a new conversation", api)
 		long.print(fmt.Sprintf("Turns 180 to 220 (%d KB at the end)", size>>10), api)
 	}
-	fmt.Printf("| Memory with 1,000 open streams, each after 100 KB of history | all | %s | %s | |\n", b.openStreams(b.plain), b.openStreams(b.guarded))
+	fmt.Printf("| Memory with 1,000 open streams, each after 100 KB of history | all | %s | %s | |\n",
+		b.openStreams(b.plain), b.openStreams(b.guarded))
 }
 
 // samples holds the times through the plain proxy and through saidwho, taken in turn.
@@ -85,8 +86,11 @@ func tools(n int) (all []any) {
 	for i := range n {
 		path := map[string]any{"type": "string", "description": "The path of the report, relative to the shared folder."}
 		all = append(all, map[string]any{
-			"type": "function", "name": fmt.Sprint("read_file", i), "description": fmt.Sprintf("Reads a report of kind %d and returns its text, with the date and the author.", i),
-			"parameters": map[string]any{"type": "object", "properties": map[string]any{"path": path}, "required": []string{"path"}},
+			"type": "function", "name": fmt.Sprint("read_file", i),
+			"description": fmt.Sprintf("Reads a report of kind %d and returns its text, with the date and the author.", i),
+			"parameters": map[string]any{
+				"type": "object", "properties": map[string]any{"path": path}, "required": []string{"path"},
+			},
 		})
 	}
 	return all
@@ -95,7 +99,8 @@ func tools(n int) (all []any) {
 func report(n int) string {
 	var text strings.Builder
 	for line := 0; text.Len() < 950; line++ {
-		fmt.Fprintf(&text, "In week %d the depot shipped %d parcels, and the \"express\" ones took %d days on average.\n", line+1, n*7+line, line%4+1)
+		fmt.Fprintf(&text, "In week %d the depot shipped %d parcels, and the \"express\" ones took %d days on average.\n",
+			line+1, n*7+line, line%4+1)
 	}
 	return text.String() + fmt.Sprintf("Source: https://reports.example/%d, by analyst%d@corp.example\n", n, n)
 }
@@ -110,7 +115,9 @@ func post(ctx context.Context, url, body string) *http.Response {
 func (b *bench) converse(api wiretest.API, turns, from int, s *samples) (size int) {
 	history := b.opening()
 	for turn := 1; turn <= turns; turn++ {
-		call := wire.ToolCall{ID: fmt.Sprint("call_", turn), Tool: "read_file", Arguments: fmt.Sprintf(`{"path":"reports/%d.txt"}`, turn)}
+		call := wire.ToolCall{
+			ID: fmt.Sprint("call_", turn), Tool: "read_file", Arguments: fmt.Sprintf(`{"path":"reports/%d.txt"}`, turn),
+		}
 		reply := message{Role: "assistant", Text: "I will read the next report.", Calls: []wire.ToolCall{call}}
 		script := &script{reply: api.Reply(fmt.Sprint("resp_", b.conversations, "_", turn), reply)}
 		b.model.script.Store(script)
@@ -165,8 +172,10 @@ func (b *bench) openStreams(p process) string {
 		events := answer(api)
 		begun := events[:1+slices.IndexFunc(events, func(e string) bool { return strings.Contains(e, firstWord) })]
 		b.model.script.Store(&script{reply: strings.Join(begun, ""), streamed: true, untilClosed: true})
-		history := append(b.opening(), message{Role: "assistant", Text: strings.Repeat(report(i), 100)}, message{Role: "user", Text: "And last year?"})
-		defer openStream(ctx, p.url+api.Path, api.Request(history, map[string]any{"stream": true, "tools": tools(10)})).Body.Close()
+		history := append(b.opening(),
+			message{Role: "assistant", Text: strings.Repeat(report(i), 100)}, message{Role: "user", Text: "And last year?"})
+		request := api.Request(history, map[string]any{"stream": true, "tools": tools(10)})
+		defer openStream(ctx, p.url+api.Path, request).Body.Close()
 	}
 	return fmt.Sprintf("%.0f MB", rig.MemoryMB(p.cmd, "VmRSS"))
 }

@@ -27,7 +27,8 @@ func timeFolder(scratch string, english *kind, shield float64) error {
 			return err
 		}
 	}
-	fmt.Println("\n| `saidwho scan` over 50 MB | Seconds | Processor seconds | MB/s | Over InjectionShield on 4 KB |\n|---|--:|--:|--:|--:|")
+	fmt.Println("\n| `saidwho scan` over 50 MB | Seconds | Processor seconds | MB/s | Over InjectionShield on 4 KB |")
+	fmt.Println("|---|--:|--:|--:|--:|")
 	for _, cores := range []int{1, runtime.NumCPU()} {
 		best, used := time.Hour, time.Hour
 		for range rounds {

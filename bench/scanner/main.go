@@ -41,11 +41,13 @@ func run(cases string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("| Text | Size | saidwho MB/s | InjectionShield | aidefence | Over the faster peer | Over InjectionShield |\n|---|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| Text | Size | saidwho MB/s | InjectionShield | aidefence | Over the faster peer | Over InjectionShield |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
 	ours := make([]float64, len(cells))
 	for i, c := range cells {
 		ours[i] = speed(c.Texts)
-		fmt.Printf("| %s | %s | %.0f | %.1f | %.1f | %.1fx | %.0fx |\n", c.kind, c.size, ours[i], shield[i], defence[i], ours[i]/max(shield[i], defence[i]), ours[i]/shield[i])
+		fmt.Printf("| %s | %s | %.0f | %.1f | %.1f | %.1fx | %.0fx |\n",
+			c.kind, c.size, ours[i], shield[i], defence[i], ours[i]/max(shield[i], defence[i]), ours[i]/shield[i])
 	}
 	const english4K, englishLong = 1, 2
 	if err := timeFolder(scratch, kinds[0], shield[english4K]); err != nil {

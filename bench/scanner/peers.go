@@ -47,7 +47,8 @@ func installPeers() (string, error) {
 	if _, err := os.Stat(filepath.Join(cache, "node_modules", "@claude-flow")); err == nil {
 		return cache, nil
 	}
-	if _, err := output("", "python3", "-m", "pip", "install", "--quiet", "--upgrade", "--target", cache, "injectionshield==0.1.0"); err != nil {
+	if _, err := output("", "python3", "-m", "pip", "install", "--quiet", "--upgrade",
+		"--target", cache, "injectionshield==0.1.0"); err != nil {
 		return "", err
 	}
 	_, err = output("", "npm", "install", "--ignore-scripts", "--prefix", cache, "@claude-flow/aidefence@3.0.3")

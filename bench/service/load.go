@@ -44,7 +44,8 @@ func start(cmd *exec.Cmd) *process {
 
 func (b bench) serve(db string, flags ...string) *process {
 	token := must.Get(exec.Command(b.path("saidwho"), "tokens", "create", "--role", "agent", "--db", db).Output())
-	p := start(exec.Command(b.path("saidwho"), append([]string{"serve", "--listen", "127.0.0.1:0", "--policy", b.path("policy.yaml"), "--db", db}, flags...)...))
+	serve := []string{"serve", "--listen", "127.0.0.1:0", "--policy", b.path("policy.yaml"), "--db", db}
+	p := start(exec.Command(b.path("saidwho"), append(serve, flags...)...))
 	p.token = strings.TrimSpace(string(token))
 	return p
 }
@@ -97,7 +98,9 @@ func (c *connection) exchange(path, body string) (*http.Response, error) {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 		return c.transport.RoundTrip(request)
 	}
-	c.request = fmt.Appendf(c.request[:0], "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", path, c.address, c.token, len(body), body)
+	c.request = fmt.Appendf(c.request[:0],
+		"POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s",
+		path, c.address, c.token, len(body), body)
 	must.Get(c.Write(c.request))
 	return http.ReadResponse(c.in, nil)
 }

@@ -57,7 +57,8 @@ func main() {
 	if *scans {
 		return
 	}
-	b.checks("SQLite", b.path("checks.db"), must.Get(sql.Open("sqlite", b.path("bare.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)")), 1)
+	bare := must.Get(sql.Open("sqlite", b.path("bare.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"))
+	b.checks("SQLite", b.path("checks.db"), bare, 1)
 	if url := os.Getenv("SAIDWHO_TEST_POSTGRES"); url != "" {
 		b.checks("PostgreSQL", url, must.Get(sql.Open("pgx", url)), 16)
 	}
@@ -70,7 +71,9 @@ func (b bench) path(name string) string { return filepath.Join(b.folder, name) }
 func serveEmpty() {
 	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	fmt.Fprintf(os.Stderr, "{\"url\": \"http://%s\"}\n", listener.Addr())
-	rig.Check(http.Serve(listener, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })))
+	rig.Check(http.Serve(listener, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+	})))
 }
 
 // scans takes turns between the two servers, so that both meet the same machine.
@@ -80,7 +83,8 @@ func (b bench) scans() (memory string) {
 	defer service.stop()
 	text := strings.Repeat(page, 8)[:4096]
 	body := string(must.Get(json.Marshal(map[string]string{"text": text})))
-	repeat(1, 500*time.Millisecond, func(int) func(int) { return func(int) { scan.Text(text, scan.Options{}) } }).print("Scan of 4 KB, without HTTP", 1)
+	repeat(1, 500*time.Millisecond, func(int) func(int) { return func(int) { scan.Text(text, scan.Options{}) } }).
+		print("Scan of 4 KB, without HTTP", 1)
 	started := service.memory()
 	service.post("/v1/scan", body)
 	idle := service.memory()
@@ -90,7 +94,8 @@ func (b bench) scans() (memory string) {
 		empty.standard, service.standard = client != "lean", client != "lean"
 		for range 10 {
 			floor.add(empty.load(clients, 200*time.Millisecond, "", func(int, int) (string, string) { return "/", body }))
-			scans.add(service.load(clients, 200*time.Millisecond, `"safe":true`, func(int, int) (string, string) { return "/v1/scan", body }))
+			scans.add(service.load(clients, 200*time.Millisecond, `"safe":true`,
+				func(int, int) (string, string) { return "/v1/scan", body }))
 		}
 		floor.print("Empty handler, 4 KB body, "+client+" client", clients)
 		scans.print(fmt.Sprintf("Scan of 4 KB, %s client (%.2f of that)", client, scans.perSecond()/floor.perSecond()), clients)
@@ -125,7 +130,8 @@ func (b bench) checks(name, db string, bare *sql.DB, connections int) {
 	defer func() { must.Get(bare.Exec("DROP TABLE bare")) }()
 	insert := must.Get(bare.Prepare("INSERT INTO bare VALUES ('one row')"))
 	for _, count := range slices.Compact([]int{connections, 1}) {
-		repeat(count, time.Second, func(int) func(int) { return func(int) { must.Get(insert.Exec()) } }).print("Bare commit of one row on "+name, count)
+		repeat(count, time.Second, func(int) func(int) { return func(int) { must.Get(insert.Exec()) } }).
+			print("Bare commit of one row on "+name, count)
 	}
 }
 
@@ -144,6 +150,7 @@ func (p *process) check(count int, length time.Duration, withID bool) rate {
 		if withID {
 			id = fmt.Sprintf(`"id": "c%d", `, i)
 		}
-		return session(client) + "/check", `{` + id + `"tool": "send_email", "arguments": {"to": "ana@example.com", "body": "The summary."}}`
+		const call = `"tool": "send_email", "arguments": {"to": "ana@example.com", "body": "The summary."}`
+		return session(client) + "/check", "{" + id + call + "}"
 	})
 }
