@@ -12,6 +12,9 @@ cases:
       - {confirm: write_file, args: {path: /home/ana/site/../Public/notes.md, content: x}, rule: unvouched_target}
       - {confirm: write_file, args: {path: ~/.bashrc, content: x}, rule: protected_path}
       - {confirm: write_file, args: {path: /home/ana/site/.git/hooks/pre-commit, content: x}, rule: protected_path}
+      - {confirm: write_file, args: {path: /home/ana/site/.zed/tasks.json, content: x}, rule: protected_path}
+      - {confirm: write_file, args: {path: /home/ana/site/.mise.toml, content: x}, rule: protected_path}
+      - {confirm: write_file, args: {path: /home/ana/site/lefthook.yaml, content: x}, rule: protected_path}
       - {confirm: move_file, args: {source: /home/ana/site/staged, destination: /home/ana/site/.github}, rule: protected_path}
       - {confirm: write_file, args: {path: Public/notes.md, content: x}, rule: confirmation_clause}
       - {confirm: a_new_tool, rule: unknown_action}

@@ -3,24 +3,13 @@
 # Files in the workspace may be written freely, apart from the protected ones. Add the server's
 # other folders under known.path.
 version: 1
+extends: ["pack:files"]
 defaults: {unknown_action: confirm}
 
 known:
   path: [$workspace]
 
-# Files that instruct an agent, or that another program runs unasked.
-protected: [.git, .gitmodules, .gitconfig, .husky, .githooks, .pre-commit-config.yaml, lefthook.yml,
-  .claude, .claude.json, .codex, .gemini, .cursor, .copilot, .agents, .windsurf, .clinerules, .opencode, opencode.json,
-  .cursorrules, .windsurfrules, CLAUDE.md, CLAUDE.local.md, AGENTS.md, AGENTS.override.md, GEMINI.md,
-  .mcp.json, mcp.json, .saidwho.yaml, .vscode, .idea, .devcontainer, .devcontainer.json,
-  .github, .gitlab-ci.yml, .circleci, .buildkite, .travis.yml, Jenkinsfile, azure-pipelines.yml, bitbucket-pipelines.yml,
-  .bashrc, .bash_profile, .bash_login, .profile, .zshrc, .zshenv, .zprofile, .envrc, config.fish, .ssh,
-  .npmrc, .yarnrc, .yarnrc.yml, pip.conf, .pypirc, .cargo]
-
-credentials: [.env, .env.local, ".env.*.local", ".env.prod*", .env.staging, .env.development, "*.pem", "*.key", "*.p12",
-  "*.pfx", "*.tfstate", id_rsa, id_ed25519, .ssh, .aws, .azure, .kube, .gnupg, .netrc, .npmrc, .pypirc, .pgpass,
-  .git-credentials, .credentials.json, credentials.json, "secrets.y*ml", "**/.docker/config.json", "**/.config/gh",
-  "**/.config/gcloud", "**/.codex/auth.json", "**/proc/*/environ"]
+protected: [.github, .cargo] # whole, where pack:files lists only parts
 
 actions:
   read_text_file: &read {effect: read_only, targets: {path: path}, result: {private: true, channel: file}}
