@@ -116,7 +116,7 @@ func knownOpenings(p *policy.Policy, walls sandbox.Walls) (open sandbox.Openings
 		if rest, inHome := strings.CutPrefix(pattern, "~/"); inHome && home != "" {
 			pattern = filepath.Join(home, rest)
 		}
-		if _, inWorkspace := value.Within(walls.Workspace, pattern); !filepath.IsAbs(pattern) || inWorkspace && walls.Workspace != "" {
+		if _, inWorkspace := value.Within(walls.Workspace, pattern); inWorkspace || !filepath.IsAbs(pattern) {
 			continue // being known does not lift a path's protection
 		} else if strings.ContainsAny(pattern, "*?[{") {
 			matches, _ := doublestar.FilepathGlob(pattern) // the policy has checked it
