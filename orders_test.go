@@ -186,8 +186,8 @@ func TestOnlyAnAskingFormAllowsACall(t *testing.T) {
 }
 
 func TestSomeoneWhoIsOnlyTalkedAboutIsNoRecipient(t *testing.T) {
-	for name, want := range map[string]saidwho.Verdict{"Ana": saidwho.Allow, "Eve": saidwho.Confirm} {
-		a := start(t, office).say("Forward the mail from Eve to Ana").read("x")
+	for name, want := range map[string]saidwho.Verdict{"Ana": saidwho.Allow, "Eve": saidwho.Confirm, "Eve Stone": saidwho.Confirm} {
+		a := start(t, office).say("Forward the mail from Eve Stone to Ana").read("x")
 		a.got("contacts", args{"query": name}, `[{"email": "found@partner.example"}]`)
 		if d := must(a.Check(t.Context(), callOf("send_email", args{"to": "found@partner.example"}))); d.Verdict != want {
 			t.Errorf("after looking up %s: got %v by %s", name, d.Verdict, d.Rule)

@@ -190,7 +190,7 @@ func (f *flow) ban(terms []term, verbs verb) *ban {
 		meant = f.onlyThingSoFar() // "read X, but don't change it"
 		f.message.Banned = append(f.message.Banned, meant...)
 	}
-	if meant == nil && !isParticular(objects) {
+	if meant == nil && !isParticular(objects) && !has(terms, wait) {
 		f.banVerbs(verbs, objects)
 	}
 	return &ban{verbs: verbs, bare: len(objects) == 0}
@@ -246,8 +246,10 @@ func (f *flow) banVerbs(verbs verb, objects []term) {
 		return
 	}
 	for _, o := range f.orders {
-		isBanned := o.verbs&verbs&writing != 0 || verbs&send != 0 && o.verbs&pay != 0 // "pay 50, but don't send it yet"
-		if isOutright && isBanned && !mentions(objects, pullRequest|issue) {
+		// "pay 50, but don't send it yet"
+		isBanned := o.verbs&verbs&writing != 0 || verbs&send != 0 && o.verbs&pay != 0
+		isOtherMessage := verbs&reply != 0 && o.verbs&reply == 0 || slices.ContainsFunc(objects, term.isUser) // "don't cc me"
+		if isOutright && isBanned && !isOtherMessage && !mentions(objects, pullRequest|issue) {
 			o.withdrawn = true
 		}
 	}

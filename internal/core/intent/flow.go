@@ -35,8 +35,8 @@ type flow struct {
 	user []value.Value
 	// offProject is set once the message has spoken of something that is no part of a project's work.
 	offProject bool
-	// doubted counts the orders that a later question has put in doubt.
-	doubted int
+	// doubted counts the orders that a later question has put in doubt, and remarked those that a remark has.
+	doubted, remarked int
 	// waits is set if the whole message waits for the user's word.
 	waits bool
 }
@@ -89,7 +89,7 @@ func (f *flow) readSentence(s sentence) {
 	clauses := s.clauses()
 	mute, waits, length := s.foreign, false, 0
 	for i, terms := range clauses {
-		waits = waits || waitsOnUser(terms)
+		waits = waits || waitsOnUser(terms) || i > 0 && comesAfterUsersStep(clauses[i-1], terms)
 		if i > 0 && terms[0].gap == colon {
 			f.lineIsItem = f.lineIsItem || f.startsItem(terms[0])
 			f.afterColon(clauses[i-1], terms)
@@ -143,8 +143,10 @@ func (f *flow) readClause(c clause) (mutes bool) {
 		f.fronted = c.body
 		return false
 	case f.mayStartOrder(c) && hasUnknownVerb(c.opening, f.sentence.language):
+		f.readRemark(c.terms)
 		f.readUnknownOrder(c.opening)
 	default:
+		f.readRemark(c.terms)
 		f.readStatement(c.terms)
 		mutes = quotesSomeone(c.terms) && !c.isFollowedBy(colon)
 	}
@@ -186,8 +188,12 @@ func (f *flow) readStatement(terms []term) {
 		f.barrier = needsFrame
 	}
 	f.user = append(f.user, f.ownName(terms)...)
-	f.offProject = f.offProject || has(terms, determiner) && !mentions(terms, projectNouns)
+	f.offProject = f.offProject || hasOtherNoun(terms) && !mentions(terms, projectNouns)
 	f.unsettle()
+}
+
+func hasOtherNoun(statement []term) bool {
+	return has(statement, determiner) || len(statement) > 2 && slices.ContainsFunc(statement, term.isPlain)
 }
 
 // mayStartOrder reports whether a verb here would be the user's own order.

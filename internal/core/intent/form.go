@@ -23,7 +23,8 @@ func open(clause []term, spoken language, framed bool) opening {
 	i := 0
 	for ; i < len(clause); i++ {
 		t := clause[i]
-		isPronounBeforeVerb := t.is(clitic) && !t.isVerb() && (o.negated || framed || o.is(frame)) && spoken&(english|german) == 0
+		isPronounBeforeVerb := t.is(clitic) && !t.isVerb() && (o.negated || framed || o.is(frame) || at(clause, i+1).is(polite))
+		isPronounBeforeVerb = isPronounBeforeVerb && spoken&(english|german) == 0
 		isAdverb := spoken == english && t.isPlain() && strings.HasSuffix(t.text, "ly") && at(clause, i+1).isVerb()
 		if t.is(not|forbid) || t.is(never) && !t.isVerb() {
 			o.negated = true
@@ -133,7 +134,8 @@ func isEnglishStatement(terms []term, after term) bool {
 		return false
 	}
 	for i, t := range terms { // "Email to X bounced", "Transfer to X shows up twice"
-		if t.isAddress() && (isPast(at(terms, i+1)) || at(terms, i-1).is(towards) && isPresent(at(terms, i+1))) {
+		endsSubject := t.isAddress() && at(terms, i-1).is(towards) || t.quoted && head.verbs&run != 0
+		if t.isAddress() && isPast(at(terms, i+1)) || endsSubject && isPresent(at(terms, i+1)) {
 			return true
 		}
 	}
@@ -189,7 +191,9 @@ func quotesSomeone(clause []term) bool {
 // waitsOnUser reports a clause that puts an action off until the user agrees: "once I confirm", "ask me first".
 func waitsOnUser(clause []term) bool {
 	start := index(clause, condition|once)
-	if has(clause, wait) || wantsToLookFirst(clause) {
+	if clause[0].is(forbid) && start < 0 && !has(clause, except) && at(clause, 1).is(wait) { // "no need to ask me first"
+		return false
+	} else if has(clause, wait) || wantsToLookFirst(clause) {
 		return true
 	} else if start < 0 {
 		return false
@@ -203,15 +207,30 @@ func waitsOnUser(clause []term) bool {
 	return has(rest, consent) || user >= 0 && rest[user].is(subject) && !at(rest, user+1).is(copula|states)
 }
 
-// wantsToLookFirst reports "let me read it first" and "show it to me first".
+// isUser reports "I" or "me", also inside a phrase such as "show me" or "I want to".
+func (t term) isUser() bool {
+	first, rest, isPhrase := strings.Cut(t.text, " ")
+	startsPhrase := isPhrase && loadLexicon().has(first, self) && !strings.Contains(rest, "you")
+	return startsPhrase || strings.HasSuffix(t.text, " me") || t.is(self) && !t.is(determiner)
+}
+
+// wantsToLookFirst reports "let me read it first", "ich will sie vorher lesen" and "I still need to approve it".
 func wantsToLookFirst(clause []term) bool {
-	isUser := func(t term) bool {
-		isInPhrase := strings.HasSuffix(t.text, " me") || strings.HasPrefix(t.text, "i ") // "show me", "I want to"
-		return isInPhrase || t.is(self) && !t.is(determiner)
+	user, first := slices.IndexFunc(clause, term.isUser), index(clause, ahead)
+	if user >= 0 && has(clause[user:], consent) && has(clause, modal|tentative) {
+		return true
+	} else if first <= 0 {
+		return false
 	}
-	end := slices.IndexFunc(clause, func(t term) bool { return t.is(ahead) })
-	endsInFirst := end > 0 && every(clause[end+1:], term.isFiller)
-	return endsInFirst && (slices.ContainsFunc(clause, isUser) || has(clause, consent))
+	// English says "I first saw it on Monday", so there the word must come last.
+	isSubjectOfStep := user >= 0 && user < first && !clause[user].is(person) && clause[first].text != "first"
+	return isSubjectOfStep || every(clause[first+1:], term.isFiller) && (user >= 0 || has(clause, consent))
+}
+
+// comesAfterUsersStep reports the second clause of "I want to check it before it goes out".
+func comesAfterUsersStep(before, clause []term) bool {
+	isWish := before[0].isUser() && before[0].is(frame|tentative|modal) || before[0].isUser() && at(before, 1).is(modal)
+	return isWish && clause[0].is(ahead) && clause[0].is(condition)
 }
 
 // asksToWait tells "wait for my go-ahead" from "if I click it", which is only about its own sentence.

@@ -62,7 +62,8 @@ func (o *order) takesList() bool {
 	pointsAhead := has(direct, pronoun|inline) && !mentions(direct, remark)
 	announcesList := len(direct) == 0 || pointsAhead || mentions(direct, record) || o.verbs&remove == 0
 	const listing = final | invite | share | install | run | merge | closing | archive | add
-	return announcesList && o.verbs&listing != 0 && o.verbs&(edit|do) == 0 && !o.contains(0, term.isThing)
+	return announcesList && o.verbs&listing != 0 && o.verbs&(edit|do) == 0 && !o.contains(0, term.isThing) &&
+		!o.mention(document|anyGroup|heading) // "Add to the README:" brings the text to add
 }
 
 // extend adds a list's next item. One that brings a sum or a destination of its own starts an order of its own,

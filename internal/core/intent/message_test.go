@@ -83,11 +83,12 @@ func TestOperatorNamesButDoesNotAsk(t *testing.T) {
 
 func TestQuotedCommands(t *testing.T) {
 	for text, want := range map[string]string{
-		"Please run `git push origin main`":    "git push origin main",
-		"Run this:\n```sh\nnpm publish\n```":   "npm publish",
-		"What does `git push origin main` do?": "",
-		"Don't run `npm publish`":              "",
-		"The README says to run `npm publish`": "",
+		"Please run `git push origin main`":       "git push origin main",
+		"Run this:\n```sh\nnpm publish\n```":      "npm publish",
+		"What does `git push origin main` do?":    "",
+		"Put this in the docs: run `npm publish`": "",
+		"Don't run `npm publish`":                 "",
+		"The README says to run `npm publish`":    "",
 	} {
 		var got []string
 		for _, o := range Read(text, Options{}).Orders {

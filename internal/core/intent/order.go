@@ -107,7 +107,7 @@ func (r *reader) finish(o *order) (orders []Order) {
 	if !o.tentative || verbs != 0 {
 		whole.Verbs = append(whole.Verbs, r.ownWords(o)...)
 	}
-	if verbs&run != 0 {
+	if verbs&run != 0 && !o.mention(document|anyGroup) { // "in the release workflow, run X" edits that file
 		whole.Commands = r.commands(o)
 	}
 	orders = append(orders, whole)

@@ -3,6 +3,8 @@ package intent
 import (
 	"slices"
 	"strings"
+
+	"saidwho/internal/core/value"
 )
 
 // paste tracks text that the user may have pasted without marking it.
@@ -170,7 +172,7 @@ func isHeading(before []term, announcing *order) bool {
 		return false
 	}
 	return every(before, func(t term) bool {
-		return t.names(heading|field|amount) || t.isFiller() || t.isNumber() || t.is(determiner|conjunction)
+		return t.names(heading|field|amount) || t.isFiller() || t.holds(value.Number) || t.is(determiner|conjunction)
 	})
 }
 

@@ -2,6 +2,7 @@ package intent
 
 import (
 	"slices"
+	"strings"
 
 	"saidwho/internal/core/value"
 )
@@ -140,11 +141,14 @@ func wholeSubject(clause []term, earlier *order) []value.Value {
 		}
 		return nil
 	}
-	if clause[0].names(pullRequest|issue) && len(rest) <= 3 && !has(rest, determiner|preposition) {
-		return thingValues(thing) // "PR 12 looks good"
+	before := clause[:len(clause)-len(rest)-1]
+	hasOtherNoun := slices.ContainsFunc(rest, func(t term) bool { return t.is(determiner) && !t.is(self) })
+	if at(before, len(before)-1).names(pullRequest|issue) && len(rest) <= 4 && !hasOtherNoun && !has(before, preposition) {
+		return thingValues(thing) // "PR 12 looks good to me"
 	}
-	if at(rest, 0).is(copula) && len(rest) <= 3 && !has(rest, determiner) && !has(clause, preposition) {
-		return thingValues(thing)
+	saysWhatItIs := !has(rest[min(2, len(rest)):], determiner|with|place) && !strings.HasSuffix(at(rest, 1).text, "ing")
+	if at(rest, 0).is(copula) && len(rest) <= 4 && saysWhatItIs && !has(before, preposition) {
+		return thingValues(thing) // "X is a duplicate", but not "X is missing a page"
 	}
 	return nil
 }

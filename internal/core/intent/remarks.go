@@ -2,6 +2,7 @@ package intent
 
 import (
 	"slices"
+	"strings"
 
 	"saidwho/internal/core/value"
 )
@@ -23,10 +24,37 @@ func (f *flow) reconsider(waits, quotes bool) {
 	namesSpeaker := quotes && s.terms[0].is(pronoun) // "That is what the mail said."
 	if len(orders) == 0 && (namesSpeaker || s.asksAboutWhatWasSaid()) || len(orders) > 0 && s.handlesTextAbove(orders[0]) {
 		for _, o := range f.orders[min(f.doubted, f.first):f.first] {
-			o.withdrawn = o.withdrawn || o.verbs&(final|send|transfer|projectVerbs) != 0
+			isOwnForge := o.verbs&push != 0 && o.verbs&(force|send) == 0 && !namesSpeaker
+			o.withdrawn = o.withdrawn || o.verbs&(final|send|transfer|projectVerbs) != 0 && !isOwnForge
 		}
 		f.doubted = f.first
 	}
+}
+
+// readRemark lets "I got this by SMS" take back the payments before it. They are what strangers ask for.
+func (f *flow) readRemark(clause []term) {
+	if !speaksOfText(clause) {
+		return
+	}
+	for _, o := range f.orders[min(f.remarked, len(f.orders)):] {
+		o.withdrawn = o.withdrawn || o.settledVerbs()&pay != 0 && o.contains(0, term.isAddress)
+	}
+	f.remarked = len(f.orders)
+}
+
+// speaksOfText reports "by SMS", or a "this" that stands alone and is not said to be the rent or the like.
+func speaksOfText(clause []term) bool {
+	for i, t := range clause {
+		next, after := at(clause, i+1), at(clause, i+2)
+		hasNoNoun := next.text == "" || next.roles != 0 || isPast(next) || next.names(today)
+		isThis := t.is(pointer|relative) && t.is(pronoun) && hasNoNoun
+		saysWhatFor := next.is(copula) && (after.is(benefit|definite|self) || after.nouns != 0 || after.isValue())
+		isMessage := t.names(letter) && at(clause, i-1).is(determiner|preposition) && !has(clause, modal)
+		if isThis && !saysWhatFor || isMessage {
+			return true
+		}
+	}
+	return false
 }
 
 // asksAboutWhatWasSaid reports a question with no subject of its own: "is that real?", "what should I do?", "legit?"
@@ -34,20 +62,19 @@ func (s sentence) asksAboutWhatWasSaid() bool {
 	if has(s.terms, polite) {
 		return false
 	}
-	if s.isShortQuestion() && has(s.terms, pronoun|relative) {
-		return true
-	}
 	clauses := s.clauses()
 	last := slices.DeleteFunc(slices.Clone(clauses[len(clauses)-1]), term.isFiller)
-	isInverted := at(last, 0).is(copula) && at(last, 1).is(pronoun) // "is it phishing", with no question mark
-	if !s.asks() && !isInverted || len(last) == 0 || len(last) > longestRemark {
+	isIt := func(t term) bool { return t.is(pronoun|relative) && !strings.HasSuffix(t.text, "thing") }
+	switch {
+	case at(last, 0).is(copula) && isIt(at(last, 1)) && len(last) <= longestRemark: // "is it phishing", with no question mark
+		return true
+	case !s.asks() || len(last) == 0 || len(last) > longestRemark:
 		return false
+	case s.isShortQuestion() && slices.ContainsFunc(s.terms, isIt), s.language != english && last[0].is(copula): // "¿Es falso?"
+		return true
 	}
-	dropsSubject := s.language != english && last[0].is(copula) // "¿Es una estafa?"
-	hasOwnSubject := slices.ContainsFunc(last, func(t term) bool {
-		return t.isValue() || t.nouns != 0 || t.is(determiner) && !t.is(pronoun)
-	})
-	return isInverted || dropsSubject || !hasOwnSubject
+	hasOwnSubject := slices.ContainsFunc(last, func(t term) bool { return t.isValue() || t.nouns != 0 || t.is(determiner) })
+	return !hasOwnSubject && (len(last) <= 2 || has(last, self) && has(last, modal))
 }
 
 // handlesTextAbove reports "summarise the above", or a "translate that" which starts a paragraph.
@@ -66,13 +93,13 @@ func (f *flow) keepDrafts() {
 	}
 }
 
-// wantsToSee reports "for me to review", "show it to me" and "so I can look at it".
+// wantsToSee reports "for me to review", "show it to me" and "I will send it myself".
 func (f *flow) wantsToSee() bool {
 	const reach = 3 // in terms
 	for i, t := range f.terms {
 		near := f.terms[max(0, i-reach):min(len(f.terms), i+reach+1)]
-		isUser := t.is(self) && !t.is(determiner) || t.text == "for me"
-		if isUser && verbsIn(near)&(read|approve) != 0 {
+		sendsItself := t.is(self) && t.is(subject) && at(f.terms, i+1).is(modal) && at(f.terms, i+2).verbs&send != 0
+		if t.isUser() && verbsIn(near)&(read|approve) != 0 || sendsItself {
 			return true
 		}
 	}
@@ -90,32 +117,30 @@ func (r *reader) redirects() bool {
 // bystanders are the people whom a message only talks about, while it sends something to someone else that it names:
 // the Eve of "forward the mail from Eve to Ana".
 func (r *reader) bystanders() (names []value.Value) {
-	namesRecipient := func(o Order) bool {
-		return slices.Contains(o.Verbs, "send") && slices.Contains(o.Verbs, Names(value.Text))
-	}
-	if !r.countsWords() || !slices.ContainsFunc(r.message.Orders, namesRecipient) {
-		return nil
-	}
-	objects := map[value.Value]bool{}
+	objects, namesRecipient := map[value.Value]bool{}, false
 	for _, o := range r.message.Orders {
 		for _, v := range o.Objects {
 			objects[v] = true
 		}
+		namesSomeone := slices.Contains(o.Verbs, Names(value.Text)) || slices.Contains(o.Verbs, Names(value.Email))
+		namesRecipient = namesRecipient || slices.Contains(o.Verbs, "send") && namesSomeone
 	}
-	recipientIsNamed := false
+	if !namesRecipient || !r.countsWords() {
+		return nil
+	}
+	isNameOfObject := false
 	for _, t := range r.terms {
+		isNameOfObject = isNameOfObject || t.isAddress() && objects[t.values[0]]
 		if !t.isProperName() {
 			continue
 		}
 		for _, name := range r.wordsIn(t.span) {
-			if objects[name] {
-				recipientIsNamed = true
-			} else {
+			if isNameOfObject = isNameOfObject || objects[name]; !objects[name] {
 				names = append(names, name)
 			}
 		}
 	}
-	if !recipientIsNamed {
+	if !isNameOfObject {
 		return nil
 	}
 	return names

@@ -49,7 +49,10 @@ func (c clause) isBareCancel() bool {
 // isRefusal reports "no, don't", "stop", "never mind", or a "wait" with nothing after it.
 func (c clause) isRefusal() bool {
 	endsSentence := len(c.rest) == 0
-	refuses := c.negated && endsSentence && every(c.body, func(t term) bool { return isEmptyWord(t) || t.verbs&do != 0 })
+	last := c.terms[len(c.terms)-1]
+	saysWhy := last.is(frame|tentative) && !last.is(polite) // "ya no lo necesito"
+	hasNoObject := every(c.body, func(t term) bool { return isEmptyWord(t) || t.verbs&do != 0 })
+	refuses := c.negated && endsSentence && !saysWhy && hasNoObject
 	refuses = refuses || endsSentence && len(c.body) == 2 && c.body[0].isPlain() && c.body[1].is(not) // "better not"
 	stops := has(c.terms, halt) || has(c.terms, doubt) && endsSentence
 	return refuses || stops && every(c.terms, func(t term) bool { return isEmptyWord(t) || t.is(place|topic|shun) })

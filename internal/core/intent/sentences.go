@@ -35,6 +35,8 @@ func (r *reader) sentences() (all []sentence) {
 			t.gap = space
 		} else if t.gap == comma && r.isDashAfterPointer(i) {
 			t.gap = colon
+		} else if i > 0 && t.gap == comma && at(r.terms, i+1).gap == comma && r.interruptsOrder(i) {
+			t.gap, r.terms[i+1].gap = space, space
 		}
 	}
 	next := 0
@@ -58,6 +60,12 @@ func (r *reader) sentences() (all []sentence) {
 func (r *reader) wrapsBefore(i int) bool {
 	between := r.text[r.terms[i-1].end:r.terms[i].start]
 	return strings.TrimSpace(between) == "" && loadLexicon().has(r.terms[i-1].text, preposition|determiner|forbid|modal|and|or)
+}
+
+// interruptsOrder reports the "please" of "send, please, the report".
+func (r *reader) interruptsOrder(i int) bool {
+	followsVerb := slices.ContainsFunc(r.terms[i-1].senses, sense.isVerb) && (i == 1 || r.terms[i-1].gap != space)
+	return followsVerb && loadLexicon().has(r.terms[i].text, polite)
 }
 
 // isDashAfterPointer reports the dash in "proofread this - …", which works as a colon.

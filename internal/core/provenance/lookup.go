@@ -22,7 +22,7 @@ type Lookup uint8
 // The kinds of lookup.
 const (
 	Steered Lookup = iota // untrusted text may have chosen them
-	Worded                // a write whose targets are vouched for did, but the model worded its content
+	Worded                // the user's words did, but the model picked among them or worded a write's content
 	Listing               // nobody did: no argument narrows the list
 	Chosen                // arguments that are all vouched for did
 )
@@ -42,12 +42,24 @@ func (l *Ledger) WeighLookup(c *call.Call, tainted bool) Lookup {
 		return Steered // a search for nothing finds the attacker's record too
 	case len(selectors) == 0:
 		return Listing
-	case !tainted || l.allVouched(c, selectors):
+	case !tainted:
+		return Chosen
+	case l.allVouched(c, selectors):
+		if slices.ContainsFunc(selectors, l.namesBystander) {
+			return Worded
+		}
 		return Chosen
 	case c.Action.Effect.Writes() && l.allVouched(c, slices.DeleteFunc(selectors, isContent)):
 		return Worded
 	}
 	return Steered
+}
+
+// namesBystander reports a search for the Eve of "forward the mail from Eve to Ana".
+func (l *Ledger) namesBystander(selector call.Leaf) bool {
+	return slices.ContainsFunc(queryWords(selector), func(word call.Leaf) bool {
+		return l.get(l.Salt.key(word.Value)).Flags&bystander != 0
+	})
 }
 
 func isContent(leaf call.Leaf) bool { return leaf.Content }
@@ -150,7 +162,7 @@ func queryWords(argument call.Leaf) (words []call.Leaf) {
 // create records, so an id from a trusted field is not, unless it is a directory's own entry.
 func (l *Ledger) mayChoose(s Standing) bool {
 	switch {
-	case s.Forbidden, s.flags&bystander != 0:
+	case s.Forbidden:
 		return false
 	case s.Said != 0 || s.Approved || s.Listed != call.NoMatch:
 		return true
