@@ -33,7 +33,8 @@ func (a *Action) TakesAway() bool { return a.takesAway }
 // as in sign_contract, only the policy's author can say that it can be undone.
 func (a *Action) MayBeDelegated() bool {
 	isKnownToBeReversible := a.Irreversible != nil || slices.ContainsFunc(a.askers, intent.IsVerb)
-	return len(a.askers) > 0 && isKnownToBeReversible && !a.IsIrreversible() && !a.isAskedBy(intent.Deploy, intent.Publish, intent.Merge)
+	releases := a.isAskedBy(intent.Deploy, intent.Publish, intent.Merge)
+	return len(a.askers) > 0 && isKnownToBeReversible && !a.IsIrreversible() && !releases
 }
 
 // NeedsNoTarget reports an action whose order says what it is about, as "publish the package" does.
