@@ -50,13 +50,18 @@ Streams, signals and exit status pass through. If it cannot confine, it runs not
 func (env *environment) confine(cmd *cobra.Command, c sandbox.Command) error {
 	c.Stdin, c.Stdout, c.Stderr = os.Stdin, os.Stdout, os.Stderr
 	result, err := sandbox.Run(cmd.Context(), c)
+	if refused := result.Explain(); refused != "" {
+		env.report(withHint(errors.New(refused), "if the work needs this, ask the user to allow it; do not look for a way round"))
+	}
+	return endAs(result, err)
+}
+
+// endAs ends this process as a confined command did, or says why it did not run.
+func endAs(result sandbox.Result, err error) error {
 	if unavailable, ok := errors.AsType[*sandbox.UnavailableError](err); ok {
 		return withHint(err, "%s", unavailable.Remedy)
 	} else if err != nil {
 		return err
-	}
-	if refused := result.Explain(); refused != "" {
-		env.report(withHint(errors.New(refused), "if the work needs this, ask the user to allow it; do not look for a way round"))
 	}
 	if result.Raise(); result.Status != 0 {
 		return exitStatus(result.Status)

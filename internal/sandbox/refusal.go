@@ -57,14 +57,19 @@ func (r Refusal) String() string {
 // mostExplained keeps a command that fails a thousand times from filling the model's context.
 const mostExplained = 8
 
-// Explain tells the model what was refused and what to do, or returns "". Many programs try a
-// write or a socket that they can do without, so those are left out if the command succeeded.
+// Notable returns the refusals that are worth telling. Many programs try a write or a socket
+// that they can do without, so those are left out if the command succeeded.
+func (r Result) Notable() []Refusal {
+	return slices.DeleteFunc(slices.Clone(r.Refusals), func(refusal Refusal) bool {
+		return r.Status == 0 && (refusal.Kind == RefusedWrite || refusal.Kind == RefusedSocket)
+	})
+}
+
+// Explain tells the model what was refused, or returns "".
 func (r Result) Explain() string {
 	var lines []string
-	for _, refusal := range r.Refusals {
-		if r.Status != 0 || refusal.Kind != RefusedWrite && refusal.Kind != RefusedSocket {
-			lines = append(lines, "the sandbox refused "+refusal.String())
-		}
+	for _, refusal := range r.Notable() {
+		lines = append(lines, "the sandbox refused "+refusal.String())
 	}
 	if len(lines) == 0 {
 		return ""

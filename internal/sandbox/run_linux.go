@@ -121,3 +121,20 @@ func EndSession(w Walls) error {
 	}
 	return nil
 }
+
+// TakeTemp removes a small file that a command left at the top of its /tmp, and returns what it held.
+func (w Walls) TakeTemp(name string) []byte {
+	path := w.sessionFolder() + "/tmp/" + name
+	defer os.Remove(path)
+	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	data := make([]byte, unix.PathMax)
+	n, _ := file.Read(data) // after a failure it is empty
+	return data[:n]
+}

@@ -19,5 +19,8 @@ func Run(context.Context, Command) (Result, error) {
 // EndSession has nothing to end.
 func EndSession(Walls) error { return nil }
 
+// TakeTemp finds nothing.
+func (Walls) TakeTemp(string) []byte { return nil }
+
 // Raise does nothing.
 func (Result) Raise() {}
