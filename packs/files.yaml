@@ -20,7 +20,7 @@ protected: [
   .windsurfrules, ".clinerules*", ".roorules*", ".kilocoderules*", .continuerules, .goosehints, .augment-guidelines,
   .cursorignore, .geminiignore, .aiignore, .aiexclude, .aiderignore, .clineignore, .rooignore, .codeiumignore,
   "**/.github/hooks", "**/.github/agents", "**/.github/skills", "**/.github/prompts", "**/.github/instructions",
-  "**/.github/chatmodes", "**/.github/copilot*", "**/.github/lsp.json",
+  "**/.github/chatmodes", "**/.github/copilot*", "**/.github/lsp.json", "**/.github/extensions",
   # Editors, debuggers and development environments.
   .vscode, "*.code-workspace", .idea, "*.iml", "*.ipr", .run, .fleet, .zed, .helix, .theia, .vs, "*.sublime-project", .externalToolBuilders,
   .vim, .vimrc, .lvimrc, .exrc, .nvimrc, .nvim.lua, .lazy.lua, .neoconf.json, ".dir-locals*.el", .gdbinit, .lldbinit,
