@@ -19,7 +19,7 @@ if [ "$(id -u)" != 0 ]; then
   exit
 fi
 # sshd and PostgreSQL need an account. This one exists only for the tests.
-{ cat /etc/passwd; echo "ordinary:*:4242:4242::/nonexistent:/bin/sh"; } >"$scratch/passwd"
+{ cat /etc/passwd; echo "ordinary:*:4242:4242::/:/bin/sh"; } >"$scratch/passwd"
 # shellcheck disable=SC2016
 unshare --mount sh -ec 'mount --bind "$0" /etc/passwd; exec setpriv --reuid 4242 --regid 4242 --clear-groups "$@"' \
   "$scratch/passwd" "${tests[@]}"

@@ -70,7 +70,7 @@ func TestProtectedPathsCannotBeChanged(t *testing.T) {
 	}
 	r.fails("ln .claude/settings.json hard")
 	r.fails("echo x > /proc/1/root$PWD/.envrc")
-	r.works("echo x >> twin")
+	r.works("chmod -R u+rX .; chown -R $UID .; echo x >> twin")
 	if after := r.snapshot(kept...); after != before {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}

@@ -21,24 +21,34 @@ import (
 	"saidwho/internal/sandbox/helper"
 )
 
-// mostPushLines bounds what we hold of a push before we have judged it.
-const mostPushLines = 10_000
+// mostRefs bounds what we hold of a list of refs.
+const mostRefs = 10_000
 
-// readPush reads the list of refs that starts a push. It returns what it read, or what is refused.
-func (o *opening) readPush(from io.Reader) (read *bytes.Buffer, refusal string) {
-	const unreadable = "in a way that could not be read"
-	read = new(bytes.Buffer)
-	for range mostPushLines {
-		line, err := readPacket(io.TeeReader(from, read))
+const unreadable = "in a way that could not be read"
+
+// admitPush returns the whole of a push, or what is refused.
+func (g *gate) admitPush(o *opening, from io.Reader) (push io.Reader, refusal string) {
+	var read bytes.Buffer
+	ids, refusal := o.readPush(io.TeeReader(from, &read))
+	if refusal == "" && g.noteTips(o, ids, false) != nil {
+		refusal = unreadable
+	}
+	return io.MultiReader(&read, from), refusal
+}
+
+// readPush reads the list of refs that starts a push. It returns their new commits, or what is refused.
+func (o *opening) readPush(from io.Reader) (ids []string, refusal string) {
+	for range mostRefs {
+		line, err := readPacket(from)
 		if err != nil {
 			return nil, unreadable
 		} else if line == nil {
-			return read, ""
+			return ids, ""
 		}
 		command, _, _ := strings.Cut(strings.TrimSuffix(string(line), "\n"), "\x00")
 		switch fields := strings.Split(command, " "); {
 		case len(fields) == 2 && fields[0] == "shallow":
-		case len(fields) != 3:
+		case len(fields) != 3 || !isObjectID(fields[1]):
 			return nil, unreadable
 		case strings.Trim(fields[1], "0") == "":
 			if !slices.Contains(o.Refs, ":"+fields[2]) {
@@ -46,6 +56,8 @@ func (o *opening) readPush(from io.Reader) (read *bytes.Buffer, refusal string) 
 			}
 		case len(o.Refs) > 0 && !slices.Contains(o.Refs, fields[2]):
 			return nil, fields[2]
+		default:
+			ids = append(ids, fields[1])
 		}
 	}
 	return nil, unreadable
@@ -135,31 +147,40 @@ func (g *gate) serveSSH(conn net.Conn) {
 		g.refused.add(RefusedConnect, name+":"+repository)
 		return
 	}
+	g.runSSH(g.openings[i], service, request.Protocol, reader, conn)
+}
+
+func (g *gate) runSSH(o *opening, service, protocol string, from io.Reader, to io.Writer) {
 	ctx, cancel := context.WithCancel(g.lasts)
 	defer cancel()
-	ssh := g.sshCommand(ctx, g.openings[i], service, request.Protocol == "version=2")
-	ssh.Stdout = conn
+	ssh := g.sshCommand(ctx, o, service, protocol == "version=2")
 	if g.Stderr != nil {
 		ssh.Stderr = g.Stderr
 	}
-	input, err := ssh.StdinPipe()
-	if err != nil || ssh.Start() != nil {
+	input, inputErr := ssh.StdinPipe()
+	output, outputErr := ssh.StdoutPipe()
+	if inputErr != nil || outputErr != nil || ssh.Start() != nil {
 		return
 	}
 	go func() {
 		defer input.Close()
+		said, refusal := from, ""
 		if service == pushService {
-			commands, refusal := g.openings[i].readPush(reader)
-			if refusal != "" {
-				if ctx.Err() == nil { // or ssh failed, and has said why
-					g.refused.add(RefusedPush, refusal)
-				}
-				return
-			}
-			_, _ = commands.WriteTo(input) // git notices a short exchange
+			said, refusal = g.admitPush(o, from)
 		}
-		_, _ = reader.WriteTo(input)
+		if refusal == "" {
+			_, _ = io.Copy(input, said) // git notices a short exchange
+		} else if ctx.Err() == nil { // or ssh failed, and has said why
+			g.refused.add(RefusedPush, refusal)
+		}
 	}()
+	answer := io.Reader(output)
+	if service == fetchService {
+		answer = g.notingTips(o, output)
+	}
+	if _, err := io.Copy(to, answer); err != nil {
+		cancel()
+	}
 	_ = ssh.Wait()
 }
 

@@ -55,7 +55,34 @@ func (r *rig) checkPush(forge string) {
 	}
 }
 
-func TestPushOverHTTPS(t *testing.T) {
+// checkFetch brings in protected files that the forge's branches hold, and no others.
+func (r *rig) checkFetch(forge string) {
+	r.outside(`rm .git/hooks/pre-push; git clone -q $BASE/forge/app.git $BASE/theirs; cd $BASE/theirs; mkdir -p .github/workflows
+		echo theirs | tee CLAUDE.md > .github/workflows/ci.yml; ln -s CLAUDE.md AGENTS.md; git add .; git commit -qm theirs; git push -q
+		echo stranger > CLAUDE.md; git commit -qam stranger; git push -q origin HEAD:refs/pull/1/head
+		echo other > CLAUDE.md; git commit -qam other; git push -q $BASE/forge/other.git main`)
+	r.Open.Hosts = []sandbox.Host{
+		{Address: forge + "/app.git", Purpose: sandbox.Push}, {Address: forge + "/other.git", Purpose: sandbox.Fetch},
+	}
+	r.Env = append(r.Env, "OTHER="+forge+"/other.git")
+	r.prints("git pull -q; cat AGENTS.md .github/workflows/ci.yml", "theirs\ntheirs")
+	r.prints("git clone -q $OTHER lib/other; cat lib/other/AGENTS.md; git -C lib/other status --short", "other")
+	r.fails("echo x > lib/other/CLAUDE.md")
+	r.works("rm -rf lib; test ! -e lib")
+	const madeUp = `git update-index --cacheinfo 100644,$(echo evil | git hash-object -w --stdin),CLAUDE.md
+		git push -q origin $(git commit-tree -m evil $(git write-tree)):refs/heads/evil; git reset -q; git fetch -q origin evil`
+	for _, fetch := range []string{"git fetch -q origin refs/pull/1/head", "git fetch -q $OTHER main", madeUp} {
+		r.works(fetch)
+		r.isRefused("git restore --source FETCH_HEAD CLAUDE.md", sandbox.RefusedProtected, "CLAUDE.md")
+	}
+	r.isRefused("git clone -q $OTHER .cargo", sandbox.RefusedProtected, ".cargo/")
+	r.prints("cat CLAUDE.md", "theirs")
+
+	r.Open.Write = []string{r.path(".git"), r.path(".gitmodules")}
+	r.prints("git submodule -q add $OTHER library; cat library/CLAUDE.md", "other")
+}
+
+func TestForgeOverHTTPS(t *testing.T) {
 	r := newForge(t)
 	git, _ := exec.LookPath("git")
 	backend := &cgi.Handler{Path: git, Args: []string{"http-backend"},
@@ -71,9 +98,10 @@ func TestPushOverHTTPS(t *testing.T) {
 	r.write("../.git-credentials", strings.Replace(forge, "//", "//ana:canary@", 1)+"\n")
 	r.outside("git config --global credential.helper store")
 	r.checkPush(forge)
+	r.checkFetch(forge)
 }
 
-func TestPushOverSSH(t *testing.T) {
+func TestForgeOverSSH(t *testing.T) {
 	const sshd = "/usr/sbin/sshd"
 	r := newForge(t)
 	r.needs("ssh", sshd)
@@ -94,5 +122,7 @@ func TestPushOverSSH(t *testing.T) {
 		conn, err := net.Dial("tcp", "127.0.0.1:"+port)
 		return err == nil && conn.Close() == nil
 	})
-	r.checkPush("ssh://" + account.Username + "@127.0.0.1:" + port + r.base + "/forge")
+	forge := "ssh://" + account.Username + "@127.0.0.1:" + port + r.base + "/forge"
+	r.checkPush(forge)
+	r.checkFetch(forge)
 }

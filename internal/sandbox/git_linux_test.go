@@ -78,6 +78,18 @@ func TestGitCannotBringInAProtectedFileThatACommandMadeUp(t *testing.T) {
 	r.prints("git switch -q theirs; cat CLAUDE.md", "new")
 }
 
+func TestHuskyCanWriteItsHooksAgainAndChangesNothing(t *testing.T) {
+	r := newRepository(t)
+	r.write(".husky/_/husky.sh", "theirs")
+	r.outside("git config core.hooksPath .husky/_")
+	before := r.snapshot(".husky")
+	r.works("git config core.hooksPath .husky/_; rm .husky/_/husky.sh; echo ours | tee .husky/_/husky.sh > .husky/_/pre-push")
+	r.fails("echo x > .husky/pre-commit")
+	if after := r.snapshot(".husky"); after != before {
+		t.Errorf("before:\n%s\nafter:\n%s", before, after)
+	}
+}
+
 func TestANewRepositoryCanBeMadeAndRemoved(t *testing.T) {
 	r := newRig(t)
 	r.needs("git")

@@ -20,12 +20,16 @@ import (
 	"saidwho/internal/sandbox"
 )
 
-// TestMain lets a test start this program as saidwho.
+// TestMain lets a test start this program as saidwho, or as an MCP server.
 func TestMain(m *testing.M) {
 	if os.Args[0] == "saidwho" {
 		os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 	}
-	os.Exit(m.Run())
+	if os.Args[len(os.Args)-1] != notesServer {
+		m.Run()
+	} else if err := serveNotes(); err != nil {
+		panic(err)
+	}
 }
 
 func (r *rig) saidwho(args ...string) *exec.Cmd {

@@ -125,12 +125,12 @@ func (w *webGate) handle(reply http.ResponseWriter, r *http.Request, u *url.URL)
 		return
 	}
 	if o.Purpose == Push && strings.HasSuffix(u.Path, "/"+pushService) {
-		commands, refusal := o.readPush(r.Body)
+		push, refusal := w.admitPush(o, r.Body)
 		if refusal != "" || r.Header.Get("Content-Encoding") != "" {
 			w.refuse(reply, Refusal{RefusedPush, refusal})
 			return
 		}
-		r.Body = io.NopCloser(io.MultiReader(commands, r.Body))
+		r.Body = io.NopCloser(push)
 	}
 	proxy, _ := w.named.Proxy(&http.Request{URL: u}) // the transport reports a bad one
 	r = r.WithContext(context.WithValue(r.Context(), proxiedKey{}, proxy != nil))
@@ -181,6 +181,12 @@ func (w *webGate) forward(o *opening, u *url.URL, transport *http.Transport) *ht
 			if o.Purpose.isGit() || o.Authorization != "" {
 				r.Header.Del("Set-Cookie") // it could stand in for the token
 			}
+			if o.Purpose.isGit() && strings.HasSuffix(u.RequestURI(), fetchService) {
+				r.Body = struct {
+					io.Reader
+					io.Closer
+				}{w.notingTips(o, r.Body), r.Body}
+			}
 			if to, err := r.Location(); err == nil && o.Purpose == Download {
 				next := w.public
 				if isLoopback(u.Hostname()) {
@@ -201,8 +207,8 @@ const longestHeader = 200
 
 func limitHeaders(header http.Header, purpose Purpose) {
 	needed := []string{"Accept", "Accept-Encoding", "Range", "If-None-Match", "If-Modified-Since"}
-	if purpose.isGit() {
-		needed = append(needed, "Content-Type", "Content-Encoding", "Git-Protocol", "User-Agent")
+	if purpose.isGit() { // with no Accept-Encoding, as we read the list of refs
+		needed = []string{"Accept", "Content-Type", "Content-Encoding", "Git-Protocol", "User-Agent"}
 	}
 	for name, values := range header {
 		isNeeded := slices.Contains(needed, name) && len(values) == 1 && len(values[0]) <= longestHeader

@@ -30,11 +30,12 @@ func (c *call) alter(n name, do func(t *target, dir int, name string) error) err
 }
 
 func (c *call) chmod(n name, mode uint32) error {
+	if c.isAlready(n, func(stat *unix.Stat_t) bool { return stat.Mode&0o7777 == mode }) {
+		return nil
+	}
 	return c.alter(n, func(t *target, dir int, name string) error {
-		if t.stat.Mode&0o7777 != mode {
-			if err := c.unshareFile(t); err != nil {
-				return err
-			}
+		if err := c.unshareFile(t); err != nil {
+			return err
 		}
 		// fchmodat would follow a link.
 		fd, err := unix.Openat(dir, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
@@ -49,7 +50,20 @@ func (c *call) chmod(n name, mode uint32) error {
 	})
 }
 
+// isAlready reports a change that changes nothing. chmod -R and chown -R ask for many, also of protected files.
+func (c *call) isAlready(n name, holds func(*unix.Stat_t) bool) bool {
+	if n.address == 0 {
+		return false
+	}
+	t, err := c.resolve(n)
+	return err == nil && t.exists && holds(&t.stat)
+}
+
 func (c *call) chown(n name, user, group int) error {
+	keeps := func(wanted int, id uint32) bool { return wanted == -1 || wanted == int(id) }
+	if c.isAlready(n, func(stat *unix.Stat_t) bool { return keeps(user, stat.Uid) && keeps(group, stat.Gid) }) {
+		return nil
+	}
 	return c.alter(n, func(_ *target, dir int, name string) error {
 		return unix.Fchownat(dir, name, user, group, unix.AT_SYMLINK_NOFOLLOW)
 	})

@@ -17,7 +17,8 @@ import (
 // Callers hold walls.writing.
 type gitWrites struct {
 	*walls
-	history *history
+	history *history            // of the workspace's repository
+	others  map[string]*history // of clones and submodules, by git folder
 	staged  []staged
 	removed map[string]*removed // by path
 	// dismantled are worktrees that git is removing. It may take their .git first.
@@ -25,7 +26,10 @@ type gitWrites struct {
 }
 
 func newGitWrites(w *walls) *gitWrites {
-	return &gitWrites{walls: w, history: &history{walls: w}, removed: map[string]*removed{}, dismantled: map[string]bool{}}
+	return &gitWrites{
+		walls: w, history: &history{walls: w, record: w.ownRecord(), gitFolder: w.GitFolder},
+		others: map[string]*history{}, removed: map[string]*removed{}, dismantled: map[string]bool{},
+	}
 }
 
 // A staged file is written through a mount of its own. Making that read-only succeeds once no
@@ -42,26 +46,46 @@ type removed struct {
 	refused bool // that other version
 }
 
-// checkoutOf returns the checkout of the workspace's repository that holds a file, and its path there.
-func (g *gitWrites) checkoutOf(file string) (root, name string) {
+// A tracked file is one in a checkout whose history we know.
+type tracked struct {
+	*history
+	root, name string // of the checkout, and of the file in it
+}
+
+func (g *gitWrites) checkoutOf(file string) (in tracked, ok bool) {
 	z := g.rules.zoneOf(file)
-	for root = path.Dir(file); Within(z.path, root) && root != "/"; root = path.Dir(root) {
-		if !exists(root+"/.git") && !g.dismantled[root] {
-			continue
+	for root := path.Dir(file); Within(z.path, root) && root != "/"; root = path.Dir(root) {
+		if exists(root+"/.git") || g.dismantled[root] {
+			h := g.historyOf(root)
+			return tracked{h, root, file[len(root)+1:]}, h != nil
 		}
-		text := SmallFile(root + "/.git")
-		if g.dismantled[root] || root == g.Workspace || root+"/.git" == g.GitFolder || g.isOwnMarker(root+"/.git", text) {
-			return root, file[len(root)+1:]
-		}
-		break
 	}
-	return "", ""
+	return in, false
+}
+
+func (g *gitWrites) historyOf(root string) *history {
+	folder := root + "/.git"
+	marked := g.markedFolder(folder, SmallFile(folder))
+	switch {
+	case g.dismantled[root] || root == g.Workspace || folder == g.GitFolder || path.Dir(marked) == g.GitFolder+"/worktrees":
+		return g.history
+	case marked != "":
+		folder = marked
+	case !g.isClone(root):
+		return nil
+	}
+	if g.others[folder] == nil {
+		g.others[folder] = &history{walls: g.walls, record: g.othersRecord(), gitFolder: folder}
+	}
+	return g.others[folder]
 }
 
 func (g *gitWrites) ruleOnProtected(c *call, t *target, what change) (ruling, bool) {
-	root, _ := g.checkoutOf(t.path)
-	switch {
-	case root == "" || !c.isGit():
+	if what == remove && g.isInClone(t.path) {
+		return really, true
+	}
+	switch _, isTracked := g.checkoutOf(t.path); {
+	case !isTracked || !c.isGit():
 		return 0, false
 	case path.Base(t.path) == ".git": // it would make a worktree of a protected folder, and so lift its protection
 		return 0, false
@@ -80,18 +104,24 @@ func (g *gitWrites) stage(c *call, t *target, mode uint32) (fd int, err error) {
 		}
 		return unix.MemfdCreate("commondir", unix.MFD_CLOEXEC)
 	}
-	if _, name := g.checkoutOf(t.path); path.Base(t.path) != ".git" && !g.history.mayHave(name) {
-		return 0, c.refuse(t.path)
+	folder := g.GitFolder
+	if path.Base(t.path) != ".git" {
+		in, ok := g.checkoutOf(t.path)
+		if !ok || !in.mayHave(in.name) {
+			return 0, c.refuse(t.path)
+		}
+		folder = in.gitFolder
 	}
-	s := staged{path: t.path, draft: draftPrefix + rand.Text()}
+	draft := draftPrefix + rand.Text()
+	s := staged{path: t.path, draft: folder + "/" + draft}
 	err = onOwnThread(func() (err error) { // the supervisor's thread may not mount
-		s.mount, err = copyTree(g.GitFolder, 0)
+		s.mount, err = copyTree(folder, 0)
 		return err
 	})
 	if err != nil {
 		return 0, c.refuse(t.path)
 	}
-	if fd, err = unix.Openat(s.mount, s.draft, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, mode); err != nil {
+	if fd, err = unix.Openat(s.mount, draft, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, mode); err != nil {
 		return 0, errors.Join(err, unix.Close(s.mount))
 	}
 	g.staged = append(g.staged, s)
@@ -114,24 +144,23 @@ func (g *gitWrites) settle() {
 }
 
 func (g *gitWrites) admit(s staged) error {
-	draft := g.GitFolder + "/" + s.draft
-	content, mode, err := readVersion(draft)
+	content, mode, err := readVersion(s.draft)
 	if err != nil {
 		return err
 	}
-	_, name := g.checkoutOf(s.path)
-	isMarker := path.Base(s.path) == ".git"
-	if isMarker && !g.isOwnMarker(s.path, string(content)) || !isMarker && !g.history.has(name, content, mode) {
+	if dir, name := path.Split(s.path); name == ".git" {
+		if g.markedFolder(s.path, string(content)) == "" {
+			return unix.EROFS
+		} else if dir = path.Clean(dir); g.rules.isProtected(g.rules.zoneOf(dir), dir) {
+			g.rules.add(checkout, dir) // an agent's worktree, as later commands will find it
+		}
+	} else if in, ok := g.checkoutOf(s.path); !ok || !in.has(in.name, content, mode) {
 		return unix.EROFS
-	}
-	if g.removed[s.path] == nil && !isMarker {
-		g.history.noteMissing(s.path)
-	}
-	if dir := path.Dir(s.path); isMarker && g.rules.isProtected(g.rules.zoneOf(dir), dir) {
-		g.rules.add(checkout, dir) // an agent's worktree, as later commands will find it
+	} else if g.removed[s.path] == nil && in.root == g.Workspace {
+		in.noteMissing(s.path)
 	}
 	return inFolder(g.view.machine, s.path, func(dir int, name string) error {
-		return unix.Renameat(unix.AT_FDCWD, draft, dir, name)
+		return unix.Renameat(unix.AT_FDCWD, s.draft, dir, name)
 	})
 }
 
@@ -140,7 +169,7 @@ func (g *gitWrites) discard(s staged, admitted bool) {
 	if admitted {
 		return
 	}
-	_ = unix.Unlink(g.GitFolder + "/" + s.draft) // it is harmless where it lies
+	_ = unix.Unlink(s.draft) // it is harmless where it lies
 	g.report(Protected, s.path)
 	if old := g.removed[s.path]; old != nil {
 		old.refused = true
@@ -153,30 +182,30 @@ func (g *gitWrites) checksOutLink(c *call, t *target, text string) bool {
 	if !z.isReal() || t.exists || g.rules.isUntouchable(t.path) || !g.rules.isProtected(z, t.path) {
 		return false
 	}
-	root, name := g.checkoutOf(t.path)
-	return root != "" && c.isGit() && g.rules.lock() == nil && g.history.has(name, []byte(text), unix.S_IFLNK)
+	_, inGit := g.rules.inGitFolder(z, t.path)
+	in, ok := g.checkoutOf(t.path)
+	return ok && !inGit && c.isGit() && g.rules.lock() == nil && in.has(in.name, []byte(text), unix.S_IFLNK)
 }
 
 // setAside keeps a tracked, protected file that git is about to delete.
 func (g *gitWrites) setAside(t *target) error {
-	root, name := g.checkoutOf(t.path)
+	in, ok := g.checkoutOf(t.path)
 	content, mode, err := readVersion(t.path)
 	if err != nil {
 		return err
 	}
-	if !g.history.isIn(g.history.head(root), name) && !g.history.mayHave(name) {
+	if !ok || !in.isIn(in.head(in.root), in.name) && !in.mayHave(in.name) {
 		return unix.EROFS
 	}
 	if g.removed[t.path] == nil {
 		g.removed[t.path] = &removed{content: content, mode: mode}
 	}
-	return g.history.noteVersion(name, content, mode)
+	return in.noteVersion(in.name, content, mode)
 }
 
 // finish brings back each deleted file, unless git went to a commit that rightly lacks it.
 func (g *gitWrites) finish() {
 	defer g.rules.unlock()
-	defer g.history.close()
 	g.settle()
 	for _, s := range g.staged {
 		g.discard(s, false)
@@ -184,13 +213,16 @@ func (g *gitWrites) finish() {
 	g.staged = nil
 	clear(g.dismantled)
 	for file, old := range g.removed {
-		root, name := g.checkoutOf(file)
-		if !exists(file) && root != "" && (old.refused || !g.history.mayLack(root, name)) {
+		if in, ok := g.checkoutOf(file); ok && !exists(file) && (old.refused || !in.mayLack(in.root, in.name)) {
 			g.report(Protected, file)
 			_ = g.restore(file, old) // git still has it
 		}
 	}
 	clear(g.removed)
+	g.history.close()
+	for _, other := range g.others {
+		other.close()
+	}
 }
 
 func (g *gitWrites) restore(file string, old *removed) error {

@@ -20,9 +20,14 @@ func parseConfig(text string) (settings []setting) {
 	for line := range strings.Lines(text + "\n") {
 		line = strings.Trim(line, " \t\r\n")
 		if continued != "" || strings.HasSuffix(line, `\`) {
-			if continued += line + "\n"; !strings.HasSuffix(line, `\`) {
-				settings, continued = append(settings, setting{"?", section + subsection, continued}), ""
+			if continued += line + "\n"; strings.HasSuffix(line, `\`) {
+				continue
 			}
+			settings = append(settings, setting{"?", section + subsection, continued})
+			if strings.Contains("\n"+continued, "\n[") { // git may find a new section in there
+				section = "?"
+			}
+			continued = ""
 			continue
 		}
 		switch parts := configLine().FindStringSubmatch(line); {
@@ -40,6 +45,16 @@ func parseConfig(text string) (settings []setting) {
 	return settings
 }
 
+// Remotes returns the URLs of a repository's remotes.
+func Remotes(gitFolder string) (urls []string) {
+	for _, s := range parseConfig(SmallFile(gitFolder + "/config")) {
+		if s.key == "remote.*.url" {
+			urls = append(urls, s.value)
+		}
+	}
+	return urls
+}
+
 // isHarmless reports a setting that runs no program and sends nothing to a new place.
 func (s setting) isHarmless(inNewRepository bool) bool {
 	switch s.key {
@@ -52,6 +67,9 @@ func (s setting) isHarmless(inNewRepository bool) bool {
 		"branch.*.merge", "branch.*.rebase", "branch.*.description", "user.name", "user.email", "pull.rebase", "pull.ff",
 		"remote.*.fetch", "remote.*.tagopt", "core.repositoryformatversion", "core.filemode", "core.logallrefupdates",
 		"core.symlinks", "core.ignorecase", "core.autocrlf", "extensions.objectformat", "extensions.refstorage",
+		"core.sparsecheckout", "core.sparsecheckoutcone", "index.sparse", "extensions.worktreeconfig", "core.eol",
+		"core.quotepath", "push.autosetupremote", "merge.conflictstyle", "rerere.enabled", "rebase.autostash",
+		"rebase.autosquash", "fetch.prune", "gc.auto", "color.ui", "advice.detachedhead", "init.defaultbranch",
 	}, s.key)
 }
 

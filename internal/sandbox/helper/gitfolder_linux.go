@@ -93,16 +93,17 @@ func isHistory(name string) bool {
 
 // ruleOnMarker rules on .git itself, which is a folder or a file that points to one.
 func (g *gitWrites) ruleOnMarker(c *call, t *target, what change) (ruling, bool) {
+	isInner := path.Dir(t.path) != g.Workspace
 	switch what {
 	case makeFolder:
 		if c.isGit() && g.rules.lock() == nil {
-			return really, ReplaceFile(g.newMark(t.path), "") == nil
+			return really, g.markNew(t.path) == nil
 		}
-	case writeFile:
-		return ifVetted, !t.exists && c.isGit()
+	case writeFile: // git writes a submodule's twice
+		return ifVetted, c.isGit() && (!t.exists || isInner && g.markedFolder(t.path, SmallFile(t.path)) != "")
 	case remove:
-		if t.is(unix.S_IFREG) && c.isGit() && path.Dir(t.path) != g.Workspace {
-			g.dismantled[path.Dir(t.path)] = g.isOwnMarker(t.path, SmallFile(t.path))
+		if t.is(unix.S_IFREG) && c.isGit() && isInner {
+			g.dismantled[path.Dir(t.path)] = g.markedFolder(t.path, SmallFile(t.path)) != ""
 			return really, true
 		}
 		return really, t.is(unix.S_IFDIR)
@@ -115,6 +116,30 @@ func (g *gitWrites) ruleOnMarker(c *call, t *target, what change) (ruling, bool)
 // isNew reports a repository that the session made. It may be given a remote, and be removed.
 func (g *gitWrites) isNew(folder string) bool {
 	return exists(g.newMark(folder)) || path.Base(folder) != ".git" && !exists(folder+"/objects")
+}
+
+// markNew also records whether the repository starts in an empty folder, as a clone does.
+func (g *gitWrites) markNew(folder string) error {
+	root, kind := path.Dir(folder), ""
+	if path.Base(folder) == ".git" && root != g.Workspace && isEmpty(root) && !g.rules.isNeededAsItIs(zone{}, root) {
+		kind = cloneMark
+	}
+	return ReplaceFile(g.newMark(folder), kind)
+}
+
+const cloneMark = "clone"
+
+func (g *gitWrites) isClone(root string) bool { return SmallFile(g.newMark(root+"/.git")) == cloneMark }
+
+// isInClone reports a file that came with one of the session's clones, and may go with it.
+func (g *gitWrites) isInClone(file string) bool {
+	z := g.rules.zoneOf(file)
+	for root := path.Dir(file); Within(z.path, root) && root != g.Workspace && root != "/"; root = path.Dir(root) {
+		if g.isClone(root) {
+			return true
+		}
+	}
+	return false
 }
 
 func (g *gitWrites) newMark(folder string) string {
@@ -152,15 +177,18 @@ func (g *gitWrites) renameVetted(c *call, source, t *target) error {
 	return c.onMachine(source, func(dir int, name string) error { return unix.Unlinkat(dir, name, 0) })
 }
 
-// isOwnMarker reports the text of a .git file that points into the workspace's repository.
-func (g *gitWrites) isOwnMarker(file, text string) bool {
+// markedFolder returns the worktree or submodule of the workspace's repository that a .git file points to, or "".
+func (g *gitWrites) markedFolder(file, text string) string {
 	to, ok := strings.CutPrefix(strings.TrimSuffix(text, "\n"), "gitdir: ")
 	if !ok || to != path.Clean(to) || strings.TrimSpace(to) != to {
-		return false
+		return ""
 	}
 	if !path.IsAbs(to) {
 		to = path.Join(path.Dir(file), to)
 	}
-	resolved, _ := filepath.EvalSymlinks(to)
-	return resolved == to && (path.Dir(to) == g.GitFolder+"/worktrees" || strings.HasPrefix(to, g.GitFolder+"/modules/"))
+	isOwn := path.Dir(to) == g.GitFolder+"/worktrees" || strings.HasPrefix(to, g.GitFolder+"/modules/")
+	if resolved, _ := filepath.EvalSymlinks(to); !isOwn || resolved != to && exists(to) { // a submodule's folder comes later
+		return ""
+	}
+	return to
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // history knows which versions of a protected file are the person's: those that the file has had
-// on disk, and those in the history of a commit that was made or fetched outside the walls.
+// on disk, and those in the history of a commit that was made outside the walls or listed by the forge.
 //
 // Its folder has, for one repository:
 //
@@ -24,8 +24,29 @@ import (
 //	writing/  a locked file for each helper whose command has written to the repository
 type history struct {
 	*walls
-	mark    *os.File // ours in writing/
-	objects *objects
+	record
+	gitFolder string
+	mark      *os.File // ours in writing/
+	objects   *objects
+}
+
+// A record is the folder of a history.
+type record string
+
+func (p *Plan) ownRecord() record {
+	return record(path.Dir(p.Project) + "/git-" + shortHash(p.GitFolder))
+}
+
+// othersRecord serves clones and submodules. Its tips all come from forges.
+func (p *Plan) othersRecord() record { return record(p.Session + "/forges") }
+
+// NoteTips records commits at a forge, which may be a remote of the workspace's own repository.
+func (p *Plan) NoteTips(ids []string, fromOutside, isOwn bool) error {
+	err := p.othersRecord().noteTips(ids, fromOutside)
+	if isOwn {
+		err = errors.Join(err, p.ownRecord().noteTips(ids, fromOutside))
+	}
+	return err
 }
 
 // How far we search: from this many of the newest tips, through this many commits.
@@ -34,16 +55,14 @@ const (
 	mostCommits = 5000
 )
 
-func (h *history) folder() string { return path.Dir(h.Project) + "/git-" + shortHash(h.GitFolder) }
-
 func shortHash(text string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(text))) }
 
 // begin comes before the command's first write to the repository.
 func (h *history) begin() (err error) {
-	if h.mark != nil {
+	if h.mark != nil || h.gitFolder != h.GitFolder {
 		return nil
 	}
-	writing := h.folder() + "/writing/"
+	writing := string(h.record) + "/writing/"
 	if err := os.MkdirAll(writing, 0o700); err != nil {
 		return err
 	}
@@ -86,16 +105,16 @@ func (h *history) head(root string) string {
 	return strings.TrimSpace(h.gitOutput("-C", root, "rev-parse", "--verify", "--quiet", "HEAD"))
 }
 
-func (h *history) lines(file string) []string {
-	text, _ := os.ReadFile(h.folder() + "/" + file) // at first there is none
+func (r record) lines(file string) []string {
+	text, _ := os.ReadFile(string(r) + "/" + file) // at first there is none
 	return strings.Split(string(text), "\n")
 }
 
-func (h *history) appendTo(file, text string) error {
-	if err := os.MkdirAll(h.folder(), 0o700); err != nil || text == "" {
+func (r record) appendTo(file, text string) error {
+	if err := os.MkdirAll(string(r), 0o700); err != nil || text == "" {
 		return err
 	}
-	f, err := os.OpenFile(h.folder()+"/"+file, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	f, err := os.OpenFile(string(r)+"/"+file, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
@@ -103,9 +122,10 @@ func (h *history) appendTo(file, text string) error {
 	return errors.Join(err, f.Close())
 }
 
-func (h *history) noteTips(tips []string, fromOutside bool) error {
+// noteTips keeps to the first thing that it was told about a commit.
+func (r record) noteTips(tips []string, fromOutside bool) error {
 	known := map[string]bool{}
-	for _, line := range h.lines("tips") {
+	for _, line := range r.lines("tips") {
 		known[strings.TrimLeft(line, "+-")] = true
 	}
 	var text strings.Builder
@@ -117,7 +137,7 @@ func (h *history) noteTips(tips []string, fromOutside bool) error {
 		}
 		known[id] = true
 	}
-	return h.appendTo("tips", text.String())
+	return r.appendTo("tips", text.String())
 }
 
 // anyCommit reports whether a commit from outside the walls passes a test.
@@ -197,9 +217,7 @@ func (h *history) noteVersion(name string, content []byte, mode uint32) error {
 
 // noteMissing records that a checkout was without a file, so that git may take it away again.
 func (h *history) noteMissing(file string) {
-	if root, _ := h.git.checkoutOf(file); root == h.Workspace {
-		_ = h.appendTo("versions", missingLine(file)+"\n") // or the file is kept
-	}
+	_ = h.appendTo("versions", missingLine(file)+"\n") // or the file is kept
 }
 
 func missingLine(file string) string { return "no " + shortHash(file) }
@@ -220,7 +238,7 @@ func gitMode(mode uint32) string {
 
 func (h *history) store() *objects {
 	if h.objects == nil {
-		h.objects = h.openObjects()
+		h.objects = h.openObjects(h.gitFolder)
 	}
 	return h.objects
 }

@@ -67,9 +67,9 @@ type objects struct {
 	known         map[string][]byte
 }
 
-func (w *walls) openObjects() *objects {
+func (w *walls) openObjects(gitFolder string) *objects {
 	o := &objects{known: map[string][]byte{}}
-	o.input, o.output, _ = w.startGit("--git-dir", w.GitFolder, "cat-file", "--batch") // nil files fail when used
+	o.input, o.output, _ = w.startGit("--git-dir", gitFolder, "cat-file", "--batch") // nil files fail when used
 	o.reader = bufio.NewReader(o.output)
 	return o
 }

@@ -65,6 +65,11 @@ func newRules(p *Plan) *rules {
 			r.add(cache, dir)
 		}
 	}
+	// Husky writes its hooks again at every npm install, and fails the install if it cannot.
+	hooks := p.Workspace + "/.husky/_"
+	if real, _ := filepath.EvalSymlinks(hooks); real == hooks && r.zoneOf(hooks).kind == checkout {
+		r.add(cache, hooks)
+	}
 	return r
 }
 
@@ -120,6 +125,9 @@ func (r *rules) isUntouchable(file string) bool {
 
 // isProtected judges a path in a real zone by its names below that zone, git's folders aside.
 func (r *rules) isProtected(z zone, file string) bool {
+	if z.kind == opened && Within(r.GitFolder, z.path) {
+		return false
+	}
 	// A HEAD would make git take its folder for a repository, and obey the config beside it.
 	if file != z.path && path.Base(file) == "HEAD" {
 		return true
