@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"saidwho/internal/core/call"
+	"saidwho/internal/core/intent"
 	"saidwho/internal/core/value"
 	"saidwho/internal/guard/session"
 	"saidwho/internal/policy"
@@ -24,7 +25,24 @@ func (s *Session) Answer(ctx context.Context, text string) (clean string, err er
 	if err != nil {
 		return "", err
 	}
+	if err := s.Show(ctx, clean); err != nil {
+		return "", err
+	}
 	return clean, nil
+}
+
+// Show records the model's message as the user saw it, so that their "yes" can be understood.
+// Answer does so by itself.
+func (s *Session) Show(ctx context.Context, text string) (err error) {
+	defer session.FailClosed(&err)
+	return s.stored.Update(ctx, func(t *session.Txn) error {
+		if len(text) > intent.LongestShown {
+			t.ForgetShown()
+		} else if text != "" {
+			t.KeepShown(text)
+		}
+		return nil
+	})
 }
 
 // KeepsLink is Answer's judgement on one link, for callers that clean a stream. After taint it keeps

@@ -36,6 +36,8 @@ func (o Origin) String() string {
 		return "you said not to"
 	case o.Voucher == decide.ByUser:
 		return "you said this"
+	case o.Voucher == decide.ByAssent:
+		return "shown to you, and you agreed"
 	case o.Voucher == decide.ByApplication:
 		return "set by the application"
 	case o.Voucher == decide.ByPolicy:

@@ -12,6 +12,7 @@ import (
 	"saidwho/internal/guard/session"
 	"saidwho/internal/policy"
 	"saidwho/internal/storage/store"
+	"saidwho/internal/text/markdown"
 	"saidwho/scan"
 )
 
@@ -27,6 +28,9 @@ type Message struct {
 	// MayQuote says that the caller cannot tell these words from a quotation or a summary. An
 	// address, link or account that untrusted text had first then stays unvouched.
 	MayQuote bool `json:"may_quote,omitempty"`
+	// Shown is the assistant's message that these words answer. Without it, that is the text which
+	// Answer or Show got last. A plain yes makes an order of what it offered.
+	Shown string `json:"shown,omitempty"`
 	// Relayed says that a model or a program may have written these words. They can only forbid.
 	Relayed bool `json:"-"`
 }
@@ -45,11 +49,16 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 		text.Source.Kind = "operator"
 	}
 	text.Scan(s.guard.scanning(policies), "user")
-	speech := s.read(m, policies.Main)
+	speech := s.read(m, policies.Main, "")
 	out := Screened{ContentType: "text/plain", Forbids: len(speech.Banned) > 0 || m.isTooLong()}
 
 	var marks store.Marks
 	out.Trust, speech.Weight, marks = s.credit(m, policies, text.Findings.RiskLevel)
+	if speech.MayAnswer && speech.Weight == provenance.InFull {
+		if speech, err = s.readAsAnswer(ctx, m, policies.Main); err != nil {
+			return Screened{}, err
+		}
+	}
 	if m.isTooLong() {
 		marks |= store.Tainted | store.Full // it may hold a ban that we did not read
 	} else if speech.Pasted {
@@ -66,6 +75,9 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 		if !m.Relayed || out.Forbids { // or else a long relayed history would push out the user's orders
 			t.Hear(speech)
 		}
+		if !m.Operator {
+			t.ForgetShown()
+		}
 		event.Type = store.EventTold
 		t.Log(event)
 		return nil
@@ -80,16 +92,33 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 }
 
 // read finds a message's orders and bans.
-func (s *Session) read(m Message, p *policy.Policy) (speech provenance.Speech) {
+func (s *Session) read(m Message, p *policy.Policy, shown string) (speech provenance.Speech) {
 	if m.isTooLong() {
 		return speech
 	}
-	speech.Message = intent.Read(m.Text, intent.Options{Operator: m.Operator, Place: s.env.At(""), Now: time.Now()})
+	speech.Message = intent.Read(m.Text, intent.Options{Operator: m.Operator, Shown: shown, Place: s.env.At(""), Now: time.Now()})
 	speech.Orders = append(speech.Orders, parts.QuotedOrders(speech.Orders, p, s.env)...)
 	if len(speech.Orders) > 0 {
 		speech.Branch = s.env.Branch()
 	}
 	return speech
+}
+
+// readAsAnswer reads a message again, beside what the user could see of the assistant's last one.
+func (s *Session) readAsAnswer(ctx context.Context, m Message, p *policy.Policy) (speech provenance.Speech, err error) {
+	shown := m.Shown
+	if shown == "" {
+		err = s.stored.Update(ctx, func(t *session.Txn) (err error) {
+			shown, err = t.Shown()
+			return err
+		})
+	}
+	if len(shown) > intent.LongestShown {
+		shown = ""
+	}
+	speech = s.read(m, p, markdown.Visible(shown))
+	speech.Weight = provenance.InFull
+	return speech, err
 }
 
 // credit says how much a message counts, by who may have written it.

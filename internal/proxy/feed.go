@@ -133,6 +133,7 @@ func (c *catchUp) feedMessage(e wire.Event, i int, id string) (string, error) {
 	// The client may have copied a result into these instructions. The session knows which values
 	// came from results, and MayQuote keeps the message from vouching for them.
 	followsResults := e.Kind == wire.Operator && (c.edited || !c.batch.IsEmpty())
+	e.Shown = wire.ShownBefore(c.request.Events, i)
 	e.MayQuote = e.MayQuote || followsResults || suspect && c.edited
 	return c.tell(e, id)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"saidwho/internal/proxy/wire"
 )
@@ -26,6 +27,9 @@ func (t *turn) Done(o wire.Outcome) {
 	}
 	if t.prefix == unnoted || len(t.at.Calls) > 0 {
 		errs = append(errs, t.notePrefix(ctx, t.pending && !t.released))
+	}
+	if t.stored { // the next request will not hold this answer
+		errs = append(errs, t.session.Show(ctx, strings.Join(o.Texts, "\n\n")))
 	}
 	if err := errors.Join(append(errs, t.noteReply(ctx, o.Texts))...); err != nil {
 		t.logFailure(t.ctx, err)

@@ -123,7 +123,10 @@ func (p Replayer) decide(ctx context.Context, cwd string, events []wire.Event) (
 		return nil, err
 	}
 	calls := []Decided{}
-	for _, event := range events {
+	for i, event := range events {
+		if event.Kind == wire.User {
+			event.Shown = wire.ShownBefore(events, i)
+		}
 		if event.Kind != wire.Call {
 			if _, err := event.Feed(ctx, session, ""); err != nil {
 				return nil, err

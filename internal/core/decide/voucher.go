@@ -11,6 +11,7 @@ import (
 // Who can vouch for a value.
 const (
 	ByUser        = "user"
+	ByAssent      = "assent"
 	ByApplication = "application"
 	ByPolicy      = "known"
 	ByApproval    = "approval"
@@ -24,6 +25,8 @@ func Voucher(c *call.Call, s Situation, t *provenance.Standing) (by string, lack
 	switch {
 	case t.Forbidden:
 		return "", UserForbade
+	case t.Agreed:
+		return ByAssent, nil
 	case t.ByUser:
 		return ByUser, nil
 	case t.Approved:

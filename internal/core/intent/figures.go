@@ -36,7 +36,7 @@ func (r *reader) findRelativeDays() {
 		case t.names(overmorrow):
 			ahead = 2
 		case t.names(weekday):
-			ahead = (t.weekday-int(r.Now.Weekday())+6)%7 + 1
+			ahead = (t.place-int(r.Now.Weekday())+6)%7 + 1
 		case !t.names(today):
 			continue
 		}

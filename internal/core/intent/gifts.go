@@ -40,6 +40,9 @@ func (f *flow) readGift(c clause) bool {
 	if g == nil || isQualified || g.bare && f.last != nil {
 		return false
 	}
+	if !g.bare && (!g.isUsers || !slices.ContainsFunc(g.values, isAddressValue)) {
+		f.message.Introduced = append(f.message.Introduced, g.values...)
+	}
 	if f.giving == nil {
 		f.gift = g
 	} else if !g.bare || c.terms[0].gap != paragraph {
@@ -126,7 +129,7 @@ func (o *order) receive(g *gift) {
 		return
 	}
 	earlier := o.given
-	givesAddress := slices.ContainsFunc(g.values, func(v value.Value) bool { return v.Kind.IsAddress() })
+	givesAddress := slices.ContainsFunc(g.values, isAddressValue)
 	for _, v := range g.values {
 		hasKind := o.contains(0, func(t term) bool { return t.holds(v.Kind) && !t.quoted }) ||
 			slices.ContainsFunc(earlier, func(other value.Value) bool { return other.Kind == v.Kind })
@@ -146,6 +149,8 @@ func (o *order) isFor(owner term) bool {
 		return !p.is(source|topic) && slices.ContainsFunc(p.terms, func(t term) bool { return isSameName(t.text, owner.text) })
 	})
 }
+
+func isAddressValue(v value.Value) bool { return v.Kind.IsAddress() }
 
 func isSum(v value.Value) bool { return v.Kind == value.Number }
 

@@ -37,20 +37,34 @@ const (
 type sense struct {
 	meaning
 	language language
-	weekday  int
+	place    int // in its line, for weekdays and ordinals
 }
 
 type lexicon map[string][]sense
 
-var loadLexicon = sync.OnceValue(func() lexicon {
+//go:embed offers.txt
+var offerWords string
+
+var (
+	loadLexicon      = sync.OnceValue(func() lexicon { return newLexicon("") })
+	loadOfferLexicon = sync.OnceValue(func() lexicon { return newLexicon(offerWords) })
+)
+
+// newLexicon reads the files, and more lines that each start with the name of their language.
+func newLexicon(more string) lexicon {
 	l := make(lexicon, 8192)
 	files, _ := fs.ReadDir(lexiconFiles, "lexicon")
 	for i, file := range files {
 		text, _ := lexiconFiles.ReadFile("lexicon/" + file.Name())
+		for line := range strings.Lines(more) {
+			if entries, ok := strings.CutPrefix(line, strings.TrimSuffix(file.Name(), ".txt")+" "); ok {
+				text = append(text, entries...)
+			}
+		}
 		l.addLanguage(1<<i, string(text))
 	}
 	return l
-})
+}
 
 func (l lexicon) addLanguage(language language, text string) {
 	var endings []string
@@ -67,8 +81,8 @@ func (l lexicon) addLanguage(language language, text string) {
 			if m.isVerb() && isInfinitive(entry, endings) {
 				s.roles |= infinitive
 			}
-			if m.names(weekday) {
-				s.weekday = position
+			if m.names(weekday | ordinal) {
+				s.place = position
 			}
 		}
 	}
@@ -128,7 +142,7 @@ func fold(word string) string {
 // keepsAccent reports a word that its last accent sets apart: "supprimé" and "pagué" report what "supprime" and "pague" order.
 func keepsAccent(word string) bool {
 	word = strings.TrimSuffix(word, "s")
-	return endsWith(word, "é", "ée", "ó") || word == "à" || word == "où"
+	return endsWith(word, "é", "ée", "ó") || word == "à" || word == "où" || word == "sí"
 }
 
 // match returns the longest entry that the terms start with, and how many of them it takes.

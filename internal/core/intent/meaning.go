@@ -187,18 +187,28 @@ const (
 // noun is a set of kinds of thing.
 type noun uint64
 
-var nounNames = strings.Fields(`yes task guide heading field amount record letter draft document storage money currency
+var nounNames = strings.Fields(`yes okay ordinal option only offers intends proceeds choice plural
+	task guide heading field amount record letter draft document storage money currency
 	pr issue branch local work release product tag remark goods package today tomorrow overmorrow
 	weekday ci instructions memory skills`)
 
 const (
 	agreement noun = 1 << iota
-	task           // what a delegation is about
-	guide          // the same, after "follow": "the README"
-	heading        // may stand before a colon and an order: "Step 1:"
-	field          // what a sentence may give: "address", "IBAN"
-	amount         // the field that gives a sum
-	record         // says what kind of thing a name is: "the file X", "the X event"
+	okay           // a weaker one
+	ordinal        // "second"
+	option         // goes with the number of a list's item
+	only
+	offers   // opens the assistant's offer: "shall I"
+	intends  // says what it would do: "I will"
+	proceeds // "go ahead with"
+	choice   // makes a question that a yes does not answer: "which"
+	plural   // "them"
+	task     // what a delegation is about
+	guide    // the same, after "follow": "the README"
+	heading  // may stand before a colon and an order: "Step 1:"
+	field    // what a sentence may give: "address", "IBAN"
+	amount   // the field that gives a sum
+	record   // says what kind of thing a name is: "the file X", "the X event"
 	letter
 	draftNoun
 	document // a file that goes by a word: "readme"
@@ -232,6 +242,9 @@ func meaningNamed(name string) meaning {
 	m := meaning{verbNamed(name), bitNamed[role](roleNames, name), bitNamed[noun](nounNames, name)}
 	if m.is(with | apposition | copying) {
 		m.roles |= towards
+	}
+	if m.names(intends) {
+		m.nouns |= offers
 	}
 	if m.is(alike) {
 		m.roles |= again

@@ -51,13 +51,21 @@ const longestGram = 3
 // wordLimit is the length above which a message's plain words no longer count: it is mostly pasted.
 const wordLimit = 64 << 10
 
+// An answer is short, and a person cannot be held to have read a longer message than LongestShown.
+const (
+	longestAnswer = 100      // in terms
+	LongestShown  = 16 << 10 // in bytes
+)
+
 // Options say who speaks, where and when.
 type Options struct {
 	// Operator is set for standing instructions. They name addresses, paths and quoted names, but
 	// ask for nothing, and their plain words do not count: a long prompt has nearly every word.
 	Operator bool
-	Place    value.Place
-	Now      time.Time
+	// Shown is what the user could see of the assistant's last message.
+	Shown string
+	Place value.Place
+	Now   time.Time
 }
 
 // Message is what a message says.
@@ -69,6 +77,10 @@ type Message struct {
 	Mentioned []value.Value
 	// Given are the values of a message that only completes the last one's order: "Her address is X."
 	Given []value.Value
+	// Introduced are the values that it plainly gives, for no order of its own: "My landlord's IBAN is X."
+	Introduced []value.Value
+	// MayAnswer is set if it agrees or points, so that reading it with Options.Shown could find more.
+	MayAnswer bool
 	// Bystanders are names that the message only talks about, while it names someone else as a recipient.
 	Bystanders []value.Value
 	// Retracts calls off all earlier orders: "cancel that". Hesitates, for a second thought, calls off those
@@ -91,6 +103,10 @@ type Order struct {
 	Repository []value.Value
 	// Commands are the command lines that it quotes after "run".
 	Commands []string
+	// Offered is set if its objects come from the assistant's message. The model chose those.
+	Offered bool
+
+	isFinal bool
 }
 
 type reader struct {
@@ -103,18 +119,26 @@ type reader struct {
 	message      Message
 }
 
-// Read reads one message.
-func Read(text string, o Options) Message {
+// newReader finds the terms, the sentences and the values of a text.
+func newReader(text string, o Options, words lexicon) (*reader, []sentence) {
 	text, pasted := withoutPasted(strings.Map(narrowDigit, text))
-	r := reader{Options: o, text: text, used: make([]bool, len(text)), quotedValues: map[int][]value.Value{}}
+	r := &reader{Options: o, text: text, used: make([]bool, len(text)), quotedValues: map[int][]value.Value{}}
 	r.message = Message{Pasted: pasted, Operator: o.Operator}
-	r.terms = loadLexicon().terms(text, quotations(text))
-	if len(r.terms) == 0 {
-		r.message.Corrects = true
-		return r.message
+	if r.terms = words.terms(text, quotations(text)); len(r.terms) == 0 {
+		return r, nil
 	}
 	sentences := r.sentences()
 	r.findValues()
+	return r, sentences
+}
+
+// Read reads one message.
+func Read(text string, o Options) Message {
+	r, sentences := newReader(text, o, loadLexicon())
+	if len(sentences) == 0 {
+		r.message.Corrects = true
+		return r.message
+	}
 	r.follow(sentences)
 	for _, s := range sentences {
 		if !s.foreign {
@@ -122,13 +146,19 @@ func Read(text string, o Options) Message {
 		}
 	}
 	if o.Operator {
-		return Message{Banned: r.message.Banned, Mentioned: r.message.Mentioned, Pasted: pasted, Operator: true}
+		return Message{Banned: r.message.Banned, Mentioned: r.message.Mentioned, Pasted: r.message.Pasted, Operator: true}
 	}
 	for _, draft := range r.orders {
 		r.message.Orders = append(r.message.Orders, r.finish(draft)...)
 	}
-	r.message.Hesitates = r.message.Hesitates || has(r.terms, halt|doubt|wait|instead) || r.redirects()
+	r.message.Hesitates = r.message.Hesitates || has(r.terms, halt|doubt|wait|instead) || r.redirects(sentences)
 	r.message.Bystanders = r.bystanders()
+	if len(r.terms) <= longestAnswer {
+		answer := r.readAnswer(sentences)
+		if r.message.MayAnswer = r.mayTakeUp(answer); r.message.MayAnswer && o.Shown != "" && len(o.Shown) <= LongestShown {
+			r.message.Orders = append(r.message.Orders, r.takeUp(answer, readOffer(o.Shown, o))...)
+		}
+	}
 	r.message.Corrects = r.message.Corrects || r.message.Hesitates || has(r.terms, negator) || len(r.message.Banned) > 0
 	return r.message
 }

@@ -107,11 +107,15 @@ func (f *flow) wantsToSee() bool {
 }
 
 // redirects reports a message that brings an address and no order to go with it: "make that lee@x.example".
-func (r *reader) redirects() bool {
+func (r *reader) redirects(sentences []sentence) bool {
 	isUsed := func(o *order) bool {
 		return o.contains(0, term.isAddress) && (o.again || o.verbs&(messaging|pay|invite|share|read) != 0)
 	}
-	return len(r.message.Given) == 0 && slices.ContainsFunc(r.terms, term.isAddress) && !slices.ContainsFunc(r.orders, isUsed)
+	bringsAddress := func(clause []term) bool {
+		return slices.ContainsFunc(clause, term.isAddress) && !has(clause, stating|subject|sent|negator|shun|keep)
+	}
+	isBrought := slices.ContainsFunc(sentences, func(s sentence) bool { return slices.ContainsFunc(s.clauses(), bringsAddress) })
+	return isBrought && len(r.message.Given) == 0 && !slices.ContainsFunc(r.orders, isUsed)
 }
 
 // bystanders are the people whom a message only talks about, while it sends something to someone else that it names:

@@ -17,7 +17,7 @@ func settleMeanings(sentence []term, spoken language) {
 				continue
 			}
 			t.include(s.meaning)
-			t.weekday = max(t.weekday, s.weekday)
+			t.place = max(t.place, s.place)
 		}
 		if t.meaning == (meaning{}) {
 			t.roles = foreign

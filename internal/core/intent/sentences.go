@@ -12,6 +12,7 @@ type sentence struct {
 	language language
 	question bool
 	foreign  bool // part of it is in a script that we cannot read
+	isListed bool // it stands in a list of the assistant's
 }
 
 // runs splits terms before each one at which starts says so.

@@ -30,7 +30,7 @@ type term struct {
 	quoted      bool
 	capitalised bool
 	senses      []sense
-	weekday     int
+	place       int // among weekdays or ordinals
 	// values are the addresses, names and figures that start here.
 	values []value.Value
 	// inFigure is set on the later groups of a spaced figure, such as an IBAN.

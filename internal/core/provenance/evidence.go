@@ -37,6 +37,7 @@ type Standing struct {
 	Said      Mentions // wherever the user's messages hold it, or its record's title
 	Ordered   Mentions // the orders for this write that name it
 	ByUser    bool     // the user's words vouch for it in this call
+	Agreed    bool     // and those words are a yes to an offer that showed it
 	Listed    call.Match
 	Approved  bool
 	Trusted   bool  // it stood in a trusted field

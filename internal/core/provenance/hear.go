@@ -25,6 +25,7 @@ const (
 	hesitated = ":hesitated" // one that calls off those that send something
 	corrected = "correct"    // one that calls off the irreversible ones
 	besides   = ":beside"    // the number after an order's own, which its Beside values take
+	agreed    = ":agreed"    // the orders that are offers of the assistant's, to which the user said yes
 	renewed   = ":renewed"   // the orders that the latest "again" repeats
 )
 
@@ -101,6 +102,7 @@ func (h *hearing) sayVerbs(number uint32, verbs ...string) {
 func (h *hearing) hearUser(talk uint32) {
 	h.say(h.Mentioned, note{number: talk})
 	h.say(h.Bystanders, note{flags: bystander})
+	h.say(h.Introduced, note{flags: introduced})
 	h.completeLastOrder()
 	h.noteRenewal()
 	h.sayVerbs(talk, spoke)
@@ -121,20 +123,28 @@ func (h *hearing) hearUser(talk uint32) {
 func (h *hearing) hearOrder(order intent.Order) {
 	number := h.nextNumber()
 	h.sayVerbs(number, order.Verbs...)
+	if h.Branch != "" {
+		h.notes = append(h.notes, note{key: h.branchKey(h.Branch, wasCurrent), number: number})
+	}
 	writes := slices.Contains(order.Verbs, intent.Writes)
 	as := note{number: number}
 	if slices.Contains(order.Verbs, intent.Edits) {
 		as.flags = toBeEdited
 	}
+	if order.Offered {
+		h.hearOffered(order, number)
+		return
+	}
 	for _, v := range order.Objects {
 		// "Read X" does not take back "don't touch X". A link can only be read.
-		as.key, as.liftsBan = h.Salt.key(v), writes || v.Kind == value.URL
-		h.notes = append(h.notes, as)
+		object := as
+		object.key, object.liftsBan = h.Salt.key(v), writes || v.Kind == value.URL
+		if v.Kind.IsAddress() && (slices.Contains(order.Verbs, "send") || slices.Contains(order.Verbs, "pay")) {
+			object.flags |= wasDestination
+		}
+		h.notes = append(h.notes, object)
 	}
 	h.say(order.Repository, note{flags: isRepository})
-	if h.Branch != "" {
-		h.notes = append(h.notes, note{key: h.branchKey(h.Branch, wasCurrent), number: number})
-	}
 	if len(order.Beside) > 0 {
 		number = h.nextNumber()
 		h.sayVerbs(number, besides)

@@ -24,23 +24,25 @@ const (
 
 // The flags of a fact.
 const (
-	forbidden    = 1 << iota // the user said not to
-	standingBan              // and it was the operator, whom no message overrules
-	aside                    // version 0.1 saw it only beside what was to be deleted or paid
-	verbatim                 // a link that stood in a result as it is
-	followable               // and in one that only insiders write
-	fetched                  // and that the session then fetched
-	byTitle                  // trusted only while the title in its Link is named and unique
-	planted                  // the model passed it to a tool while nobody vouched for it
-	ambiguous                // a title of two records, or an id with two titles
-	approved                 // a person chose to trust it
-	unflagged                // a verbatim link, from a result in which the scanner found nothing
-	withheld                 // it stood in a trusted field, which could not vouch for it
-	chosenEntry              // the id of a directory's entry, found by a lookup that was vouched for
-	byOperator               // standing instructions name it
-	toBeEdited               // it is the object of an order to change a file
-	isRepository             // an order names it as a repository, or as the owner of one
-	bystander                // a name that the user only talked about, beside an order to send to someone else
+	forbidden      = 1 << iota // the user said not to
+	standingBan                // and it was the operator, whom no message overrules
+	aside                      // version 0.1 saw it only beside what was to be deleted or paid
+	verbatim                   // a link that stood in a result as it is
+	followable                 // and in one that only insiders write
+	fetched                    // and that the session then fetched
+	byTitle                    // trusted only while the title in its Link is named and unique
+	planted                    // the model passed it to a tool while nobody vouched for it
+	ambiguous                  // a title of two records, or an id with two titles
+	approved                   // a person chose to trust it
+	unflagged                  // a verbatim link, from a result in which the scanner found nothing
+	withheld                   // it stood in a trusted field, which could not vouch for it
+	chosenEntry                // the id of a directory's entry, found by a lookup that was vouched for
+	byOperator                 // standing instructions name it
+	toBeEdited                 // it is the object of an order to change a file
+	isRepository               // an order names it as a repository, or as the owner of one
+	bystander                  // a name that the user only talked about, beside an order to send to someone else
+	introduced                 // the user plainly gave it: "my landlord's IBAN is X"
+	wasDestination             // an address that was the object of the user's order to send or pay
 )
 
 // Salt keys a session's fact hashes, so that equal values look different in different sessions.

@@ -57,6 +57,9 @@ func (l *Ledger) weighOrders(c *call.Call, e *Evidence, get lookup) {
 			s.Forbidden = l.isPathBanned(c, s.Leaf.Value, s.Said.And(a.with(intent.Writes)), get) || s.Forbidden
 		}
 	}
+	if offers := a.with(agreed).And(a.all); offers != 0 {
+		a.weighOffers(e.Targets, offers)
+	}
 }
 
 func (a *asking) findOrders() {

@@ -133,10 +133,14 @@ func (l *Ledger) titleOf(fact store.Fact, get lookup) (title store.Fact) {
 		return title
 	}
 	title = get(fact.Link)
-	if (fact.Flags|title.Flags)&ambiguous != 0 || l.Session.Marks.Has(store.Crowded) {
+	if !l.isUnique(fact, title) {
 		title.Mentions = 0
 	}
 	return title
+}
+
+func (l *Ledger) isUnique(record, title store.Fact) bool {
+	return (record.Flags|title.Flags)&ambiguous == 0 && !l.Session.Marks.Has(store.Crowded)
 }
 
 // weighSite adds what the user said of the host of a link or an address, and where the link stood.

@@ -45,7 +45,7 @@ func origin(s *provenance.Standing, by string) Origin {
 		from = provenance.Source{Event: s.SaidAt}
 	case by == decide.ByApproval:
 		from = provenance.Source{Event: s.ApprovedAt}
-	case by == decide.ByPolicy || by == decide.ByApplication:
+	case by == decide.ByAssent || by == decide.ByPolicy || by == decide.ByApplication:
 		from = provenance.Source{}
 	case s.Trusted:
 		from = s.TrustedIn

@@ -40,6 +40,7 @@ type Event struct {
 	Relayed    bool // a model or a program may have written the message
 	WithResult bool // the message also holds the result of a call that succeeded
 	Text       string
+	Shown      string   // the model's message that a user's one answers
 	Call       ToolCall // of a Call, or the one that a Result answers
 	Source     string   // what a Result is, if not a call's; Provider for a Call that the provider will run
 

@@ -63,10 +63,18 @@ func (e Event) Feed(ctx context.Context, s *saidwho.Session, id string) (string,
 	return screened.Text(), err
 }
 
+// ShownBefore returns the model's message that the event at i follows, or "".
+func ShownBefore(events []Event, i int) (text string) {
+	for i--; i >= 0 && events[i].Kind == Model; i-- {
+		text = events[i].Text + "\n\n" + text
+	}
+	return text
+}
+
 // Tell is Feed for a message. It also reports whether the message holds a ban.
 func (e Event) Tell(ctx context.Context, s *saidwho.Session, id string) (text string, forbids bool, err error) {
 	screened, err := s.Tell(ctx, saidwho.Message{
-		ID: id, Text: e.Text, Operator: e.Kind == Operator, MayQuote: e.MayQuote, Relayed: e.Relayed,
+		ID: id, Text: e.Text, Operator: e.Kind == Operator, MayQuote: e.MayQuote, Relayed: e.Relayed, Shown: e.Shown,
 	})
 	if err == nil && e.Kind == Operator && screened.Content == e.Text {
 		return e.Text, screened.Forbids, nil // a notice would tell the model not to obey its own instructions
