@@ -47,7 +47,11 @@ func (e event) commandFolder(input jsonv.Value) (string, error) {
 			return "", fmt.Errorf("this agent's shell tool takes no %s; use cd", name)
 		}
 	}
-	return first(input, own...).Text, nil
+	folder := first(input, own...).Text
+	if folder != strings.TrimFunc(folder, isJavaScriptSpace) {
+		return "", fmt.Errorf("the folder %q starts or ends with a blank, which the agent may drop; use cd", folder)
+	}
+	return folder, nil
 }
 
 // leavesSandbox reports whether Claude Code or Copilot is to run a command outside its sandbox. The other

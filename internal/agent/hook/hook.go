@@ -16,6 +16,7 @@ import (
 	"saidwho/internal/core/decide"
 	"saidwho/internal/policy"
 	"saidwho/internal/storage/backend"
+	"saidwho/internal/text/credential"
 	"saidwho/internal/text/jsonv"
 )
 
@@ -272,12 +273,18 @@ func (r *run) check(ctx context.Context) (jsonv.Value, error) {
 }
 
 // question says why, and who said each value that is in doubt. The agent shows the call itself.
+// It quotes no secret, since agents log this text and may give it to the model.
 func question(d saidwho.Decision) string {
 	const most = 5
 	doubtful := slices.DeleteFunc(d.Origins, func(o saidwho.Origin) bool { return o.Voucher != "" })
-	lines := []string{d.Reason}
+	lines := []string{credential.Redact(d.Reason)}
 	for _, o := range doubtful[:min(len(doubtful), most)] {
-		lines = append(lines, fmt.Sprintf("  %s = %.200q: %s", o.Argument, o.Value, o))
+		// A secret that the session read from a file may look like any other word.
+		if d.Rule == decide.CredentialLeaves.Name || credential.HoldsSecret(o.Value, credential.Message) {
+			lines = append(lines, fmt.Sprintf("  %s: %s", o.Argument, o))
+		} else {
+			lines = append(lines, fmt.Sprintf("  %s = %.200q: %s", o.Argument, credential.Redact(o.Value), o))
+		}
 	}
 	return strings.Join(lines, "\n")
 }

@@ -1,12 +1,15 @@
 package hook
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"saidwho/internal/text/jsonv"
 )
@@ -18,8 +21,8 @@ func (e event) filesMeant(tool, dir string, arguments jsonv.Value) (jsonv.Value,
 	if given.Kind == jsonv.Array {
 		names = given.Items
 	}
-	all := jsonv.Value{Kind: jsonv.Array, Key: given.Key, Items: slices.Clone(names)}
-	for _, name := range names {
+	all := jsonv.Value{Kind: jsonv.Array, Key: given.Key, Items: withTidied(names)}
+	for _, name := range all.Items {
 		var others []string
 		switch {
 		case e.agent == "gemini":
@@ -43,6 +46,17 @@ func (e event) filesMeant(tool, dir string, arguments jsonv.Value) (jsonv.Value,
 		return given, nil
 	}
 	return all, nil
+}
+
+// withTidied adds what Claude Code makes of each path after the hook: it trims it, and composes its accents.
+func withTidied(names []jsonv.Value) []jsonv.Value {
+	all := slices.Clone(names)
+	for _, name := range names {
+		if tidied := norm.NFC.String(strings.TrimFunc(name.Text, isJavaScriptSpace)); tidied != name.Text {
+			all = append(all, text(cmp.Or(tidied, ".")))
+		}
+	}
+	return all
 }
 
 // unclean is joined, but it keeps "..".
