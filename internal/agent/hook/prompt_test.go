@@ -51,6 +51,8 @@ func TestTextBesideThePromptVouchesForNothing(t *testing.T) {
 func TestWhatTheModelSchedulesDoesNotComeBackAsTheUsers(t *testing.T) {
 	for _, c := range []struct{ tool, written, submitted string }{
 		{"ScheduleWakeup", fetchOrder, fetchOrder},
+		{"ScheduleWakeup", fetchOrder, "Reminder. " + fetchOrder},
+		{"ScheduleWakeup", fetchOrder, "It is time.\nNow please " + fetchOrder},
 		{"CronCreate", "Hello.\n" + fetchOrder, "A task was missed.\n\n Hello. \n" + fetchOrder},
 		{"ScheduleWakeup", fetchOrder + " <stdin> now", fetchOrder + " <stdin> now"},
 		{"ScheduleWakeup", "\u3164\n" + fetchOrder, fetchOrder},
