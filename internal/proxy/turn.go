@@ -168,7 +168,8 @@ func (t *turn) settle(call wire.ToolCall, d saidwho.Decision, deadline time.Time
 // call, because the client may start a sub-agent with those words at once.
 func (t *turn) noteArguments(call wire.ToolCall, d saidwho.Decision) (refusal string) {
 	vouched := d.Rule == decide.Vouched.Name || d.Verdict == saidwho.Confirm || d.Rule == decide.Approved.Name
-	if err := t.noteWritten(t.ctx, append(t.at.Words.InCall(call.Arguments, vouched), t.callBy...)); err != nil {
+	prints := slices.Concat(t.at.Words.InCall(call.Arguments, vouched), t.witness.IfCrowded(call.Arguments), t.callBy)
+	if err := t.noteWritten(t.ctx, prints); err != nil {
 		t.logFailure(t.ctx, err)
 		return notice(call, "It could not be recorded.")
 	}

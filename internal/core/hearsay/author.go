@@ -44,16 +44,17 @@ type Authorship struct {
 // An echo is a part of a message that the model may have written.
 type echo struct {
 	form
-	hash       uint64
-	long       bool
-	half       bool // it is at least half of the message
-	startsLine bool
-	spelling   string // of a value
+	hash        uint64
+	long        bool
+	half        bool   // it is at least half of the message
+	standsApart bool   // it starts a line, or is a phrase that starts a sentence
+	spelling    string // of a value
 }
 
 // WhoWrote says how much of the message at an index is the model's. Each part that the model
 // once wrote is judged alone, and the least trusted author stands.
 func (c *Conversation) WhoWrote(at int, written Written) (a Authorship) {
+	a, written = c.afterCrowdedCalls(at, written)
 	for e := range echoes(c.history[at].Text, written) {
 		for _, w := range written(e.of(e.hash)) {
 			author := c.authorOf(at, e, w)
@@ -88,7 +89,7 @@ func (c *Conversation) authorOf(at int, e echo, w Writer) Author {
 	if w.Here || c.modelWroteBefore(at, e) {
 		// A prompt that the model scheduled comes back whole, perhaps on the line after a notice.
 		// A user who writes "run git push again" repeats an argument too, but in mid-sentence.
-		return when(e.form == wholeArgument || e.form == argumentPassage && e.startsLine, Mixed)
+		return when(e.form == wholeArgument || e.form == argumentPassage && e.standsApart, Mixed)
 	}
 	return authorFromElsewhere(e, w, at < c.firstReply)
 }
@@ -128,10 +129,10 @@ func echoes(text string, written Written) iter.Seq[echo] {
 			return // an oversize message cannot vouch
 		}
 		words := wordsOf(text)
-		offer := func(r run, startsLine bool, forms ...form) bool {
+		offer := func(r run, standsApart bool, forms ...form) bool {
 			return !slices.ContainsFunc(forms, func(f form) bool {
 				long, half := r.size >= longRun, 2*r.words >= len(words)
-				return !yield(echo{form: f, hash: r.hash, long: long, half: half, startsLine: startsLine})
+				return !yield(echo{form: f, hash: r.hash, long: long, half: half, standsApart: standsApart})
 			})
 		}
 		if !offer(runOf(words), true, wholeArgument, usersMessage, wholeAnswer) {
@@ -143,7 +144,9 @@ func echoes(text string, written Written) iter.Seq[echo] {
 			}
 			var r run
 			for _, w := range passage(words[i:]) {
-				if r = r.and(w); r.words >= fewestWords && !offer(r, first.startsLine, argumentPassage, answerPassage) {
+				r = r.and(w)
+				standsApart := first.startsLine || first.startsSentence && first.hasSpace && isPhrase(words[i:i+r.words])
+				if r.words >= fewestWords && !offer(r, standsApart, argumentPassage, answerPassage) {
 					return
 				}
 			}
@@ -156,26 +159,62 @@ func echoes(text string, written Written) iter.Seq[echo] {
 	}
 }
 
+// afterCrowdedCalls allows for calls that held more phrases than are remembered. If the history shows
+// such a call, it is read there. Otherwise a message that may be one of those phrases can only forbid.
+func (c *Conversation) afterCrowdedCalls(at int, written Written) (a Authorship, all Written) {
+	all = written
+	for _, w := range written(crowdedCallBy(c.user)) {
+		mayBeItsTask := at < c.firstReply && (w.Waiting || !w.SameAgent)
+		if w.Here && c.showsCrowdedCall() {
+			all = c.withHistory(written, w)
+		} else if w.Recent && (w.Here || mayBeItsTask) {
+			a.Author, a.Writers = Mixed, append(a.Writers, w.ID)
+		}
+	}
+	return a, all
+}
+
+// showsCrowdedCall reports whether the history has a call that held more than is remembered of it.
+func (c *Conversation) showsCrowdedCall() bool {
+	_, found := c.firstWritten(crowdedCallBy(c.user))
+	return found && !c.partial
+}
+
+// withHistory adds all that the history shows of the model's writing, as that of this conversation's writer.
+func (c *Conversation) withHistory(written Written, here Writer) Written {
+	return func(f Fingerprint) []Writer {
+		if _, found := c.firstWritten(f); found {
+			return append(slices.Clip(written(f)), here)
+		}
+		return written(f)
+	}
+}
+
 // modelWroteBefore reports whether this history shows the model writing the echo before an index.
 func (c *Conversation) modelWroteBefore(at int, e echo) bool {
+	first, found := c.firstWritten(e.of(e.hash))
+	return found && first < at
+}
+
+func (c *Conversation) firstWritten(f Fingerprint) (at int, found bool) {
 	if c.modelWrote == nil {
 		c.modelWrote = map[Fingerprint]int{}
 		for i, m := range slices.Backward(c.history) {
-			for _, f := range writtenIn(m) {
+			for _, f := range c.writtenIn(m) {
 				c.modelWrote[f] = i
 			}
 		}
 	}
-	first, found := c.modelWrote[e.of(e.hash)]
-	return found && first < at
+	at, found = c.modelWrote[f]
+	return at, found
 }
 
-func writtenIn(m Message) []Fingerprint {
+func (c *Conversation) writtenIn(m Message) []Fingerprint {
 	switch m.Role {
 	case Answer:
 		return OwnWords(nil).InAnswer(m.Text)
 	case Call:
-		return OwnWords(nil).InCall(m.Text, false)
+		return append(OwnWords(nil).inArguments(stringsIn(m.Text), false), c.IfCrowded(m.Text)...)
 	}
 	return nil
 }

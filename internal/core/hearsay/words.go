@@ -2,6 +2,8 @@ package hearsay
 
 import (
 	"encoding/binary"
+	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -10,18 +12,33 @@ import (
 
 // Texts are compared by their words, which survive what a client does to case, spacing and punctuation.
 type word struct {
-	hash       uint64
-	size       int32 // in bytes
-	startsLine bool
+	hash uint64
+	size int32 // in bytes
+	gap
+}
+
+// A gap is what stands between a word and the one before it.
+type gap struct{ startsLine, startsSentence, hasSpace bool }
+
+func (g *gap) add(r rune) {
+	g.startsLine = g.startsLine || r == '\n'
+	g.hasSpace = g.hasSpace || unicode.IsSpace(r)
+	// A user who quotes a command of the model's puts it in backticks.
+	g.startsSentence = r != '`' && (g.startsSentence || strings.ContainsRune(".:!?])>-–—。：！？", r))
+}
+
+// isPhrase tells words from the pieces of one address or path.
+func isPhrase(words []word) bool {
+	return len(words) > 1 && slices.ContainsFunc(words[1:], func(w word) bool { return w.hasSpace })
 }
 
 func wordsOf(text string) (words []word) {
 	var letters []byte
-	startsLine := true
+	before := gap{startsLine: true}
 	endWord := func() {
 		if len(letters) > 0 {
-			words = append(words, word{siphash.Hash(0, 0, letters), int32(len(letters)), startsLine})
-			letters, startsLine = letters[:0], false
+			words = append(words, word{siphash.Hash(0, 0, letters), int32(len(letters)), before})
+			letters, before = letters[:0], gap{}
 		}
 	}
 	for _, r := range text {
@@ -29,13 +46,14 @@ func wordsOf(text string) (words []word) {
 		case r >= utf8.RuneSelf && unicode.In(r, unicode.Cf, unicode.Mn): // invisible, or an accent
 		case r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
 			endWord() // these scripts have no spaces
+			before.hasSpace = true
 			letters = utf8.AppendRune(letters, r)
 			endWord()
 		case unicode.IsLetter(r) || unicode.IsDigit(r):
 			letters = utf8.AppendRune(letters, unicode.ToLower(r))
 		default:
 			endWord()
-			startsLine = startsLine || r == '\n'
+			before.add(r)
 		}
 	}
 	endWord()

@@ -20,6 +20,7 @@ const (
 	passageStart // a passage's first words, which rule out most places with one lookup
 	usersMessage // an argument that is one of the user's messages, word for word
 	anyCall      // says only that this user's conversation made a call
+	crowdedCall  // and one with more phrases than are remembered
 )
 
 func (f form) of(hash uint64) Fingerprint {
@@ -70,8 +71,24 @@ func (o OwnWords) haveMessage(words []word) bool {
 
 // InCall picks what to remember of a call's arguments. Set vouched if the Guard found a voucher for
 // their values. Those came from the user or the policy, so they are not remembered as the model's.
-func (o OwnWords) InCall(arguments string, vouched bool) (prints []Fingerprint) {
-	for _, text := range longestStrings(arguments) {
+func (o OwnWords) InCall(arguments string, vouched bool) []Fingerprint {
+	texts := rankedStrings(arguments)
+	return o.inArguments(texts[:min(len(texts), maxArguments)], vouched)
+}
+
+// IfCrowded returns what to remember of a call whose phrases InCall cannot all take. The model
+// chooses how many there are, so whatever might be one of the rest must not pass as the user's.
+func (w Witness) IfCrowded(arguments string) []Fingerprint {
+	if texts := rankedStrings(arguments); len(texts) > maxArguments && isPhrase(wordsOf(texts[maxArguments])) {
+		return []Fingerprint{crowdedCallBy(w.user)}
+	}
+	return nil
+}
+
+func crowdedCallBy(user string) Fingerprint { return crowdedCall.of(uint64(fingerprintOf(user))) }
+
+func (o OwnWords) inArguments(texts []string, vouched bool) (prints []Fingerprint) {
+	for _, text := range texts {
 		words := wordsOf(text)
 		switch {
 		case len(words) == 0:
@@ -139,17 +156,39 @@ func (o OwnWords) values(text string) (prints []Fingerprint) {
 	return prints
 }
 
-func longestStrings(arguments string) []string {
+// rankedStrings lists a call's strings. If they are too many, phrases come before the rest, and the longest first.
+func rankedStrings(arguments string) []string {
 	texts := stringsIn(arguments)
-	slices.SortStableFunc(texts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return texts[:min(len(texts), maxArguments)]
+	if len(texts) <= maxArguments {
+		return texts
+	}
+	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
+	var phrases, others []string
+	for _, text := range slices.Compact(texts) {
+		if isPhrase(wordsOf(text)) {
+			phrases = append(phrases, text)
+		} else {
+			others = append(others, text)
+		}
+	}
+	return append(phrases, others...)
 }
 
-// stringsIn lists the strings in a call's arguments, each cut to what a message can hold.
+// stringsIn lists the strings in a call's arguments, and the keys that are phrases. Each is cut to what a message can hold.
 func stringsIn(arguments string) (texts []string) {
-	root, _ := jsonv.Parse(arguments) // a call with broken arguments never runs
-	for v := range root.Strings() {
-		texts = append(texts, v.Text[:min(len(v.Text), LongestMessage)])
+	var collect func(jsonv.Value)
+	collect = func(v jsonv.Value) {
+		if isPhrase(wordsOf(v.Key)) {
+			texts = append(texts, v.Key[:min(len(v.Key), LongestMessage)])
+		}
+		if v.Kind == jsonv.String {
+			texts = append(texts, v.Text[:min(len(v.Text), LongestMessage)])
+		}
+		for _, item := range v.Items {
+			collect(item)
+		}
 	}
+	root, _ := jsonv.Parse(arguments) // a call with broken arguments never runs
+	collect(root)
 	return texts
 }
