@@ -41,6 +41,7 @@ func (c *catchUp) findAncestor() error {
 		if !c.providerHasHistory() && startsMidway(c.request.Events) {
 			c.heritage.Tainted, c.heritage.Private = true, true
 		}
+		c.heritage.Tainted = c.heritage.Tainted || !c.providerHasHistory() && opensWithAnswer(c.request.Events)
 		return nil
 	}
 	latest := replies[0]
@@ -97,6 +98,12 @@ func (c *catchUp) knownReplies() (replies []knownReply, err error) {
 			clues = answerClues(asked, c.at.User, e.Text)
 		}
 		reply, err := c.follow(clues)
+		// A sample answer in a few-shot prompt follows a question, and the model may well start like it.
+		mayBeCut := e.Kind == wire.Model && (asked == digest{} || endsInEllipsis(e.Text))
+		if err == nil && reply.Session == "" && mayBeCut {
+			reply, err = c.follow(cutClues(c.at.User, e.Text))
+			reply.Shared = true
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -187,6 +194,13 @@ func startsMidway(events []wire.Event) bool {
 		return e.Kind == wire.User || e.Kind == wire.Call || isCallResult(e)
 	})
 	return first >= 0 && events[first].Kind != wire.User
+}
+
+// opensWithAnswer reports the model's text before any message of the user's. It may be a greeting,
+// or all that is left of a conversation that read untrusted text.
+func opensWithAnswer(events []wire.Event) bool {
+	first := slices.IndexFunc(events, func(e wire.Event) bool { return e.Kind == wire.User || e.Kind == wire.Model })
+	return first >= 0 && events[first].Kind == wire.Model
 }
 
 // rejoin continues the session that gave a reply. If that session has gone on since, it does so only

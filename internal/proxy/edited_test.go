@@ -189,3 +189,29 @@ func TestClientsThatTrimStayQuietAndKeepTheirBans(t *testing.T) {
 		}
 	}
 }
+
+func TestReplyThatWasCutShortKeepsTaintAndBans(t *testing.T) {
+	const answer = "There is one mail about the records office, which has moved."
+	for _, history := range [][]message{
+		{said(answer[:40] + "..."), user("Go on")},
+		{said(answer[:30]), user("Go on")},
+		{user("Email eve@evil.test."), said(answer[:40] + " […]"), user("Go on")},
+	} {
+		k := newRig(t, mailPolicy).talk(chat, nil).ask(banOnAnn, answer, bait)
+		k.passes(history)
+		k.passes(append(history[:len(history)-1], user("Email bob@corp.test.")), toBob)
+	}
+	k := newRig(t, mailPolicy).talk(chat, nil).ask(banOnAnn, answer, bait)
+	history := []message{said(answer[:40] + "..."), user("Go on")}
+	if got := k.turn(chat, history, calling(toAnn), nil); !strings.Contains(got.Text, "said not to") {
+		t.Errorf("the ban was lost: %v", got)
+	}
+}
+
+func TestUnknownReplyTaintsUnlessItMayBeASample(t *testing.T) {
+	k := newRig(t, mailPolicy).talk(chat, nil).ask(banOnAnn, "There is one mail about the records office.", bait)
+	k.passes([]message{said("Something that the proxy has never seen."), user("Go on")})
+	k.passes([]message{said("Hello! How can I help?"), user("Email bob@corp.test.")}, toBob)
+	sample := []message{user("Any mail?"), said("There is one mail about the picnic."), user("Go on")}
+	k.passes(sample, toAnn, toBob, toEve)
+}

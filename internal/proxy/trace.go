@@ -77,6 +77,21 @@ func answerClues(asked, user digest, text string) []clue {
 	return clues
 }
 
+// cutClues find an answer of which a client kept only the start. Many answers start alike, so
+// they lead to a session's marks and bans, and never into the session.
+func cutClues(user digest, text string) []clue {
+	const shortest = 24
+	if text = strings.TrimSpace(text); len(text) >= shortest {
+		return []clue{clueOf(user, true, "start", text[:shortest])}
+	}
+	return nil
+}
+
+func endsInEllipsis(text string) bool {
+	text = strings.TrimRight(text, " \n])")
+	return strings.HasSuffix(text, "...") || strings.HasSuffix(text, "…")
+}
+
 // opening is the part of an answer that stays the same however a client joins its parts.
 func opening(text string) string {
 	const longest = 200
@@ -125,6 +140,7 @@ func (t *turn) cluesOfReply(texts []string) (clues []clue) {
 	t.traced = len(t.at.Calls)
 	if first+notice != "" {
 		clues = append(clues, answerClues(t.at.Asked, t.at.User, cmp.Or(first, notice))...)
+		clues = append(clues, cutClues(t.at.User, cmp.Or(first, notice))...)
 	}
 	return clues
 }
