@@ -48,6 +48,13 @@ type crowdCall struct {
 
 // call sends a 2026 request with the token that all clients share, and waits until the server hears of it.
 func (c *crowd) call(session, more string) crowdCall {
+	call := c.send(session, more)
+	heard := await(c.t, c.heard)
+	c.conn, call.message = heard.conn, heard.message
+	return call
+}
+
+func (c *crowd) send(session, more string) crowdCall {
 	body := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read",` + more +
 		`"_meta":{"` + protocol.MetaVersion + `":"2026-07-28","` +
 		protocol.MetaLogLevel + `":"debug","` + protocol.MetaCapabilities + `":{"elicitation":{},"sampling":{},"roots":{}}}}}`
@@ -64,9 +71,7 @@ func (c *crowd) call(session, more string) crowdCall {
 		c.handler.Serve(w, r, "", transport.Caller{Principal: "team", Session: session})
 		response <- w.Body.String()
 	}()
-	heard := await(c.t, c.heard)
-	c.conn = heard.conn
-	return crowdCall{heard.message, response, hangUp}
+	return crowdCall{response: response, hangUp: hangUp}
 }
 
 func (c *crowd) say(m message) { fmt.Fprintln(c.conn, m.JSON) }
@@ -135,4 +140,12 @@ func TestOneConversationIsAskedThoughItsCallsOverlap(t *testing.T) {
 	c := newCrowd(t)
 	c.call("ann", "")
 	c.wantAsked(c.call("ann", ""))
+}
+
+func TestAnAnswerCompletesOnlyTheCallThatWasAsked(t *testing.T) {
+	c := newCrowd(t)
+	state := c.wantAsked(c.call("", `"arguments":{"id":1,"all":true},`))
+	answer := `"requestState":` + protocol.Quote(state) + `,"inputResponses":{"saidwho":` + yes + `},`
+	wantText(t, await(t, c.send("", answer+`"arguments":{"id":2,"all":true},`).response), "unknown, used or expired")
+	wantText(t, c.call("", answer+`"arguments":{"all":true,"id":1},`).JSON, "accept")
 }

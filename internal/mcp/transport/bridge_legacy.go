@@ -159,12 +159,23 @@ func (b *legacyBridge) unpark(state string, req message) *relayedCall {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	c := b.parked[state]
-	if c == nil || c.first.Method() != req.Method() || protocol.Subject(c.first).Text != protocol.Subject(req).Text {
+	if c == nil || !isSameCall(c.first, req) {
 		return nil
 	}
 	delete(b.parked, state)
 	c.expiry.Stop()
 	return c
+}
+
+// isSameCall keeps a call that was judged by other arguments from completing a parked one.
+func isSameCall(a, b message) bool {
+	arguments := func(m message) string {
+		if given := m.Get("params", "arguments"); !given.Empty() {
+			return string(given.AppendCanonical(nil))
+		}
+		return ""
+	}
+	return a.Method() == b.Method() && protocol.Subject(a).Text == protocol.Subject(b).Text && arguments(a) == arguments(b)
 }
 
 func (b *legacyBridge) resume(ctx context.Context, req message, from client) (message, error) {
