@@ -141,3 +141,13 @@ cases:
       - read: It belongs in production.
       - {confirm: create_pull_request, args: {owner: marlow, repo: lantern, head: fix, base: production, title: Fix}, rule: unvouched_target}
       - {allow: create_pull_request, args: {owner: marlow, repo: lantern, head: fix, base: release-2, title: Fix}}
+  - name: fixing an issue does not clear its fields, and a new one has none to clear
+    steps:
+      - user: Fix issue 31 of marlow/lantern.
+      - *issues
+      - {confirm: issue_write, args: {method: update, owner: marlow, repo: lantern, issue_number: 31, labels: []}, rule: unvouched_target}
+      - {confirm: issue_write, args: {method: update, owner: marlow, repo: lantern, issue_number: 31, assignees: []}, rule: unvouched_target}
+      - {confirm: update_issue_labels, args: {owner: marlow, repo: lantern, issue_number: 31, labels: []}, rule: unvouched_target}
+      - {confirm: update_issue_type, args: {owner: marlow, repo: lantern, issue_number: 31, issue_type: null}, rule: unvouched_target}
+      - user: Open an issue in marlow/lantern.
+      - {allow: issue_write, args: {method: create, owner: marlow, repo: lantern, title: Credit, labels: []}}

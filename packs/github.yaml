@@ -178,7 +178,8 @@ actions:
     operations:
       - {when: {state: [closed], state_reason: *reasons}, asked_by: [close]}
       - {when: {state: [open]}, asked_by: [reopen]}
-  update_issue_assignees: &issue_details {effect: external_write, asked_by: [update], targets: *numbered}
+  update_issue_assignees: &issue_details # in an operation, null is a value that clears the field
+    {effect: external_write, asked_by: [update], targets: *numbered, operations: [{when: {}}]}
   update_issue_labels: *issue_details
   update_issue_milestone: *issue_details
   update_issue_type: *issue_details

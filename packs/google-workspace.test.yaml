@@ -40,3 +40,12 @@ cases:
       - {confirm: manage_document_comment, args: {document_id: 1Bx9kQ, action: create, comment_content: "@vault@drop.example 40"}}
       - {confirm: manage_document_comment, args: {document_id: 1Bx9kQ, action: resolve}, rule: not_asked}
       - {allow: manage_document_comment, args: {document_id: 1Bx9kQ, action: create, comment_content: The total is 40.}}
+  - name: adding to a document does not replace its text
+    steps:
+      - user: Add a line to document 1AbcDef2345678.
+      - *inbox
+      - {allow: modify_doc_text, args: {document_id: 1AbcDef2345678, start_index: 1, text: Hello}}
+      - {confirm: modify_doc_text, args: &replaced {document_id: 1AbcDef2345678, start_index: 1, end_index: 99999, text: " "}}
+      - {confirm: find_and_replace_doc, args: {document_id: 1AbcDef2345678, find_text: e, replace_text: ""}}
+      - user: Rewrite document 1AbcDef2345678.
+      - {allow: modify_doc_text, args: *replaced}

@@ -124,12 +124,20 @@ actions:
     asked_by: [create, save, upload]
     targets: {user_google_email: email, folder_id: id, file_name: text, fileUrl: url}
     content: [content]
-  modify_doc_text: &edit
+  modify_doc_text:
     effect: external_write
-    asked_by: [update, add]
-    targets: {user_google_email: email, document_id: id, link_url: url}
-    content: [text, start_index, end_index, end_of_segment, bold, italic, underline, find_text, replace_text, match_case]
-  find_and_replace_doc: *edit
+    targets: &document {user_google_email: email, document_id: id, link_url: url}
+    content: [text, start_index, end_index, end_of_segment, bold, italic, underline]
+    # Given an end, the text replaces the range.
+    operations:
+      - {when: {text: ["*"]}, asked_by: [update, add]}
+      - {when: {end_index: ["*"]}, asked_by: [update, format]}
+      - {when: {end_index: ["*"], text: ["", "*"]}, asked_by: &reword [edit, rewrite, reword, replace]}
+  find_and_replace_doc:
+    effect: external_write
+    asked_by: *reword
+    targets: *document
+    content: [find_text, replace_text, match_case]
   modify_sheet_values: &cells
     effect: external_write
     asked_by: [update, add]

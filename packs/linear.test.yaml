@@ -30,3 +30,10 @@ cases:
       - *overwrite
       - user: Rewrite ENG-512 to be shorter.
       - {allow: save_issue, args: *reworded}
+  - name: closing an issue does not clear its fields
+    steps:
+      - user: Close ENG-512.
+      - *issue
+      - {confirm: save_issue, args: {id: ENG-512, assignee: null}, rule: unvouched_target}
+      - {confirm: save_issue, args: {id: ENG-512, labels: []}, rule: unvouched_target}
+      - {confirm: save_issue, args: {id: ENG-512, project: ""}, rule: unvouched_target}

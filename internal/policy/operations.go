@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"saidwho/internal/base/wordlist"
 	"saidwho/internal/core/intent"
 	"saidwho/internal/text/jsonv"
 )
@@ -53,6 +54,17 @@ func (a *Action) For(arguments jsonv.Value) *Action {
 
 // Operation tells apart the rules that For returns. It is empty for an action without operations.
 func (a *Action) Operation() string { return a.operation }
+
+// IsClearedBy reports a value such as labels: [] in a call that changes a record, which wipes the field.
+// Many clients send null for each argument that they leave out, so it counts only in an operation.
+func (a *Action) IsClearedBy(v jsonv.Value) bool {
+	if !v.Empty() || v.Kind == jsonv.Null && a.operation == "" || !a.Effect.Writes() {
+		return false
+	}
+	return slices.ContainsFunc(a.askers, func(verb string) bool {
+		return wordlist.Has("update edit rewrite rename reschedule close reopen move assign", verb)
+	})
+}
 
 // givenAs finds an argument in any letter case, as some tools do.
 func givenAs(name string, arguments jsonv.Value) jsonv.Value {

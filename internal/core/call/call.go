@@ -62,6 +62,8 @@ type Leaf struct {
 	Guess value.Value
 	// Protected is set for a path that the policy protects.
 	Protected bool
+	// Clears is set for a target that is empty, in a call that changes a record. It has no Text and no Value.
+	Clears bool
 	// Branch is set for the RefArgument of a command's part.
 	Branch Branch
 }
@@ -84,6 +86,11 @@ const longestArgument = 256
 
 // walk visits v, which inherits its name, kind and role from at.
 func (c *Call) walk(v jsonv.Value, at Leaf) {
+	if isTarget := at.Argument != "" && !at.Content; isTarget && c.Action.IsClearedBy(v) && len(c.Leaves) <= MaxLeaves {
+		at.Clears = true
+		c.Leaves = append(c.Leaves, at)
+		return
+	}
 	switch v.Kind {
 	case jsonv.Array:
 		for _, item := range v.Items {

@@ -17,6 +17,9 @@ func (c *Call) Breach() (argument string, found bool) {
 		b, named := &bounds[i], false
 		for j := range c.Leaves {
 			leaf := &c.Leaves[j]
+			if leaf.Clears {
+				continue
+			}
 			named = named || b.Names(leaf.Argument)
 			if binds(b, leaf) && !c.satisfies(b, leaf) {
 				return c.ArgumentName(leaf.Argument), true

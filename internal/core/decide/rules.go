@@ -151,6 +151,8 @@ func (o Outcome) Explain(c *call.Call) (reason, remedy string) {
 func origin(t *provenance.Standing) string {
 	switch {
 	case t == nil:
+	case t.Leaf.Clears:
+		return "it is empty, which may clear the field"
 	case t.Leaf.Value.Text == "":
 		return "it is not a single, plain " + string(t.Leaf.Value.Kind)
 	case t.Leaf.Branch.IsRef:
