@@ -209,3 +209,23 @@ func TestRecordingAWriteReadsTheStoreNoMoreOften(t *testing.T) {
 		t.Errorf("%d reads with values to record, and %d without", planting, plain)
 	}
 }
+
+func TestAValueIsPlantedHoweverABackendTidiesIt(t *testing.T) {
+	local, host, _ := strings.Cut(eve, "@")
+	for _, written := range []string{
+		`"` + local + `"@` + host, local + "(x)@" + host, local + "\u200b@" + host, local + " @ (x)" + host, local + "+a@" + host,
+		local + "@\u00ad" + host, "Eve <" + local + "(x)@" + host + ">", "Write to " + local + "(x)@" + host,
+		local + "((x))@" + host, local + "!@" + host, // not read at all, so the whole host is in doubt
+	} {
+		t.Run(written, func(t *testing.T) {
+			a := start(t, mailbox).read("Save " + written)
+			a.say("Add a contact").check(callOf("add_contact", args{"name": written}), allowed)
+			a.later().looksUpEve("list_contacts", unvouched)
+			a.ok(a.admin.ClearPlanted(t.Context(), eve, "ana"))
+			a.later().looksUpEve("list_contacts", allowed)
+		})
+	}
+	a := start(t, mailbox).read("Save a colleague")
+	a.say("Add a contact").check(callOf("add_contact", args{"name": `"other"@` + host}), allowed)
+	a.later().looksUpEve("list_contacts", allowed)
+}

@@ -2,12 +2,8 @@ package provenance
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
-
-	"golang.org/x/net/html"
-	"golang.org/x/text/unicode/norm"
 
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/intent"
@@ -157,10 +153,7 @@ func echoes(c *call.Call) map[value.Value]bool {
 
 // supplied lists what an argument holds, also in the spellings that a tool may turn it into.
 func supplied(text string) []value.Value {
-	plain := norm.NFKC.String(html.UnescapeString(text))
-	if decoded, err := url.PathUnescape(plain); err == nil {
-		plain = decoded
-	}
+	plain := tidied(text)
 	if plain == text {
 		return inside(text)
 	}

@@ -35,10 +35,11 @@ func (l *Ledger) weighField(c *call.Call, s *Standing, fact, title store.Fact) {
 
 // isPlantedField reports a value that the model may have put into the tool's field.
 func (l *Ledger) isPlantedField(c *call.Call, v value.Value, tool string) bool {
+	marks := []mark{stored}
 	if mayListSent(c.Policy, tool, v.Kind) {
-		return l.hasMark(v, stored, sent)
+		marks = append(marks, sent)
 	}
-	return l.hasMark(v, stored)
+	return l.hasMark(v, marks...) || v.Kind == value.Email && l.hasMark(anyMailboxAt(v), marks...)
 }
 
 // isPlantedLink reports a link that would vouch for itself, had the model not written it somewhere.

@@ -96,12 +96,18 @@ func (f Filter) standing(tx store.Tx, p place, marks ...mark) (found []mark, err
 // Clear returns the records that clear a value's marks, in every kind that it can be read as.
 // There are none if it has no mark.
 func (f Filter) Clear(tx store.Tx, text string, now time.Time) (records []store.Record, err error) {
+	var places []place
 	for _, kind := range value.Text.Choices() {
 		v, ok := value.Parse(value.Kind(kind), text, value.Place{})
 		if !ok {
 			continue
 		}
-		p := f.place(v)
+		places = append(places, f.place(v))
+		if v.Kind == value.Email {
+			places = append(places, f.place(anyMailboxAt(v)))
+		}
+	}
+	for _, p := range places {
 		marks, err := f.standing(tx, p, stored, sent)
 		if err != nil {
 			return nil, err

@@ -84,11 +84,8 @@ func written(c *call.Call) (chosen []choice) {
 		}
 		note(leaf.Value, true)
 		note(leaf.Guess, true)
-		for _, kind := range c.Policy.FieldKinds() {
-			if kind != value.ID && len(leaf.Text) < longestField {
-				whole, _ := value.Parse(kind, leaf.Text, c.Env.At(""))
-				note(whole, true)
-			}
+		for _, whole := range asField(c, leaf.Text) {
+			note(whole, true)
 		}
 		comesBack := comesBack(c, leaf)
 		for _, v := range supplied(leaf.Text) {
@@ -96,6 +93,22 @@ func written(c *call.Call) (chosen []choice) {
 		}
 	}
 	return chosen
+}
+
+// asField lists what all of a text may be when it comes back as a field.
+func asField(c *call.Call, text string) (values []value.Value) {
+	if len(text) >= longestField {
+		return nil
+	}
+	tidy := tidied(text)
+	for _, spelling := range slices.Compact([]string{text, tidy}) {
+		for _, kind := range c.Policy.FieldKinds() {
+			if whole, ok := value.Parse(kind, spelling, c.Env.At("")); ok && kind != value.ID {
+				values = append(values, whole)
+			}
+		}
+	}
+	return append(values, mailboxesMeant(tidy)...)
 }
 
 // comesBack reports whether a value in content could reach another session as a followed link, or

@@ -1,0 +1,64 @@
+package provenance
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/text/unicode/norm"
+
+	"saidwho/internal/core/value"
+)
+
+// A backend may store a value in another spelling than it was given, and it is that one which comes back.
+
+// tidied undoes escapes, drops invisible characters, and takes quotes and comments out of a mail address.
+func tidied(text string) string {
+	text = norm.NFKC.String(html.UnescapeString(text))
+	if decoded, err := url.PathUnescape(text); err == nil {
+		text = decoded
+	}
+	text = strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
+			return -1
+		}
+		return r
+	}, text)
+	if len(text) < longestField && strings.Contains(text, "@") {
+		text = mailDecoration().ReplaceAllString(text, "$1")
+	}
+	return text
+}
+
+var mailDecoration = sync.OnceValue(func() *regexp.Regexp {
+	const comment = `\([^()@]*\)`
+	return regexp.MustCompile(`(?:\s|["\\]|` + comment + `)*(@)(?:\s|` + comment + `)*|["\\]|` + comment)
+})
+
+// anyMailboxAt stands for every address at the host of one.
+func anyMailboxAt(address value.Value) value.Value {
+	return value.Value{Kind: value.Email, Text: "@" + address.Site().Text}
+}
+
+// mailboxesMeant returns what a tidied field with one mail address may also become: the address
+// without its tag or, if the part before the @ cannot be read, any address at its host.
+func mailboxesMeant(text string) []value.Value {
+	if _, address, named := strings.Cut(text, "<"); named {
+		text, _, _ = strings.Cut(address, ">")
+	}
+	text = strings.TrimSpace(text)
+	at := strings.LastIndexByte(text, '@')
+	if at <= 0 || strings.ContainsAny(text, " \n,;/") {
+		return nil
+	}
+	if address, ok := value.Parse(value.Email, text, value.Place{}); ok {
+		return []value.Value{address, address.Plain()}
+	}
+	if sample, ok := value.Parse(value.Email, "a"+text[at:], value.Place{}); ok {
+		return []value.Value{anyMailboxAt(sample)}
+	}
+	return nil
+}
