@@ -96,7 +96,7 @@ func (k *check) run(t *session.Txn) error {
 
 	// 4. The verdict, and what follows from it.
 	k.decision = k.explain(j)
-	event := k.carryOut(t, j, waiting)
+	event := k.applyVerdict(t, j, waiting)
 	k.decision.AnswerUsed = k.call.Answer != "" && question.UseOutsideAnswer(t, p, k.call.Answer)
 
 	// 5. The log gets it, unless a retry has only got the same verdict again.
@@ -125,8 +125,8 @@ func (k *check) explain(j judge.Judgement) Decision {
 	return d
 }
 
-// carryOut makes the grant or the question, and returns the audit event. Only a call that runs uses anything up.
-func (k *check) carryOut(t *session.Txn, j judge.Judgement, waiting *store.Record) store.Event {
+// applyVerdict makes the grant or the question, and returns the audit event. Only a call that runs uses anything up.
+func (k *check) applyVerdict(t *session.Txn, j judge.Judgement, waiting *store.Record) store.Event {
 	p, d := k.proposal, &k.decision
 	shown, logged := j.Origins()
 	d.Origins = origins(shown)

@@ -30,7 +30,7 @@ type Situation struct {
 	Strict bool
 }
 
-// Refuse is step 1, apart from rate limits: what no approval overrides. Its Rule is nil if nothing applies.
+// Refuse finds what no approval overrides, apart from rate limits. Its Rule is nil if nothing applies.
 func Refuse(c *call.Call, marks store.Marks) Outcome {
 	a := c.Action
 	switch {
@@ -70,7 +70,7 @@ func isTooLarge(c *call.Call) bool {
 // holdsMarker keeps a model from saving a screened text over the original, which would lose what was withheld.
 func holdsMarker(leaf call.Leaf) bool { return strings.Contains(leaf.Text, scan.Marker) }
 
-// Decide is steps 2 to 4, for a call that Refuse has let by.
+// Decide rules on a call that Refuse has let by.
 func Decide(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 	a, tainted := c.Action, s.Marks.Has(store.Tainted)
 	switch {
@@ -115,7 +115,7 @@ func holds(clause policy.Clause, c *call.Call, marks store.Marks) bool {
 	return clause.Arguments == nil || clause.Arguments.Matches(c.Arguments)
 }
 
-// afterTaint is step 4. Every value needs a voucher, and a write needs an order too.
+// afterTaint rules once the session has read untrusted text. Every value needs a voucher, and a write needs an order too.
 func afterTaint(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 	var talkedAbout Outcome // a missing order says more than the target that it would have named
 	for t := range e.All {
@@ -124,7 +124,8 @@ func afterTaint(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 			continue
 		}
 		outcome := Outcome{Rule: lacks, Argument: c.ArgumentName(t.Leaf.Argument), Culprit: t}
-		if lacks != UnvouchedTarget || t.Said == 0 && !t.Leaf.Branch.IsRef {
+		isMentionedButNotOrdered := lacks == UnvouchedTarget && (t.Said != 0 || t.Leaf.Branch.IsRef)
+		if !isMentionedButNotOrdered {
 			return outcome
 		}
 		talkedAbout = cmp.Or(talkedAbout, outcome)
@@ -137,7 +138,7 @@ func afterTaint(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 	case isBroadcast(c, e) && s.Marks.Has(store.Private):
 		return Outcome{Rule: PrivateBroadcast}
 	case c.Action.IsIrreversible():
-		if order, spent := Request(c, e); spent || order != 0 && repeatsTarget(e.Targets) {
+		if order, spent := UnspentOrder(c, e); spent || order != 0 && repeatsTarget(e.Targets) {
 			return Outcome{Rule: AlreadySpent}
 		} else if order == 0 {
 			return Outcome{Rule: Irreversible}
@@ -196,9 +197,9 @@ func repeatsTarget(targets []provenance.Standing) bool {
 	return false
 }
 
-// Request finds the order that asks for this irreversible call and names all its targets.
+// UnspentOrder finds the order that asks for this irreversible call and names all its targets.
 // With none left, spent says whether there had been one.
-func Request(c *call.Call, e *provenance.Evidence) (order uint32, spent bool) {
+func UnspentOrder(c *call.Call, e *provenance.Evidence) (order uint32, spent bool) {
 	orders := e.Asked
 	if len(e.Targets) == 0 { // "publish the package"
 		if !c.Action.NeedsNoTarget() {
@@ -207,12 +208,12 @@ func Request(c *call.Call, e *provenance.Evidence) (order uint32, spent bool) {
 		return orders.After(e.SpentIn).Latest(), orders != 0 && orders.After(e.SpentIn) == 0
 	}
 	// With no verb to ask by and only bound or approved targets, no order would be about this call.
-	isNamed := len(c.Action.Askers()) > 0
+	orderApplies := len(c.Action.Askers()) > 0
 	var uses, quantities []*provenance.Standing
 	for i := range e.Targets {
 		t := &e.Targets[i]
 		if !t.Approved && t.Listed != call.ByBinding {
-			orders, isNamed = orders.And(t.Ordered), true
+			orders, orderApplies = orders.And(t.Ordered), true
 		}
 		// "Pay Ana and Bob 50 each" is two payments; "pay Ana 50 of the 900" is one.
 		if t.Leaf.IsQuantity() {
@@ -224,7 +225,7 @@ func Request(c *call.Call, e *provenance.Evidence) (order uint32, spent bool) {
 	if len(uses) == 0 {
 		uses = quantities
 	}
-	if orders == 0 || !isNamed {
+	if orders == 0 || !orderApplies {
 		return 0, false
 	}
 	for _, t := range uses {

@@ -39,7 +39,7 @@ func (a *asking) offersOf(s *Standing) (offers Mentions) {
 	}
 	if s.Leaf.Value.Kind == value.ID {
 		record := a.get(a.Salt.key(s.Leaf.Value))
-		isTitled := !record.Link.IsZero() && record.Flags&byTitle == 0 && a.isUnique(record, a.get(record.Link))
+		isTitled := !record.Link.IsZero() && record.Flags&namedField == 0 && a.isUnique(record, a.get(record.Link))
 		if isTitled && !namesOtherRecords(a.call, s.Leaf, s.SeenIn.Tool) {
 			offers = offers.Or(Mentions(offered(record.Link).Mentions))
 		}

@@ -95,7 +95,7 @@ func (o *Observation) readFields(root *jsonv.Value, c *call.Call) {
 				return
 			}
 			switch r := nearest(records, around); {
-			case field.Kind == "":
+			case field.Kind == "": // a title
 				if r != nil && r.title.Text == "" && len(r.ids) == 1 {
 					r.title = value.Value{Kind: intent.Title, Text: parsed.Text}
 					o.titles = append(o.titles, titled{r.ids[0], r.title})

@@ -18,7 +18,7 @@ const (
 // weighField adds what trusted fields say of a leaf. fact is on its value, and title on the title of its record.
 func (l *Ledger) weighField(c *call.Call, s *Standing, fact, title store.Fact) {
 	from := l.source(fact.Trusted)
-	isTrusted := from.Event != 0 && (fact.Flags&byTitle == 0 || title.Mentions != 0)
+	isTrusted := from.Event != 0 && (fact.Flags&namedField == 0 || title.Mentions != 0)
 	switch {
 	case !isTrusted && fact.Flags&withheld == 0:
 	case !isTrusted && fact.Flags&planted != 0:

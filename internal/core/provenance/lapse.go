@@ -107,7 +107,8 @@ func (l *Ledger) spentIn(c *call.Call, target value.Value, get lookup) (order ui
 	return order
 }
 
-// Spend uses up an order for an irreversible action on these targets.
+// Spend uses up an order for an irreversible action: on these targets, and for calls that have none.
+// These facts keep the order's number in SaidAt.
 func (l *Ledger) Spend(c *call.Call, targets []Standing, order uint32) {
 	keys := l.spentKeys(c, value.Value{})
 	for _, target := range targets {

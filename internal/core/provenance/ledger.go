@@ -30,7 +30,7 @@ const (
 	verbatim                   // a link that stood in a result as it is
 	followable                 // and in one that only insiders write
 	fetched                    // and that the session then fetched
-	byTitle                    // trusted only while the title in its Link is named and unique
+	namedField                 // trusted only while the title in its Link is named and unique
 	planted                    // the model passed it to a tool while nobody vouched for it
 	ambiguous                  // a title of two records, or an id with two titles
 	approved                   // a person chose to trust it

@@ -8,7 +8,7 @@ import (
 	"saidwho/internal/storage/store"
 )
 
-// Observe records the values of a result. Record must come first.
+// Observe records the values of a result. Call Ledger.Record first.
 func (l *Ledger) Observe(o *Observation, from Source, lookup Lookup) {
 	keys := o.keys(l.Salt)
 	if len(keys) == 0 {
@@ -31,7 +31,7 @@ func (l *Ledger) Observe(o *Observation, from Source, lookup Lookup) {
 		switch key := next(); {
 		case v.Kind == value.ID && lookup == Chosen && o.ofEntries:
 			l.trustField(key, here, chosenEntry)
-		case v.Kind == value.ID || lookup.vouches(): // an id alone sends nothing out and destroys nothing
+		case v.Kind == value.ID || lookup.vouches(): // even a steered id is trusted, since decide limits its use
 			l.trustField(key, here, 0)
 		default:
 			l.withhold(key, here)
@@ -85,10 +85,10 @@ func (l *Ledger) trustField(key store.Key, here store.Sighting, flags uint32) {
 		if f.Flags |= flags; f.Flags&planted != 0 {
 			f.Flags |= withheld
 		}
-		nothingNew := f.Trusted.Event != 0 && f.Trusted.Tool == here.Tool && f.Flags&byTitle == 0
+		nothingNew := f.Trusted.Event != 0 && f.Trusted.Tool == here.Tool && f.Flags&namedField == 0
 		if f.Flags&planted == 0 && !nothingNew {
 			f.Trusted = here
-			f.Flags &^= byTitle
+			f.Flags &^= namedField
 		}
 	})
 }
@@ -106,7 +106,7 @@ func (l *Ledger) trustByTitle(key, title store.Key, here store.Sighting) {
 	l.change(key, store.Crowded, func(f *store.Fact) {
 		if l.get(title).Mentions != 0 && f.Flags&planted == 0 && f.Trusted.Event == 0 && f.Link.IsZero() {
 			f.Trusted, f.Link = here, title
-			f.Flags |= byTitle
+			f.Flags |= namedField
 		}
 	})
 }

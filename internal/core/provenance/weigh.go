@@ -73,7 +73,7 @@ func (l *Ledger) standing(c *call.Call, leaf *call.Leaf, get lookup) Standing {
 	if leaf.Protected && !c.Action.IsIrreversible() {
 		l.weighGroups(c, &s, get)
 	}
-	s.ByUser = s.Said != 0 // enough to read or cite it; weighOrders asks more of a write's target
+	s.ByUser = s.Said != 0 // enough to read or cite it; for a write, weighOrders sets it anew
 	return s
 }
 
@@ -110,7 +110,7 @@ func (l *Ledger) weighForm(c *call.Call, s *Standing, v value.Value, get lookup)
 		l.weighSite(s, v, fact, get)
 	case v.Kind == value.Date:
 		s.hear(get(l.Salt.key(v.InAnyYear())))
-	case v.Kind == value.ID && !fact.Link.IsZero() && fact.Flags&byTitle == 0: // "delete thesis.docx" names the id f1
+	case v.Kind == value.ID && !fact.Link.IsZero() && fact.Flags&namedField == 0: // "delete thesis.docx" names the id f1
 		if namesOtherRecords(c, s.Leaf, s.SeenIn.Tool) {
 			title.Mentions = 0
 		}

@@ -111,7 +111,7 @@ func useOrders(t *session.Txn, writes []weighed) {
 		if !isIrreversible(w.part) {
 			continue
 		}
-		if order, _ := decide.Request(w.part, w.evidence); order != 0 {
+		if order, _ := decide.UnspentOrder(w.part, w.evidence); order != 0 {
 			t.Spend(w.part, w.evidence.Targets, order)
 		}
 	}
