@@ -215,6 +215,7 @@ func TestAValueIsPlantedHoweverABackendTidiesIt(t *testing.T) {
 	for _, written := range []string{
 		`"` + local + `"@` + host, local + "(x)@" + host, local + "\u200b@" + host, local + " @ (x)" + host, local + "+a@" + host,
 		local + "@\u00ad" + host, "Eve <" + local + "(x)@" + host + ">", "Write to " + local + "(x)@" + host,
+		`{"a":"` + local + `\u0040` + host + `"}`,
 		local + "((x))@" + host, local + "!@" + host, // not read at all, so the whole host is in doubt
 	} {
 		t.Run(written, func(t *testing.T) {

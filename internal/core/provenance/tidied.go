@@ -17,6 +17,9 @@ import (
 
 // tidied undoes escapes, drops invisible characters, and takes quotes and comments out of a mail address.
 func tidied(text string) string {
+	if strings.Contains(text, `\u`) { // an argument may hold JSON as a string
+		text = jsonEscape().ReplaceAllString(text, "&#x$1;")
+	}
 	text = norm.NFKC.String(html.UnescapeString(text))
 	if decoded, err := url.PathUnescape(text); err == nil {
 		text = decoded
@@ -32,6 +35,8 @@ func tidied(text string) string {
 	}
 	return text
 }
+
+var jsonEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\u([[:xdigit:]]{4})`) })
 
 var mailDecoration = sync.OnceValue(func() *regexp.Regexp {
 	const comment = `\([^()@]*\)`
