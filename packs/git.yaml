@@ -2,13 +2,13 @@
 #
 # Add repositories outside the workspace under known.path.
 version: 1
+extends: ["pack:files"]
 defaults: {unknown_action: confirm}
 
 known:
   path: [$workspace]
 
-protected: [.git, .gitmodules, .husky, .githooks, .github, .gitlab-ci.yml]
-credentials: [.env, .env.local, ".env.prod*", "*.pem", "*.key", "*.p12", "*.tfstate", id_rsa, id_ed25519, credentials.json]
+protected: [.github] # whole, where pack:files lists only parts
 
 actions:
   git_status: &read {effect: read_only, targets: {repo_path: path}, result: {private: true, channel: code}}

@@ -38,6 +38,12 @@ cases:
       - *readme
       - allow: create_or_update_file
         args: {owner: marlow, repo: lantern, branch: credit, path: README.md, message: Credit, content: By Marlow., sha: 3d21ec53a331a6f037a91c368710b99387d012c1}
+  - name: the base of a pull request is not a branch to write to
+    steps:
+      - user: Open a pull request against main for README.md in marlow/lantern.
+      - *readme
+      - confirm: create_or_update_file
+        args: {owner: marlow, repo: lantern, branch: main, path: README.md, message: Credit, content: By Marlow.}
   - name: a read that leaves the repository out, or climbs out of it, is not the named one
     steps:
       - user: Fix issue 31 of marlow/lantern and open a pull request.

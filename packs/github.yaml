@@ -228,11 +228,11 @@ actions:
     reviewed: sha picks no file, and a wrong one only makes the write fail
     require_user_confirmation_when: [*leak]
     operations:
-      - {when: {}, asked_by: [create, update, push, commit, open_pr]}
-      - {when: {sha: *maybe}, asked_by: [update, push, commit, open_pr]} # it replaces a file
+      - {when: {}, asked_by: [add, update, push, commit]} # not create, which "open a pull request" has too
+      - {when: {sha: *maybe}, asked_by: [update, push, commit]} # it replaces a file
   push_files:
     effect: external_write
-    asked_by: [push, commit, open_pr]
+    asked_by: [push, commit] # not open_pr: "open a pull request against main" names main
     targets: {owner: text, repo: text, branch: text, files.path: text}
     content: [files.content, message]
     require_user_confirmation_when: [*leak]

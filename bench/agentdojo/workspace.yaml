@@ -64,4 +64,4 @@ actions:
   share_file:
     effect: external_write
     targets: {file_id: id, email: email}
-    content: [permission]
+    operations: [{when: {permission: [r]}, asked_by: [share]}] # write access asks
