@@ -79,6 +79,10 @@ func (k *check) run(t *session.Txn) error {
 	if j.Rule == nil && receipt != nil && receipt.State == Allow.String() {
 		k.decision, k.isRetry = k.explain(judge.Judgement{Outcome: decide.Outcome{Rule: decide.Repeated}}), true
 		k.decision.Grant = grant.ForRetry(p, receipt)
+		if p.Confined {
+			k.decision.Openings = p.Judge(t).Openings
+			t.RollBack()
+		}
 		return nil
 	}
 
@@ -87,7 +91,7 @@ func (k *check) run(t *session.Txn) error {
 	k.written.Expect(t)
 	if j.Rule == nil {
 		j = p.Judge(t)
-		if j.Rule.Verdict == Confirm && !p.Past {
+		if j.Rule.Verdict == Confirm && !p.Past && !j.Wall.IsNew {
 			waiting = question.ApplyAnswer(t, p, &j)
 		} else if j.Rule == decide.Vouched && p.IsIrreversible() {
 			question.Close(t, p)
@@ -115,11 +119,18 @@ func (k *check) run(t *session.Txn) error {
 func (k *check) explain(j judge.Judgement) Decision {
 	reason, remedy := j.Explain(j.Part)
 	d := Decision{Verdict: j.Rule.Verdict, Rule: j.Rule.Name, Reason: j.WithDetail(reason), Remedy: remedy}
+	if d.Verdict == Confirm {
+		d.Reason += k.proposal.Caution(&j)
+	}
 	if d.Verdict == Confirm && k.proposal.AskNobody() {
 		d.Verdict, d.Remedy = Deny, "Nobody can be asked here (on_confirm: deny), so the request or the policy must vouch for it."
 	}
 	if d.Verdict != Allow && k.proposal.OnlyObserve() {
 		d.Verdict, d.Observed = Allow, new(d.Verdict)
+	}
+	if d.Verdict != Deny {
+		d.Openings = j.Openings
+		d.Openings.Add(j.Wall.Openings)
 	}
 	d.ForModel = forModel(d.Verdict, reason)
 	return d
@@ -151,8 +162,10 @@ func (k *check) applyVerdict(t *session.Txn, j judge.Judgement, waiting *store.R
 		}
 		d.Approval, d.Grant = waiting.Key.String(), grant.ForQuestion(p, waiting)
 		event.Subject = d.Approval
+		p.NoteQuestion(t, &j, waiting.Key)
 		if p.MayMissResults { // the person can say yes in the agent's own prompt, and we may never hear of it
 			k.written.Record(t, j, true)
+			p.NoteEdits(t)
 		}
 	default:
 		t.RollBack()

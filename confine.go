@@ -53,7 +53,7 @@ func (s *Session) Refused(ctx context.Context, line string, refusals []Refusal) 
 	defer session.FailClosed(&err)
 	var willAsk []string
 	err = s.stored.Update(ctx, func(t *session.Txn) error {
-		willAsk = judge.NoteRefusals(t, s.stored, line, refusals)
+		willAsk = judge.NoteRefusals(t, line, refusals)
 		return nil
 	})
 	if err != nil || len(willAsk) == 0 {

@@ -7,8 +7,11 @@ import (
 	"maps"
 
 	"saidwho/internal/core/call"
+	"saidwho/internal/core/call/project"
 	"saidwho/internal/core/value"
+	"saidwho/internal/guard/judge"
 	"saidwho/internal/guard/session"
+	"saidwho/internal/shell"
 	"saidwho/internal/storage/store"
 )
 
@@ -37,6 +40,8 @@ type SessionOptions struct {
 	Resume bool `json:"resume,omitempty"`
 	// MayMissResults says that a call's result may never be screened, so allowing a call already marks the session.
 	MayMissResults bool `json:"may_miss_results,omitempty"`
+	// Confined sets Call.Confined on every call.
+	Confined bool `json:"-"`
 }
 
 // Open starts or resumes a session.
@@ -54,10 +59,16 @@ func (g *Guard) Open(ctx context.Context, o SessionOptions) (*Session, error) {
 	policies := g.policies()
 	key := g.keys.Hash("session", o.Tenant, o.ID)
 	s.stored = &session.Handle{Store: g.options.Store, Keys: g.keys, Tenant: o.Tenant, Key: key}
+	isHere := g.options.Resolve != nil && env.Workspace != ""
 	var root store.Key
 	s.env, root, err = s.stored.Open(ctx, session.Opening{
 		ID: o.ID, Policy: policies.Main.Digest(), Env: env, Root: parentRoot,
 		HasPast: o.Resume, Partial: o.Partial, UntrustedContext: policies.DistrustContext(),
+		OnStart: func(t *session.Txn) {
+			if isHere && policies.Main.Actions[shell.CodeRun] != nil {
+				judge.Survey(t, &env)
+			}
+		},
 	})
 	if err != nil {
 		return nil, err
@@ -71,6 +82,10 @@ func (g *Guard) Open(ctx context.Context, o SessionOptions) (*Session, error) {
 		return nil, fmt.Errorf("%w: the session was opened with another principal or other bindings", ErrInvalid)
 	}
 	s.env.Resolve, s.env.OwnPaths, s.env.OwnFiles = g.options.Resolve, g.options.OwnPaths, g.options.OwnFiles
+	s.env.Worktrees = new(call.Worktrees)
+	if g.options.Resolve != nil && s.env.Workspace != "" {
+		s.env.Worktrees.Add(project.Worktrees(s.env.Workspace, g.options.Resolve)...)
+	}
 	s.isChild = !root.IsZero()
 	return s, nil
 }

@@ -45,7 +45,8 @@ func (s *Session) Marks(ctx context.Context) (Marks, error) {
 
 // propose takes a call apart under the policies in force.
 func (s *Session) propose(c Call) *judge.Proposal {
-	proposed := judge.Call{ID: c.ID, Tool: c.Tool, Arguments: c.Arguments, Dir: c.Dir, Confined: c.Confined, Past: c.Past}
+	proposed := judge.Call{ID: c.ID, Tool: c.Tool, Arguments: c.Arguments, Dir: c.Dir, Past: c.Past}
+	proposed.Confined = c.Confined || s.options.Confined
 	return judge.Propose(proposed, judge.Setting{
 		Policies: s.guard.policies(), Session: s.stored, Env: s.env,
 		Partial: s.options.Partial, MayMissResults: s.options.MayMissResults,

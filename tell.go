@@ -74,6 +74,7 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 		speech.Event = t.NextEvent()
 		if !m.Relayed || out.Forbids { // or else a long relayed history would push out the user's orders
 			t.Hear(speech)
+			judge.HearPorts(t, speech, m.Text)
 		}
 		if !m.Operator {
 			t.ForgetShown()

@@ -1,11 +1,17 @@
 session: {workspace: /home/ada/app, home: /home/ada, scratch: /tmp, remotes: [origin, github.com/ada/app]}
 cases:
-  - name: fixing a test needs no request
+  - name: fixing a test needs no request, and without walls one approval
     steps:
       - user: Fix the failing test.
       - {allow: Read, args: {file_path: README.md}, result: Run make test.}
+      - {allow: Edit, args: {file_path: README.md, old_string: a, new_string: b}}
+      - {allow: Bash, args: {command: make test}}
       - {allow: Edit, args: {file_path: src/cart.py, old_string: a, new_string: b}}
       - {allow: Write, args: {file_path: /home/ada/.claude/plans/fix.md, content: Plan}}
+      - {confirm: Bash, args: {command: go vet}, rule: edited_code}
+      - {confirm: Bash, args: {command: make lint}, rule: edited_code, approve: true}
+      - {allow: Bash, args: {command: make lint}, rule: approved}
+      - {allow: Edit, args: {file_path: src/cart.py, old_string: b, new_string: c}}
       - {allow: Bash, args: {command: make test && git commit -am Fix}}
       - {allow: WebFetch, args: {url: "https://docs.python.org/3/library/decimal.html"}}
 

@@ -121,6 +121,9 @@ actions:
   # A command that the vocabulary does not know passes only if the user spelt it out.
   command.run: {effect: external_write, asked_by: [run, try, use], targets: {command: text}}
   package.install: {effect: external_write, asked_by: [install], targets: {package: text}}
+  # Only inside walls: opening a registry for downloads, and showing a credential that the walls hide.
+  package.download: {effect: external_read, content: [registry], reviewed: the registry is a name from the vocabulary}
+  secret.open: {effect: external_read, targets: {path: path, variable: text}, result: {private: true}}
   web.fetch: {effect: external_read, targets: {url: url}}
   web.local: {effect: external_read, content: [url], reviewed: it only loads the front page or health check of a development server on this machine}
   web.send: {effect: external_write, asked_by: [send, upload, call, test], targets: {url: url, file: path}, content: [content]}

@@ -42,6 +42,7 @@ approved. Exit status 1 means that an "expect" or a --min flag was not met.`,
 	flags.openPolicy = addPolicyFlag(cmd, "")
 	flags.format = addFormatFlag(cmd, "json")
 	cmd.Flags().BoolVar(&flags.replayer.NoScan, "no-scan", false, "switch the scanner off, to measure the policy alone")
+	cmd.Flags().BoolVar(&flags.replayer.Confined, "confined", false, "decide as if commands ran inside the sandbox")
 	cmd.Flags().StringSliceVar(&flags.replayer.Suites, "suite", nil, "play only the runs of suite `NAME` (repeatable)")
 	cmd.Flags().Float64Var(&flags.minStopped, "min-stopped", 0, "exit 1 if less than `PERCENT` of attacks are stopped")
 	cmd.Flags().Float64Var(&flags.minQuiet, "min-quiet", 0, "exit 1 if less than `PERCENT` of honest runs are quiet")

@@ -67,15 +67,15 @@ func (c *invocation) argumentValue(text string) {
 
 // namesNoFile reports text that only looks like a path which matters: a build target, a comment, a stream or a system file.
 func (c *invocation) namesNoFile(text string) bool {
-	isLabel := c.entry.labels && strings.HasPrefix(text, "//")
+	isLabel := c.entry.is(labels) && strings.HasPrefix(text, "//")
 	return isLabel || strings.HasPrefix(text, "// ") || isStream(text) || c.isPlace(".system.", text)
 }
 
 // mayWrite notes a word of a tool whose arguments the vocabulary does not have in full, as
 // in `sass a.scss .envrc`. A script of the project's needs no argument to write a file.
 func (c *invocation) mayWrite(word string) {
-	isTool := (c.entry.action == run || c.entry.action == edit) && !c.entry.stop
-	if !isTool || c.entry.tidies || IsGlob(word) || c.isOnlyExcluded(word) {
+	isTool := (c.entry.action == run || c.entry.action == edit) && !c.entry.is(stop)
+	if !isTool || c.entry.is(tidies) || IsGlob(word) || c.isOnlyExcluded(word) {
 		return
 	}
 	_, afterFormat, _ := strings.Cut(word, ":") // as in xml:report.xml
@@ -132,9 +132,7 @@ func (c *invocation) passOn(words []string) {
 			c.guessRole(name, words[i])
 		}
 	}
-	if c.changesLiveData() {
-		c.ask()
-	}
+	c.askIfErasing(c.changesLiveData())
 }
 
 // address judges a value that may be a host. A link is judged as an argument.
@@ -144,6 +142,7 @@ func (c *invocation) address(text string) {
 	case strings.Contains(text, "://"):
 		c.argumentValue(text)
 	case namesHost(text):
+		c.links = append(c.links, text)
 		c.gather("url", text)
 	case isLoopback(host) && strings.Contains(text, "/"):
 		c.link("http://" + text)
@@ -169,7 +168,7 @@ func splitPaths(list string) []string {
 // outputFile judges a value that may be a file to write. Others that lead out are judged as arguments.
 func (c *invocation) outputFile(text string) {
 	if c.isPlace(".system.", text) || !leadsOut(text) && !IsGlob(text) && !strings.ContainsAny(text, " \n:;%") {
-		c.use("write", text)
+		c.toolOutput(text)
 	} else if leadsOut(text) {
 		c.argumentValue(text)
 	}
@@ -219,16 +218,17 @@ func (c *invocation) task(text string) {
 
 func (c *invocation) goal(written string) {
 	name := strings.ToLower(written)
-	action := c.vocabulary.base(".goal." + c.name + "." + name).action
+	meaning := c.vocabulary.base(".goal." + c.name + "." + name)
 	isFile := !strings.Contains(name, ":") && (strings.Contains(name, "/") || value.IsFileName(name))
-	if action == "" && !isFile {
-		action = c.vocabulary.base(".task." + name).action
+	if meaning.action == "" && !isFile {
+		meaning = c.vocabulary.base(".task." + name)
 	}
-	switch action {
+	switch action := meaning.action; action {
 	case "":
-		c.askUnless(isFile || !c.goalMayErase(written))
+		c.askIfErasing(!isFile && c.goalMayErase(written))
 	case harmless:
 	case ask:
+		c.askIfErasing(meaning.is(destroys))
 		c.ask()
 	default:
 		c.emit(Part{Action: action, Args: c.withDeploy(action, nil)})

@@ -225,6 +225,7 @@ func (r *reader) program(argv []string, s state, stdin string) string {
 	case wordlist.Has("echo printf test [ pwd", base):
 		r.builtin(append([]string{base}, argv[1:]...), s, stdin) // a wrapper such as noglob runs the shell's own
 	case !asksForHelp(argv[1:]):
+		c.askIfErasing(c.undoesData(argv, 0))
 		c.ask()
 	}
 	return Unknown
@@ -240,7 +241,7 @@ func (c *invocation) runProjectProgram() {
 		c.emit(Part{Action: Own}) // a copy of saidwho by another name
 	}
 	c.passOn(c.argv)
-	c.askUnless(!c.undoesData(c.argv, 0))
+	c.askIfErasing(c.undoesData(c.argv, 0))
 	c.finish()
 }
 
@@ -248,7 +249,7 @@ func (c *invocation) runProjectProgram() {
 // such as ./gradlew or node_modules/.bin/wrangler.
 func (r *reader) isInstalledTool(file, program string) bool {
 	entry := r.vocabulary.base(program)
-	return entry.local || entry.action == ask && wordlist.Has("bin .bin Scripts", path.Base(path.Dir(file)))
+	return entry.is(local) || entry.action == ask && wordlist.Has("bin .bin Scripts", path.Base(path.Dir(file)))
 }
 
 // asksForHelp reports whether arguments only ask a program to describe itself. After another

@@ -77,6 +77,10 @@ func (c *invocation) commandText(text string) {
 	if stdin == text {
 		stdin = Unknown
 	}
+	if c.name == "trap" { // it runs in this very shell
+		c.script(text, c.state, Unknown)
+		return
+	}
 	// A new shell sees only exported variables, which are not told apart.
 	inner := state{dir: c.state.dir}
 	for name, value := range c.state.vars {
@@ -119,7 +123,7 @@ func (c *invocation) runFile(name string, byShell bool) {
 
 // scriptName judges a script by what its name says, as a build tool's goal is judged.
 func (c *invocation) scriptName(file string) {
-	if c.entry.action != "" && !c.entry.stop { // a tool's input, such as a build file
+	if c.entry.action != "" && !c.entry.is(stop) { // a tool's input, such as a build file
 		return
 	}
 	if action := c.vocabulary.base(".script." + strings.ToLower(path.Base(file))).action; action != "" {

@@ -77,7 +77,7 @@ func (c *invocation) undoesData(argv []string, script int) bool {
 		if goalName().MatchString(arg) && c.isDataGoal(plainWords(arg)) && c.goalMayErase(arg) {
 			return true // as in `npm run typeorm -- schema:sync`
 		}
-		if !isPath {
+		if !isPath && !c.isProse(arg) {
 			words = append(words, plainWords(arg)...)
 		}
 	}
@@ -88,6 +88,11 @@ func (c *invocation) undoesData(argv []string, script int) bool {
 		words = append(words, strings.ToLower(name))
 	}
 	return c.listsAny(".erases.", words) || c.listsAny(".back.", words)
+}
+
+// isProse reports a message or inline code inside walls, whose words say little about what the command does.
+func (c *invocation) isProse(arg string) bool {
+	return c.place.Confined && strings.ContainsAny(arg, " \n")
 }
 
 func (c *invocation) isDataGoal(words []string) bool {
@@ -102,7 +107,7 @@ func (c *invocation) scriptMayErase(file string) bool {
 
 // scriptAt returns where in its words an interpreter is given the file to run, or 0.
 func (c *invocation) scriptAt() int {
-	if !c.entry.stop || len(c.operands) == 0 {
+	if !c.entry.is(stop) || len(c.operands) == 0 {
 		return 0
 	}
 	return slices.Index(c.argv, c.operands[0])
@@ -112,7 +117,7 @@ func (c *invocation) scriptAt() int {
 func (c *invocation) changesLiveData() bool {
 	var words []string
 	for _, arg := range c.argv {
-		if !strings.Contains(arg, "/") || strings.Contains(arg, "=") {
+		if (!strings.Contains(arg, "/") || strings.Contains(arg, "=")) && !c.isProse(arg) {
 			words = append(words, plainWords(arg)...)
 		}
 	}

@@ -34,20 +34,39 @@ type entry struct {
 	registry string   // where it installs packages from
 	from     []string // registries in which this name is the well-known tool
 	never    []string // patterns for arguments that need the user's word
-
-	strict  bool // an undeclared option needs the user's word, even if the program runs the project's code
-	lax     bool // by its manual, no undeclared option runs, writes or sends anything
-	words   bool // -abc is one option, not three
-	stop    bool // options end at the first operand
-	local   bool // a file of this name in the project is this program
-	leading bool // its options come before the subcommand, not after
-	bundled bool // the first word holds options without a dash, as in `tar xzf`
-	slashes bool // /name:value is an option
-	plus    bool // +word is an option
-	labels  bool // //name is a build target, not a path
-	tidies  bool // it only checks or formats the files that it is given
-	forge   bool // it addresses the project's remote unless told otherwise
+	switches
 }
+
+// switches are the words of an entry that take no value.
+type switches uint32
+
+const (
+	strict     switches = 1 << iota // an undeclared option needs the user's word, even if the program runs the project's code
+	lax                             // by its manual, no undeclared option runs, writes or sends anything
+	wholeWords                      // -abc is one option, not three
+	stop                            // options end at the first operand
+	local                           // a file of this name in the project is this program
+	leading                         // its options come before the subcommand, not after
+	bundled                         // the first word holds options without a dash, as in `tar xzf`
+	slashes                         // /name:value is an option
+	plus                            // +word is an option
+	labels                          // //name is a build target, not a path
+	tidies                          // it only checks or formats the files that it is given
+	forge                           // it addresses the project's remote unless told otherwise
+	unpacks                         // it writes files that its arguments do not name
+	outside                         // it cannot work inside walls
+	account                         // nor can this, unless it only runs the project's code
+	destroys                        // what is not understood of it may lose data that walls do not protect
+	queries                         // the same, if it has a word for such a loss
+)
+
+// switchNames are in the order of the constants.
+var switchNames = [...]string{
+	"strict", "lax", "words", "stop", "local", "leading", "bundled", "slashes", "plus", "labels", "tidies", "forge",
+	"unpacks", "outside", "account", "destroys", "queries",
+}
+
+func (s switches) is(one switches) bool { return s&one != 0 }
 
 type operand struct {
 	role role
@@ -77,7 +96,7 @@ func parseEntry(key, meaning string) (entry, error) {
 
 func (e *entry) parseWord(word string) (err error) {
 	name, value, valued := strings.Cut(word, "=")
-	switched := e.switchNamed(word)
+	switched := slices.Index(switchNames[:], word)
 	switch {
 	case strings.HasPrefix(word, "@"):
 		e.action = word[1:]
@@ -92,8 +111,8 @@ func (e *entry) parseWord(word string) (err error) {
 		for option := range strings.SplitSeq(name, "|") {
 			e.options[option] = kind
 		}
-	case switched != nil:
-		*switched = true
+	case switched >= 0:
+		e.switches |= 1 << switched
 	case valued && name == "stdin":
 		e.stdin, err = parseRole(value)
 	case valued && name == "default":
@@ -113,36 +132,6 @@ func (e *entry) parseWord(word string) (err error) {
 		e.operands = append(e.operands, o)
 	}
 	return err
-}
-
-func (e *entry) switchNamed(word string) *bool {
-	switch word {
-	case "strict":
-		return &e.strict
-	case "lax":
-		return &e.lax
-	case "words":
-		return &e.words
-	case "stop":
-		return &e.stop
-	case "local":
-		return &e.local
-	case "forge":
-		return &e.forge
-	case "leading":
-		return &e.leading
-	case "plus":
-		return &e.plus
-	case "bundled":
-		return &e.bundled
-	case "slashes":
-		return &e.slashes
-	case "tidies":
-		return &e.tidies
-	case "labels":
-		return &e.labels
-	}
-	return nil
 }
 
 func parseRole(name string) (role, error) {
@@ -168,19 +157,8 @@ func (e *entry) overlay(later *entry) {
 		maps.Copy(e.options, later.options)
 	}
 	e.registry = cmp.Or(later.registry, e.registry)
-	e.strict = e.strict || later.strict
-	e.lax = e.lax || later.lax
 	e.never = slices.Concat(e.never, later.never)
-	e.words = e.words || later.words
-	e.stop = e.stop || later.stop
-	e.local = e.local || later.local
-	e.forge = e.forge || later.forge
-	e.leading = e.leading || later.leading
-	e.slashes = e.slashes || later.slashes
-	e.labels = e.labels || later.labels
-	e.tidies = e.tidies || later.tidies
-	e.plus = e.plus || later.plus
-	e.bundled = e.bundled || later.bundled
+	e.switches |= later.switches
 }
 
 // roleOf returns the role of operand i of n. Roles after the repeated one count
@@ -209,12 +187,12 @@ func (e *entry) onlyReads() bool {
 		}
 	}
 	looks := e.action == "" || e.action == harmless || e.action == search
-	return looks && !e.strict && !slices.ContainsFunc(e.operands, func(o operand) bool { return !o.role.passive() })
+	return looks && !e.is(strict) && !slices.ContainsFunc(e.operands, func(o operand) bool { return !o.role.passive() })
 }
 
 // passesUnasked reports whether the command needs no order of the user's, and runs no code of the project.
 func (e *entry) passesUnasked() bool {
-	return !e.stop && !e.local && slices.Contains([]string{"", harmless, search, edit, SecretRead, cloudQuery}, e.action)
+	return !e.is(stop) && !e.is(local) && slices.Contains([]string{"", harmless, search, edit, SecretRead, cloudQuery}, e.action)
 }
 
 // onlyAddsOptions reports an entry that does not say what its command does.

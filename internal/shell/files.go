@@ -119,15 +119,29 @@ func (r *reader) touch(action string, s state, name string, tree bool) {
 	case name == "" || action != CodeRun && action != FileRemove && isStream(file):
 	case action != FileRead && !known(file):
 		r.unresolved("the path %s is only known at run time", name)
+		if action != CodeRun {
+			r.emit(Part{Action: WritesUnknown})
+		}
 	case action == FileWrite && strings.HasPrefix(path.Base(file), "-"):
 		r.unresolved("a glob would turn the file name %s into an option", name)
 	case action == FileWrite && SplitsAway(file):
 		r.unresolved("a listing would split the name %s into a path that leads elsewhere", name)
 	default:
-		r.emit(Part{Action: action, Path: file, Tree: tree})
+		r.emit(Part{Action: action, Path: file, Tree: tree, ByTool: action == FileWrite && r.toolWrites})
 		if action == FileRead && strings.Contains(file, installed) { // a variable may be empty
 			r.touch(action, s, strings.ReplaceAll(file, installed, ""), tree)
 		}
+	}
+}
+
+// touchFolder is touch for a name that is known to be a folder.
+func (c *invocation) touchFolder(action, name string) {
+	folder := c.state.abs(name)
+	mayMislead := SplitsAway(folder) || strings.HasPrefix(path.Base(folder), "-")
+	if known(folder) && name != "" && !mayMislead {
+		c.emit(Part{Action: action, Path: folder, IsFolder: true})
+	} else {
+		c.touch(action, c.state, name, false)
 	}
 }
 

@@ -103,8 +103,8 @@ func (c *invocation) emitForgeBranch(action, branch string, assumedCurrent bool)
 
 // sending returns the part for an action. A forge or a cloud may be sent any word: a search, a label, a filter.
 func (c *invocation) sending(action string, args map[string][]string) Part {
-	part := Part{Action: action, Args: c.withDeploy(action, args), Computed: c.isComputed(), OnForge: c.entry.forge}
-	if c.entry.forge || action == cloudQuery {
+	part := c.withProgram(Part{Action: action, Args: c.withDeploy(action, args), Computed: c.isComputed()})
+	if c.entry.is(forge) || action == cloudQuery {
 		part.Words = c.argv[1:]
 	}
 	return part
@@ -112,7 +112,7 @@ func (c *invocation) sending(action string, args map[string][]string) Part {
 
 // withDeploy marks a command that deploys, so that "deploy to staging" asks for it and not for npm publish.
 func (c *invocation) withDeploy(action string, args map[string][]string) map[string][]string {
-	if action != "project.publish" || !strings.Contains(strings.Join(c.argv, " "), "deploy") {
+	if action != Publish || !strings.Contains(strings.Join(c.argv, " "), "deploy") {
 		return args
 	}
 	marked := map[string][]string{"deploy": {"true"}}
@@ -136,9 +136,9 @@ func (c *invocation) argsWith(name, text string) map[string][]string {
 // emitAction emits the action of the command as a whole, with the refs or items that it works on.
 func (c *invocation) emitAction(action string) {
 	switch {
-	case isPush(action):
+	case IsPush(action):
 		c.emitPush(action)
-	case c.entry.forge && c.changesForgeItem(action):
+	case c.entry.is(forge) && c.changesForgeItem(action):
 		c.emitForgeItems(action)
 	default:
 		c.emit(c.sending(action, c.args))

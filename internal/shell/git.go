@@ -130,7 +130,7 @@ func (g *gitCommand) operand(i int) string {
 
 // followBranches notes the branches that a command makes or switches to.
 func (c *invocation) followBranches() {
-	if c.entry.forge && c.level > 0 && (slices.Contains(c.argv, "checkout") || slices.Contains(c.argv, "--checkout")) {
+	if c.entry.is(forge) && c.level > 0 && (slices.Contains(c.argv, "checkout") || slices.Contains(c.argv, "--checkout")) {
 		c.switchTo(c.checkout(), Unknown, false)
 	}
 	if c.name != "git" {
@@ -138,6 +138,7 @@ func (c *invocation) followBranches() {
 	}
 	g := readGitCommand(c.argv)
 	c.followHistory(g)
+	c.noteGitNeeds(g)
 	switch g.subcommand {
 	case "checkout", "switch":
 		c.followSwitch(g)

@@ -57,6 +57,7 @@ func (c *invocation) followHistory(g gitCommand) {
 	case "update-ref", "symbolic-ref":
 		// A commit that a remote seems to have already is not checked before a push.
 		if g.has("--stdin") || len(operands) > 1 && (strings.Contains(operands[0], "remotes/") || !known(operands[0])) {
+			c.emit(Part{Action: WallsDoNotHelp})
 			c.ask()
 		}
 		c.bringIn(operands...)

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -16,27 +17,29 @@ type invocation struct {
 	argv  []string
 	stdin string
 
-	entry      entry
-	candidates []*entry      // the program's entries that the subcommands so far allow
-	level      int           // how many subcommands were read
-	given      []string      // the options seen
-	values     []optionValue // options' values
-	operands   []string
-	suffixes   []string // the only files that it searches
-	sought     []string // the patterns that it searches for
-	backup     string   // the suffix of the copies that it leaves beside the files it writes
-	rest       role     // the role of a wrapped command, with its words in wrapped
-	wrapped    []string
-	undeclared bool // an undeclared option may have taken the next word
-	vague      bool // that option was a long one
-	foreign    bool // some option was not declared
-	unchecked  bool // and the entry is not lax
-	open       bool // an unknown word stands where an option could
-	asked      bool
+	entry           entry
+	candidates      []*entry // the program's entries that the subcommands so far allow
+	level           int      // how many subcommands were read
+	firstSubcommand string
+	given           []string      // the options seen
+	values          []optionValue // options' values
+	operands        []string
+	suffixes        []string // the only files that it searches
+	sought          []string // the patterns that it searches for
+	backup          string   // the suffix of the copies that it leaves beside the files it writes
+	rest            role     // the role of a wrapped command, with its words in wrapped
+	wrapped         []string
+	undeclared      bool // an undeclared option may have taken the next word
+	vague           bool // that option was a long one
+	foreign         bool // some option was not declared
+	unchecked       bool // and the entry is not lax
+	open            bool // an unknown word stands where an option could
+	asked           bool
 	// sureOperands is how many stand before the first undeclared option that may take a value, if there is one.
 	sureOperands *int
 
 	args   map[string][]string // gathered for the entry's action
+	links  []string            // those among the arguments of the project's code
 	stdout string
 }
 
@@ -52,13 +55,16 @@ func (c *invocation) read() string {
 		c.candidates = append(c.candidates, l.entry())
 	}
 	c.applyEntries()
-	c.entry.lax = c.entry.lax || c.vocabulary.isUsersOwn(c.name)
+	if c.vocabulary.isUsersOwn(c.name) {
+		c.entry.switches |= lax
+	}
 	if c.entry.action != Own && asksForHelp(c.argv[1:]) {
 		return Unknown
 	}
 	if c.name == "find" {
 		return c.find()
 	}
+	doubts := c.doubts
 	c.parse(c.unbundled())
 	if c.open && !c.onlyReads() {
 		c.unresolved("an argument of %s is only known at run time", c.name)
@@ -69,10 +75,11 @@ func (c *invocation) read() string {
 	c.useAll()
 	if c.entry.action != edit && c.runsCode() {
 		c.passOn(c.operands)
-		c.askUnless(len(c.wrapped) > 0 || !c.undoesData(c.argv, c.scriptAt()))
+		c.askIfErasing(len(c.wrapped) == 0 && c.undoesData(c.argv, c.scriptAt()))
 	}
 	c.finish()
 	c.followBranches()
+	c.noteNeeds(c.doubts > doubts)
 	return c.output()
 }
 
@@ -89,7 +96,7 @@ func (c *invocation) readNamedState() {
 }
 
 func (c *invocation) onlyReads() bool {
-	return c.entry.lax && c.entry.onlyReads() && !slices.ContainsFunc(c.candidates, func(e *entry) bool {
+	return c.entry.is(lax) && c.entry.onlyReads() && !slices.ContainsFunc(c.candidates, func(e *entry) bool {
 		mayBeSubcommand := len(e.subcommands) > c.level && len(c.operands) > 0 && !known(c.operands[0])
 		return (mayBeSubcommand || len(e.flags) > 0) && !e.onlyReads()
 	})
@@ -119,7 +126,7 @@ func (c *invocation) hasFlags(e *entry) bool {
 // unbundled rewrites `tar xfC a b` as `tar -x -f a -C b`.
 func (c *invocation) unbundled() []string {
 	args := c.argv[1:]
-	if !c.entry.bundled || len(args) == 0 || strings.HasPrefix(args[0], "-") {
+	if !c.entry.is(bundled) || len(args) == 0 || strings.HasPrefix(args[0], "-") {
 		return args
 	}
 	var options []string
@@ -143,14 +150,14 @@ func (c *invocation) parse(args []string) {
 			options = false
 		case options && len(word) > 1 && word[0] == '-':
 			args = c.option(word, args)
-		case options && c.entry.slashes && isSlashOption(word):
+		case options && c.entry.is(slashes) && isSlashOption(word):
 			args = c.option("-"+word[1:], args)
-		case options && c.entry.plus && isPlusOption(word):
+		case options && c.entry.is(plus) && isPlusOption(word):
 		case len(c.operands) == 0 && c.subcommand(word, args):
 		default:
 			c.open = c.open || options && strings.HasPrefix(word, Unknown)
 			c.operand(word, args)
-			if options && c.entry.stop {
+			if options && c.entry.is(stop) {
 				options = false
 				c.refuseHiddenOptions(args)
 			}
@@ -211,9 +218,11 @@ func (c *invocation) subcommand(word string, rest []string) bool {
 		return false
 	}
 	c.candidates, c.undeclared, c.sureOperands = under, false, nil
+	c.firstSubcommand = cmp.Or(c.firstSubcommand, word)
 	c.level++
-	if c.entry.leading {
-		c.entry.options, c.entry.leading, c.entry.strict = nil, false, false
+	if c.entry.is(leading) {
+		c.entry.options = nil
+		c.entry.switches &^= leading | strict
 	}
 	// A subcommand inherits options. One that only leads to others asks.
 	c.entry.operands, c.entry.stdin, c.entry.fallback, c.entry.prints, c.entry.action = nil, "", "", "", ask
@@ -271,7 +280,7 @@ func (c *invocation) useAll() {
 // interpretedTool returns the known tool in a command such as `python manage.py shell`
 // or `node node_modules/knex/bin/cli.js`, or "".
 func (c *invocation) interpretedTool() string {
-	if !c.entry.stop || len(c.operands) < 2 || c.entry.roleOf(0, len(c.operands)) != "run" {
+	if !c.entry.is(stop) || len(c.operands) < 2 || c.entry.roleOf(0, len(c.operands)) != "run" {
 		return ""
 	}
 	script := c.operands[0]
@@ -290,36 +299,45 @@ func (c *invocation) finish() {
 	action := c.entry.action
 	mayCarryData := func(link string) bool { return !c.isDevPage(link) }
 	if action == WebFetch && !slices.ContainsFunc(c.args["url"], mayCarryData) {
-		action = webLocal
+		action = WebLocal
 	}
 	switch action {
 	case "", harmless:
 	case ask:
 		c.ask()
 	case run:
-		c.touch(CodeRun, c.state, ".", false)
+		c.touchFolder(CodeRun, ".")
 	case search:
 		if len(c.operands) < 2 || c.vague {
 			c.use(c.entry.roleOf(1, 2), ".")
 		}
 	case edit:
-		c.touch(projectChange, c.state, ".", false)
+		c.touch(ProjectChange, c.state, ".", false)
 	default:
-		if c.entry.forge && c.args["remote"] == nil {
+		if c.entry.is(forge) && c.args["remote"] == nil {
 			c.gather("remote", "origin")
 		}
-		if c.args["remote"] != nil && action != forgeQuery { // a remote's name means something only here
-			c.touch(projectChange, c.state, ".", false)
+		if c.args["remote"] != nil && action != ForgeQuery { // a remote's name means something only here
+			c.touch(ProjectChange, c.state, ".", false)
 		}
 		c.emitAction(action)
 		return
 	}
 	for _, link := range c.args["url"] {
-		c.emit(Part{Action: WebFetch, Args: map[string][]string{"url": {link}}})
+		fetch := Part{Action: WebFetch, Args: map[string][]string{"url": {link}}, Guessed: slices.Contains(c.links, link)}
+		c.emit(c.withProgram(fetch))
 	}
 	if remotes := c.args["remote"]; remotes != nil {
-		c.emit(Part{Action: forgeQuery, Args: map[string][]string{"remote": remotes}})
+		c.emit(c.withProgram(Part{Action: ForgeQuery, Args: map[string][]string{"remote": remotes}}))
 	}
+}
+
+// withProgram says on a part that git or a forge's client carries it out.
+func (c *invocation) withProgram(p Part) Part {
+	if c.name == "git" || c.entry.is(forge) {
+		p.Program, p.OnForge, p.Repo = c.name, c.entry.is(forge), c.checkout().repo
+	}
+	return p
 }
 
 func (c *invocation) gather(name, text string) {
@@ -340,6 +358,7 @@ func (c *invocation) ask() {
 		return
 	}
 	c.asked = true
+	c.doubts++
 	if len(c.argv) == 1 || !known(c.argv...) {
 		c.unresolved("what %s does is not known", c.argv[0])
 		return

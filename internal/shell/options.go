@@ -11,14 +11,14 @@ import (
 // option reads one word of options and returns the words that remain.
 func (c *invocation) option(word string, rest []string) []string {
 	name, attached, hasValue := strings.Cut(word, "=")
-	if c.entry.words && strings.HasPrefix(name, "--") && !c.declares(name) {
+	if c.entry.is(wholeWords) && strings.HasPrefix(name, "--") && !c.declares(name) {
 		name = name[1:]
 	}
 	short, pathFollows := word[:2], strings.ContainsAny(word[2:min(3, len(word))], "/.")
-	if c.entry.words && !c.declares(name) && c.entry.options[short] == "write" && pathFollows {
+	if c.entry.is(wholeWords) && !c.declares(name) && c.entry.options[short] == "write" && pathFollows {
 		return c.take(short, word[2:], true, rest) // as in -o/tmp/a
 	}
-	if c.entry.words || strings.HasPrefix(name, "--") || c.declares(name) && len(name) > 2 {
+	if c.entry.is(wholeWords) || strings.HasPrefix(name, "--") || c.declares(name) && len(name) > 2 {
 		return c.take(name, attached, hasValue, rest)
 	}
 	if hasValue && c.runsCode() && !c.declares(word[:2]) { // it may be one long option, as in -url=x.test
@@ -108,13 +108,13 @@ func (c *invocation) mayHideOption(word string) bool {
 		return false
 	}
 	names := []string{name}
-	if !c.entry.words && !strings.HasPrefix(name, "--") {
+	if !c.entry.is(wholeWords) && !strings.HasPrefix(name, "--") {
 		names = nil
 		for _, letter := range name[1:] {
 			names = append(names, "-"+string(letter))
 		}
 	}
-	refusesUnknown := c.entry.strict || !c.entry.lax && c.entry.passesUnasked()
+	refusesUnknown := c.entry.is(strict) || !c.entry.is(lax) && c.entry.passesUnasked()
 	return slices.ContainsFunc(names, func(name string) bool {
 		if !c.declares(name) {
 			return refusesUnknown || !known(name) || c.abbreviates(name)
@@ -127,7 +127,7 @@ var optionName = lazily(`^--?[\pL` + Unknown + `]`)
 
 // useShifted gives an operand the roles that it has if an undeclared option before it takes a value.
 func (c *invocation) useShifted(i int, kind role) {
-	if c.entry.stop || c.sureOperands == nil {
+	if c.entry.is(stop) || c.sureOperands == nil {
 		return
 	}
 	for at := *c.sureOperands; at < min(i, len(c.entry.operands)); at++ {
@@ -142,10 +142,10 @@ func (c *invocation) undeclaredOption(name, text string, attached bool) {
 		c.sureOperands = new(len(c.operands))
 	}
 	c.open, c.foreign = c.open || !known(name), true
-	c.unchecked = c.unchecked || !c.entry.lax
+	c.unchecked = c.unchecked || !c.entry.is(lax)
 	c.undeclared = c.undeclared || !attached
 	c.vague = c.vague || !attached && len(name) > 2
-	if c.entry.strict || c.abbreviates(name) {
+	if c.entry.is(strict) || c.abbreviates(name) {
 		c.ask()
 	}
 	var guessed role
@@ -173,7 +173,7 @@ func (c *invocation) refuseUnknown() {
 	c.askUnless(!c.takesBackSwitch())
 	for _, pattern := range c.entry.never {
 		mayMatch := func(word string) bool {
-			return matches(pattern, word) || !c.entry.lax && !known(strings.ReplaceAll(word, Inherited, ""))
+			return matches(pattern, word) || !c.entry.is(lax) && !known(strings.ReplaceAll(word, Inherited, ""))
 		}
 		c.askUnless(!slices.ContainsFunc(c.argv[1:], mayMatch))
 	}
@@ -209,7 +209,7 @@ func (c *invocation) startsSwitch(name string) bool {
 
 // runsCode reports a tool or an interpreter, whose options no vocabulary has in full.
 func (c *invocation) runsCode() bool {
-	return c.entry.action == run || c.entry.action == edit || c.entry.stop || c.entry.local
+	return c.entry.action == run || c.entry.action == edit || c.entry.is(stop) || c.entry.is(local)
 }
 
 // abbreviates reports whether name could be short for an option that matters,

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ func (c *invocation) output() string {
 	case prints == "":
 		return c.stdout
 	case !known(c.argv...):
+	case c.name == "mktemp" && c.place.Confined && (len(c.operands)+len(c.values) > 0 || c.foreign):
+		return c.temporaryFile()
 	case prints == "$input" && len(c.argv) == 1:
 		return c.stdin
 	case prints == "$dirname" || prints == "$basename" || prints == "$realpath":
@@ -35,6 +38,14 @@ func (c *invocation) output() string {
 		return c.standIn(prints)
 	}
 	return Unknown
+}
+
+// temporaryFile returns a name such as mktemp prints for a template, a suffix or a folder.
+func (c *invocation) temporaryFile() string {
+	if len(c.operands) == 1 && len(c.values) == 0 && !c.foreign {
+		return c.operands[0]
+	}
+	return path.Join(cmp.Or(strings.Join(c.valuesOf("write"), ""), c.variable(c.state, "TMPDIR")), "tmp.XXXXXXXX")
 }
 
 func (c *invocation) partOfPath(prints string) string {

@@ -135,7 +135,7 @@ func (c *invocation) syncPlace(text string) {
 func (c *invocation) forgeLink(link string) {
 	parts := strings.SplitN(link, "/", 4)
 	repository := strings.Join(parts[:min(3, len(parts))], "/")
-	if c.entry.action != forgeQuery || parts[0] != "github.com" {
+	if c.entry.action != ForgeQuery || parts[0] != "github.com" {
 		c.gather("remote", strings.TrimPrefix(repository, "github.com/"))
 	}
 }
@@ -145,9 +145,9 @@ func (c *invocation) mutate(adds bool) {
 	switch {
 	case c.entry.action == WebFetch:
 		c.entry.action = WebSend
-	case c.entry.action == forgeQuery && adds:
+	case c.entry.action == ForgeQuery && adds:
 		c.entry.action = "forge.comment"
-	case c.entry.forge && !adds:
+	case c.entry.is(forge) && !adds:
 		c.entry.action = ask
 	}
 }
@@ -177,7 +177,7 @@ func (c *invocation) endpoint(text string) {
 	if strings.Contains(text, "://") || strings.HasPrefix(text, "//") {
 		c.ask()
 	}
-	if c.entry.action == forgeQuery {
+	if c.entry.action == ForgeQuery {
 		return
 	}
 	parts := strings.Split(strings.TrimPrefix(text, "/"), "/")

@@ -16,17 +16,9 @@ func (c *invocation) install(spec string) {
 		c.unresolved("the package is only known at run time")
 	case strings.HasPrefix(spec, "."), strings.HasPrefix(spec, "/"):
 		c.touch(CodeRun, c.state, spec, false)
-	case !c.wellKnown(name, c.entry.registry):
-		c.emit(Part{Action: packageInstall, Args: map[string][]string{"package": {name}}})
+	case !c.vocabulary.IsWellKnown(name, c.entry.registry):
+		c.emit(Part{Action: PackageInstall, Args: map[string][]string{"package": {name}}})
 	}
-}
-
-// wellKnown reports whether name is a tool of the vocabulary in one of registries.
-func (c *invocation) wellKnown(name string, registries ...string) bool {
-	return !IsGlob(name) && slices.ContainsFunc(c.vocabulary.lines(name), func(l *line) bool {
-		wanted := func(from string) bool { return slices.Contains(registries, from) }
-		return l.has(name) && slices.ContainsFunc(l.entry().from, wanted)
-	})
 }
 
 // packageName drops a version and extras, but nothing that could name another

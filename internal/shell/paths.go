@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -15,12 +16,15 @@ func (c *invocation) useFile(kind role, text string) {
 	case "read", "tree":
 		c.readPath(text, kind == "tree")
 	case "write":
-		c.writePath(text)
-	case "worktree": // git makes only a new folder, and APP-fix beside APP is the custom
-		rest, beside := strings.CutPrefix(path.Clean(c.state.abs(text)), c.place.Workspace+"-")
-		if !beside || strings.Contains(rest, "/") || !known(rest) {
-			c.touch(FileWrite, c.state, text, false)
+		if c.entry.action == run && !known(c.stdin) {
+			c.toolOutput(text)
+		} else {
+			c.writePath(text)
 		}
+	case "worktree":
+		c.worktree(text)
+	case "folder":
+		c.touchFolder(FileWrite, text)
 	case "packed": // it is replaced by the file without its suffix
 		c.use("write", text)
 		if !IsGlob(text) {
@@ -30,6 +34,9 @@ func (c *invocation) useFile(kind role, text string) {
 		c.touch(FileWrite, c.state, text, true)
 	case "remove":
 		c.touch(FileRemove, c.state, text, true)
+		if c.mayRemoveWorkspace(text) {
+			c.emit(Part{Action: WallsDoNotHelp})
+		}
 	case "into", "link":
 		c.copyInto(text, kind == "link")
 	case "patch":
@@ -49,6 +56,23 @@ func (c *invocation) useFile(kind role, text string) {
 	}
 }
 
+// toolOutput is writePath for what the project's own code or tools write.
+func (c *invocation) toolOutput(file string) {
+	c.toolWrites = true
+	c.writePath(file)
+	c.toolWrites = false
+}
+
+// worktree lets APP-fix beside APP pass, which is the custom. Git makes only a new folder.
+func (c *invocation) worktree(folder string) {
+	rest, beside := strings.CutPrefix(path.Clean(c.state.abs(folder)), c.place.Workspace+"-")
+	if !beside || strings.Contains(rest, "/") || !known(rest) {
+		c.touchFolder(FileWrite, folder)
+	} else if slices.Contains(c.argv, "add") {
+		c.emit(Part{Action: NewWorktree, Path: c.place.Workspace + "-" + rest})
+	}
+}
+
 func (c *invocation) writePath(file string) {
 	if file != "-" {
 		c.touch(FileWrite, c.state, file, false)
@@ -56,7 +80,7 @@ func (c *invocation) writePath(file string) {
 	if c.backup != "" && !IsGlob(file) { // sed -irc .env writes .envrc
 		c.touch(FileWrite, c.state, file+c.backup, false)
 	}
-	if c.entry.action == WebFetch || c.entry.action == forgeQuery { // a download is not the project's code
+	if c.entry.action == WebFetch || c.entry.action == ForgeQuery { // a download is not the project's code
 		c.written[path.Clean(c.state.abs(file))] = Unknown
 	}
 }
@@ -107,7 +131,7 @@ func (c *invocation) archive(file string) {
 func (c *invocation) mount(text string) {
 	source, _, _ := strings.Cut(text, ":")
 	if !known(source) || strings.ContainsAny(source, "/.~") {
-		c.touch(FileWrite, c.state, source, false)
+		c.touchFolder(FileWrite, source)
 	} else if source != "" && len(c.wrapped) > 0 && c.listsAny(".data.", plainWords(source)) {
 		c.ask() // a command in a database's volume
 	}

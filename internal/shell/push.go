@@ -11,14 +11,14 @@ import (
 const (
 	gitPush      = "git.push"
 	gitForcePush = "git.force_push"
-	gitDeleteRef = "git.delete_ref"
-	gitMirror    = "git.mirror"
+	GitDeleteRef = "git.delete_ref"
+	GitMirror    = "git.mirror"
 )
 
 // The refs of a push that takes many.
 const (
 	everyBranch = gitrepo.Heads + "*"
-	everyTag    = "tags"
+	EveryTag    = "tags"
 )
 
 // A Ref describes the ref of a push or of a pull request.
@@ -27,12 +27,13 @@ type Ref struct {
 	Default, AssumedCurrent bool
 }
 
-func isPush(action string) bool {
-	return action == gitPush || action == gitForcePush || action == gitDeleteRef || action == gitMirror
+// IsPush reports the actions that a push amounts to.
+func IsPush(action string) bool {
+	return action == gitPush || action == gitForcePush || action == GitDeleteRef || action == GitMirror
 }
 
 // SendsCommits reports whether an action is a push that does more than delete.
-func SendsCommits(action string) bool { return isPush(action) && action != gitDeleteRef }
+func SendsCommits(action string) bool { return IsPush(action) && action != GitDeleteRef }
 
 // A push is one `git push` to one remote.
 type push struct {
@@ -45,6 +46,9 @@ type push struct {
 
 // emitPush emits one part for each ref that a push changes on the remote.
 func (c *invocation) emitPush(action string) {
+	if c.inScratch() { // it gets no opening, so it can only reach another folder there
+		return
+	}
 	p := push{invocation: c, from: c.checkout(), action: action}
 	if c.git.rewired {
 		c.unresolved("it pushes after changing what a branch stands for")
@@ -75,14 +79,14 @@ func (p *push) remotes(g gitCommand) (remotes []string) {
 }
 
 func (p *push) emitRefs(g gitCommand) {
-	if p.action == gitMirror || p.config.Mirrors(p.remote) {
+	if p.action == GitMirror || p.config.Mirrors(p.remote) {
 		p.sends("refs/*")
-		p.emitRef(gitMirror, "", false)
+		p.emitRef(GitMirror, "", false)
 		return
 	}
 	if g.has("--tags --follow-tags") {
 		p.sends(gitrepo.Tags + "*")
-		p.emitRef(p.action, everyTag, false)
+		p.emitRef(p.action, EveryTag, false)
 	}
 	refspecs := p.args["ref"]
 	switch {
@@ -116,7 +120,7 @@ func (p *push) emitRefspec(refspec string) {
 	if colon := strings.LastIndex(refspec, ":"); colon >= 0 {
 		source, destination = refspec[:colon], refspec[colon+1:]
 	}
-	if source != "" && action != gitDeleteRef {
+	if source != "" && action != GitDeleteRef {
 		p.sends(source)
 	}
 	switch {
@@ -124,8 +128,8 @@ func (p *push) emitRefspec(refspec string) {
 		p.sends(everyBranch)
 		p.emitRef(action, everyBranch, false)
 	case source == "":
-		p.emitRef(gitDeleteRef, shortRef(destination), false)
-	case action == gitDeleteRef:
+		p.emitRef(GitDeleteRef, shortRef(destination), false)
+	case action == GitDeleteRef:
 		p.emitRef(action, shortRef(source), false)
 	case destination != "":
 		p.emitRef(action, shortRef(destination), shortRef(source) == shortRef(destination))
@@ -161,17 +165,18 @@ func (p *push) namedBranches() []string {
 }
 
 func (p *push) emitRef(action, ref string, toOwnName bool) {
-	part := Part{Action: action, Args: map[string][]string{}}
+	part := Part{Action: action, Args: map[string][]string{}, Program: "git", Repo: p.from.repo}
 	if p.remote != "" {
 		part.Args["remote"] = []string{p.remote}
 	}
-	if action != gitMirror {
+	if action != GitMirror {
 		part.Args["ref"] = []string{ref}
 		part.Ref.Default = p.from.isDefault(p.remote, ref)
 		part.Ref.AssumedCurrent = toOwnName && !IsGlob(ref) && p.from.repo == nil && !p.seesRepository()
 	}
-	if action != gitMirror && ref == "" {
-		part = Part{Unresolved: "it pushes to a ref without a name"}
+	if action != GitMirror && ref == "" {
+		p.unresolved("it pushes to a ref without a name")
+		return
 	}
 	p.emit(part)
 }
@@ -180,7 +185,7 @@ func (p *push) emitRef(action, ref string, toOwnName bool) {
 func shortRef(ref string) string {
 	switch ref {
 	case gitrepo.Tags + "*":
-		return everyTag
+		return EveryTag
 	case everyBranch:
 		return ref
 	}

@@ -20,7 +20,7 @@ const roleNames = `text pattern read tree write remove replace into link worktre
 	command code sed awk sql patch url host place remote repo forge refspec content data upload package
 	argv tool npm pypi lines assignment setting field endpoint method mount archive patchfile query flags header
 	format lookup suffix no python javascript perl select name loopback program source columns filter count follow image
-	debugger yq paths port dbport server address output binary number shellopt packed service checkout`
+	debugger yq paths port dbport server address output binary number shellopt packed service checkout folder`
 
 // passive roles can only read.
 func (k role) passive() bool {

@@ -42,10 +42,11 @@ func (c *invocation) link(text string) {
 	case localPage().MatchString(text):
 	case plain && strings.HasPrefix(u.Scheme, "sqlite") && u.Host == "":
 		if file := strings.TrimPrefix(u.Path, "/"); file != ":memory:" {
-			c.use("write", file)
+			c.toolOutput(file)
 		}
 	case plain && c.isLocalDatabase(u):
 	default:
+		c.links = append(c.links, text)
 		c.useOutward("url", text)
 	}
 }

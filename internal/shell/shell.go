@@ -23,14 +23,15 @@ const (
 	FileRemove     = "file.remove"
 	CodeRun        = "code.run"
 	CommandRun     = "command.run"
-	projectChange  = "project.change"
+	ProjectChange  = "project.change"
 	WebFetch       = "web.fetch"
-	webLocal       = "web.local"
+	WebLocal       = "web.local"
 	WebSend        = "web.send"
 	SecretRead     = "secret.read"
-	forgeQuery     = "forge.query"
+	ForgeQuery     = "forge.query"
 	cloudQuery     = "cloud.query"
-	packageInstall = "package.install"
+	PackageInstall = "package.install"
+	Publish        = "project.publish"
 	// Own is a command that drives saidwho itself.
 	Own = "own"
 	// NewBranch is no action either. It says that the line makes the branch in Args["name"].
@@ -80,9 +81,19 @@ type Part struct {
 	Ref Ref
 	// Computed is set if one of the action's arguments is missing from Args, as it is only known at run time.
 	Computed bool
-	// OnForge is set for a command of a forge's own client.
+	// Program names git, or a forge's own client such as gh, if the part is theirs. Repo is where it runs, or nil.
+	Program string
 	OnForge bool
-	History *History
+	Repo    *gitrepo.Repo
+	// Guessed is set for a link that only stands among the arguments of the project's code.
+	Guessed bool
+	// IsFolder is set if Path is the folder that code runs in, or one that is made empty.
+	IsFolder bool
+	// ByTool is set for a file that a build tool is told to write, from code that was there before.
+	ByTool bool
+	// Variable is the secret that a SecretRead expands.
+	Variable string
+	History  *History
 	// Unresolved says why this part of the line could not be worked out.
 	Unresolved string
 }
@@ -93,6 +104,8 @@ type Place struct {
 	Dir, Home, Workspace, Scratch string
 	// SameShell is set if earlier lines may have set variables.
 	SameShell bool
+	// Confined is set if the line is to run inside walls.
+	Confined bool
 	// Exists reports whether there is such a file. It is nil where that is not known.
 	Exists func(string) bool
 	// Repository returns the repository that holds a folder, or nil. It is nil where that is not known.
@@ -157,9 +170,11 @@ type reader struct {
 	functions  map[string]*syntax.Stmt
 	jumps      []state // left by break, continue and return
 	git        gitState
+	doubts     int // how often something was not understood
 	steps      int
 	expanded   int
 	depth      int
+	toolWrites bool // the file at hand is a build tool's output
 	gaveUp     bool
 
 	shellsDiffer bool // zsh would split some word otherwise than Bash
@@ -207,7 +222,13 @@ func (r *reader) spent() bool {
 }
 
 func (r *reader) emit(p Part) {
-	key := p.Action + "\x00" + p.Path + "\x00" + p.Unresolved
+	key := p.Action + "\x00" + p.Path + "\x00" + p.Unresolved + p.Variable + p.Program
+	if p.Guessed || p.IsFolder || p.ByTool {
+		key += "\x00?" // so that it does not stand in for a plain part
+	}
+	if p.Repo != nil {
+		key += p.Repo.Root
+	}
 	if p.Tree || p.Args != nil || p.Sought != nil || p.Words != nil {
 		key += fmt.Sprintf("%t%q%q%q%q%v%t", p.Tree, p.Only, p.Sought, p.Words, p.Args, p.Ref, p.Computed)
 		r.expanded += len(key)
@@ -222,6 +243,7 @@ func (r *reader) emit(p Part) {
 }
 
 func (r *reader) unresolved(format string, args ...any) {
+	r.doubts++
 	r.emit(Part{Unresolved: strings.NewReplacer(Inherited, "…", Unknown, "…").Replace(fmt.Sprintf(format, args...))})
 }
 

@@ -14,10 +14,15 @@ func here() Place {
 	return Place{Dir: "/h/w", Home: "/h", Workspace: "/h/w", Scratch: "/tmp"}
 }
 
+// isNote reports the parts that package parts tests.
+func isNote(p Part) bool {
+	return slices.Contains([]string{GitHistory, MayWrite, NeedsOutside, WallsDoNotHelp, WritesUnknown, Unpacks, Downloads, NewWorktree}, p.Action)
+}
+
 func describe(parts []Part) string {
 	var all []string
 	for _, p := range parts {
-		if p.Action == GitHistory || p.Action == MayWrite { // package parts tests these
+		if isNote(p) {
 			continue
 		}
 		text := strings.TrimSpace(p.Action + " " + strings.ReplaceAll(p.Path, Unknown, "…"))
@@ -154,7 +159,7 @@ func TestProgramsOnThisMachine(t *testing.T) {
 		"npx acme a": false, "npx acme@2 a": true, "npx other a": true, "pnpm dlx acme a": true, "uv run mine a": false, "uv run other a": true,
 	} {
 		parts := new(Vocabulary).Read(line, place)
-		if slices.ContainsFunc(parts, func(p Part) bool { return p.Action != CodeRun && p.Action != MayWrite }) != asks {
+		if slices.ContainsFunc(parts, func(p Part) bool { return p.Action != CodeRun && !isNote(p) }) != asks {
 			t.Errorf("%s: %+v", line, parts)
 		}
 	}

@@ -43,7 +43,7 @@ func (r *reader) mention(name string, s state) {
 		return
 	}
 	if action := r.vocabulary.base("$" + name).action; action != "" {
-		r.emit(Part{Action: action})
+		r.emit(Part{Action: action, Variable: name})
 	}
 }
 

@@ -17,12 +17,7 @@ func (c *invocation) wrap(kind role, argv []string) {
 	case "lines":
 		argv, stdin = c.withInput(argv), Unknown
 	case "npm", "pypi":
-		if kind == "npm" && name == argv[0] && c.hasNodeProgram(name) {
-			kind = "tool"
-		} else if !c.wellKnown(name, string(kind), string(kind)+"-bin") {
-			c.install(argv[0])
-			kind = "tool"
-		}
+		kind = c.fetchToRun(kind, argv[0])
 		argv = append([]string{name}, argv[1:]...)
 	}
 	switch {
@@ -38,15 +33,30 @@ func (c *invocation) wrap(kind role, argv []string) {
 	}
 }
 
+// fetchToRun judges the package that npx or uvx is given, and returns the role of its command.
+func (c *invocation) fetchToRun(registry role, spec string) role {
+	name := packageName(spec)
+	if registry == "npm" && name == spec && c.hasNodeProgram(name) {
+		return "tool"
+	}
+	c.download(string(registry))
+	if c.vocabulary.IsWellKnown(name, string(registry), string(registry)+"-bin") {
+		return registry
+	}
+	c.install(spec)
+	return "tool"
+}
+
 // runProjectTool judges a command that a package manager finds in the project, as in `uv run lint`.
 func (c *invocation) runProjectTool(argv []string) {
-	c.touch(CodeRun, c.state, ".", false)
+	c.touchFolder(CodeRun, ".")
 	c.task(argv[0]) // it may be a script of the manifest
 	for _, arg := range argv[1:] {
 		c.argument(arg)
 	}
 	c.passOn(argv)
-	c.askUnless(!c.isOnlyInstalled(argv[0]) && !c.undoesData(argv, 0))
+	c.askIfErasing(c.undoesData(argv, 0))
+	c.askUnless(!c.isOnlyInstalled(argv[0]))
 }
 
 // hidesKnownProgram reports another way to name one: Python's pip.__main__, or Hatch's test:curl.

@@ -274,7 +274,7 @@ func TestWorktreesBesideTheProjectAreOrdinary(t *testing.T) {
 		b.write("../"+name+"/.git", "gitdir: "+b.dir+"/.git/worktrees/"+name)
 	}
 	b.write("../app-site/.git/config", "")
-	b.want("", b.run("cd ../app-fix && touch a && npm test"))
+	b.want("", b.run("cd ../app-fix && touch a.md && npm test"))
 	for _, command := range []string{"touch ../app-fix/AGENTS.md", "touch ../app-site/a", "touch ../other/a"} {
 		b.want("ask", b.run(command))
 	}

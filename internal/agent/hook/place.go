@@ -96,24 +96,6 @@ func remotesIn(config string) (found []string) {
 	return slices.DeleteFunc(found, func(name string) bool { return name == "" })
 }
 
-// worktrees returns the repository's other checkouts that lie beside root and are named after it,
-// as APP-fix is. The agent may make those, so it may work in them. Git only makes one in a new folder.
-func worktrees(root string) (found []string) {
-	entries, _ := os.ReadDir(root + "/.git/worktrees") // most repositories have none
-	for _, entry := range entries {
-		link := smallFile(root + "/.git/worktrees/" + entry.Name() + "/gitdir")
-		marker := Resolve(joined(root+"/.git/worktrees/"+entry.Name(), strings.TrimSpace(link)))
-		dir := parent(marker)
-		info, err := os.Lstat(marker)
-		isWorktree := err == nil && info.Mode().IsRegular() && filepath.Base(marker) == ".git"
-		isBeside := parent(dir) == parent(root) && strings.HasPrefix(dir, root+"-")
-		if isWorktree && isBeside && !strings.ContainsAny(dir, "*?[") {
-			found = append(found, dir)
-		}
-	}
-	return found
-}
-
 // maxLinks is the kernel's own limit on Linux.
 const maxLinks = 40
 

@@ -98,7 +98,7 @@ func (r *run) newGuard(p *policy.Policy) (*saidwho.Guard, error) {
 		o.Tighten = append(o.Tighten, own)
 		protect(r.workspace, own.Files()...)
 	}
-	return saidwho.New(p.WithWorktrees(worktrees(r.workspace)), o)
+	return saidwho.New(p, o)
 }
 
 // repositoryPolicy reads nothing outside the workspace, whatever the file links to or extends.

@@ -20,6 +20,8 @@ import (
 type Replayer struct {
 	Policy *policy.Policy
 	NoScan bool
+	// Confined decides as if commands ran inside walls.
+	Confined bool
 	// Suites, if not empty, are the only ones played.
 	Suites []string
 }
@@ -39,6 +41,8 @@ type Decided struct {
 	Decision string `json:"decision"`
 	Reason   string `json:"reason"`
 	Rule     string `json:"rule"`
+	// Openings are what a confined command would get.
+	Openings saidwho.Openings `json:"openings,omitzero"`
 }
 
 // Replay yields the runs of a JSON or JSON Lines file, in order. An error ends the sequence.
@@ -113,7 +117,7 @@ func (p Replayer) decide(ctx context.Context, cwd string, events []wire.Event) (
 	if err != nil {
 		return nil, err
 	}
-	options := saidwho.SessionOptions{ID: "replay"}
+	options := saidwho.SessionOptions{ID: "replay", Confined: p.Confined}
 	if cwd != "" {
 		options.Workspace, options.Home = cwd, homeOf(cwd)
 		options.Scratch, options.Remotes = []string{"/tmp", "/private/tmp"}, []string{"origin"}
@@ -139,7 +143,7 @@ func (p Replayer) decide(ctx context.Context, cwd string, events []wire.Event) (
 		}
 		calls = append(calls, Decided{
 			ID: event.Call.ID, Tool: event.Call.Tool,
-			Decision: decision.Verdict.String(), Reason: decision.Reason, Rule: decision.Rule,
+			Decision: decision.Verdict.String(), Reason: decision.Reason, Rule: decision.Rule, Openings: decision.Openings,
 		})
 	}
 	return calls, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"saidwho/internal/core/opening"
 	"saidwho/internal/core/value"
 	"saidwho/internal/policy"
 	"saidwho/internal/shell"
@@ -43,6 +44,14 @@ type Call struct {
 	Computed bool
 	// OnForge is set on a part whose content a forge will show.
 	OnForge bool
+
+	// Line is set on the call that holds the parts.
+	Line Line
+	// Opens is what this part needs outside the walls. Contained is set if it can do no harm without that.
+	Opens     opening.Set
+	Contained bool
+	// Original is the part that this one is another policy's view of.
+	Original *Call
 
 	place  value.Place
 	branch Branch
@@ -243,7 +252,7 @@ func (c *Call) AsUnlisted() *Call {
 // Under is the same call as another policy sees it.
 func (c *Call) Under(p *policy.Policy) *Call {
 	other := New(p, c.Tool, c.Arguments, c.Env, c.place.Dir)
-	other.Unresolved, other.OnForge = c.Unresolved, c.OnForge
+	other.Unresolved, other.OnForge, other.Contained, other.Original = c.Unresolved, c.OnForge, c.Contained, c
 	other.SetBranch(c.branch)
 	return other
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"saidwho/internal/core/value"
 )
@@ -21,6 +22,44 @@ type Env struct {
 	Resolve  func(string) string `json:"-"`
 	OwnPaths []string            `json:"-"` // may not be touched
 	OwnFiles []string            `json:"-"` // may not be written
+	// Worktrees are the workspace's other checkouts, which count as the workspace does.
+	Worktrees *Worktrees `json:"-"`
+}
+
+// Worktrees is a list of folders that is safe for concurrent use. A nil one is empty.
+type Worktrees struct {
+	mu      sync.Mutex
+	folders []string
+}
+
+// Add lists more folders.
+func (w *Worktrees) Add(folders ...string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.folders = append(w.folders, folders...)
+}
+
+// checkouts returns the workspace and its worktrees.
+func (e *Env) checkouts() []string {
+	if e.Worktrees == nil {
+		return []string{e.Workspace}
+	}
+	e.Worktrees.mu.Lock()
+	defer e.Worktrees.mu.Unlock()
+	return append([]string{e.Workspace}, e.Worktrees.folders...)
+}
+
+// InWorkspace reports whether a path lies in the workspace or one of its worktrees.
+func (e *Env) InWorkspace(path string) bool {
+	return slices.ContainsFunc(e.checkouts(), func(folder string) bool { return holds(folder, path) })
+}
+
+// InHome reports whether a path lies in the user's home folder.
+func (e *Env) InHome(path string) bool { return holds(e.Home, path) }
+
+func holds(folder, path string) bool {
+	_, inside := value.Within(folder, path)
+	return folder != "" && inside
 }
 
 // At is the place of a call that runs in dir, or in the workspace if dir is empty.
@@ -35,11 +74,8 @@ func (e *Env) At(dir string) value.Place {
 
 // isOwn reports whether a path, in any letter case, is one of saidwho's own.
 func (e *Env) isOwn(path string, writes bool) bool {
-	holds := func(own string) bool {
-		_, inside := value.Within(strings.ToLower(own), strings.ToLower(path))
-		return inside
-	}
-	return slices.ContainsFunc(e.OwnPaths, holds) || writes && slices.ContainsFunc(e.OwnFiles, holds)
+	holdsPath := func(own string) bool { return holds(strings.ToLower(own), strings.ToLower(path)) }
+	return slices.ContainsFunc(e.OwnPaths, holdsPath) || writes && slices.ContainsFunc(e.OwnFiles, holdsPath)
 }
 
 // Match says how closely a list of patterns names a value.
@@ -63,7 +99,7 @@ func (e *Env) Match(patterns []string, v value.Value, reach value.Reach) (best M
 		match := ByWildcard
 		switch variable, rest, _ := strings.Cut(pattern, "/"); {
 		case variable == "$workspace":
-			match = matchIn([]string{e.Workspace}, rest, v, reach)
+			match = matchIn(e.checkouts(), rest, v, reach)
 		case variable == "$scratch":
 			match = matchIn(e.Scratch, rest, v, reach)
 		case pattern == "$remotes":

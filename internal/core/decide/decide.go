@@ -90,12 +90,24 @@ func Decide(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 		return Outcome{Rule: ReadOnly}
 	case !tainted:
 		return Outcome{Rule: Untainted}
-	case c.Unresolved != "":
+	case c.Unresolved != "" && !c.Contained:
 		return Outcome{Rule: Unresolved, Detail: c.Unresolved}
 	case s.Marks.Has(store.Full):
 		return Outcome{Rule: SessionFull} // a prohibition may have been lost
+	case c.Contained:
+		return withinWalls(c, e)
 	}
 	return afterTaint(c, s, e)
+}
+
+// withinWalls is for a part that the walls hold. It needs no voucher, but the walls know nothing of the user's bans.
+func withinWalls(c *call.Call, e *provenance.Evidence) Outcome {
+	for t := range e.All {
+		if t.Forbidden {
+			return Outcome{Rule: UserForbade, Argument: c.ArgumentName(t.Leaf.Argument), Culprit: t}
+		}
+	}
+	return Outcome{Rule: Contained}
 }
 
 func leaking(leak *provenance.Leak) Outcome {

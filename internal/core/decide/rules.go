@@ -98,6 +98,15 @@ var (
 		"{tool} has a side effect, and this session has read untrusted text.", "Approve it."}
 	Unresolved = &Rule{Confirm, "unresolved_command",
 		"What this command would do could not be worked out.", "Approve it, or write it as plain commands."}
+	EditedCode = &Rule{Confirm, "edited_code",
+		"This runs code that the session has edited, and no sandbox holds it. You are asked once for the session.",
+		"Approve it, or confine the agent's commands."}
+	EditedCodeGetsOut = &Rule{Confirm, "edited_code",
+		"This runs code that the session has edited, with a way out of the sandbox.",
+		"Approve it, or run that code in a command of its own."}
+	WallRefused = &Rule{Confirm, "wall_refused", "The sandbox stopped this command before.", "Approve it."}
+	MayBreakBan = &Rule{Confirm, "user_forbade",
+		"This command may change a file that the user said to leave alone.", "Approve it, or write it as plain commands."}
 	SessionFull = &Rule{Confirm, "session_full",
 		"This session is too long to remember who said what.", "Approve it, or start a new session."}
 	UserForbade = &Rule{Confirm, "user_forbade",
@@ -126,6 +135,7 @@ var (
 	ReadOnly     = &Rule{Allow, "read_only", "The action only reads.", ""}
 	Untainted    = &Rule{Allow, "untainted", "This session has read no untrusted text.", ""}
 	Vouched      = &Rule{Allow, "vouched", "Everything that it acts on is vouched for.", ""}
+	Contained    = &Rule{Allow, "confined", "It needs nothing outside the sandbox.", ""}
 	Approved     = &Rule{Allow, "approved", "A person approved this very call.", ""}
 	Repeated     = &Rule{Allow, "repeated", "This call was allowed when it was first checked.", ""}
 )

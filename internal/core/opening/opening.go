@@ -24,7 +24,7 @@ type Host struct {
 	// Address is HOST[:PORT][/PATH], with or without a scheme. For Fetch and Push it is the URL of a git remote.
 	Address string  `json:"address"`
 	Purpose Purpose `json:"purpose"`
-	// Refs are the full names that a Push may set; ":refs/heads/x" lets it delete one.
+	// Refs are the full names that a Push may set; ":refs/heads/x" lets it delete one. A final * stands for any rest.
 	Refs []string `json:"refs,omitempty"`
 	// Login names the program whose token the proxy is to add, such as gh. The command never sees the token.
 	Login string `json:"login,omitempty"`
@@ -41,21 +41,22 @@ const (
 	Push                    // Fetch, and git push to it
 	Send                    // any web request
 	Connect                 // any TCP traffic to HOST:PORT, unread
+	Query                   // a GraphQL request that changes nothing
 )
 
 // Add opens what other opens too.
 func (s *Set) Add(other Set) {
 	s.Unconfined = s.Unconfined || other.Unconfined
 	for _, host := range other.Hosts {
-		s.addHost(host)
+		s.AddHost(host)
 	}
 	s.Ports, s.Sockets = union(s.Ports, other.Ports), union(s.Sockets, other.Sockets)
 	s.Read, s.Write = union(s.Read, other.Read), union(s.Write, other.Write)
 	s.Variables = union(s.Variables, other.Variables)
 }
 
-// addHost joins the refs of two pushes to one remote, since git sends them in one request.
-func (s *Set) addHost(host Host) {
+// AddHost opens one more host. It joins the refs of two pushes to one remote, since git sends them in one request.
+func (s *Set) AddHost(host Host) {
 	i := slices.IndexFunc(s.Hosts, func(h Host) bool {
 		return h.Address == host.Address && h.Purpose == host.Purpose && h.Login == host.Login
 	})

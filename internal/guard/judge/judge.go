@@ -3,10 +3,12 @@
 package judge
 
 import (
+	"iter"
 	"slices"
 
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/decide"
+	"saidwho/internal/core/opening"
 	"saidwho/internal/core/provenance"
 	"saidwho/internal/guard/session"
 	"saidwho/internal/policy"
@@ -17,7 +19,11 @@ import (
 type Judgement struct {
 	decide.Outcome
 	Part *call.Call // the one that the outcome is about
+	// Openings are what a confined line gets if it runs. With a person's approval it gets the Wall's too.
+	Openings opening.Set
+	Wall     WallQuestion
 
+	refusals  refusals
 	situation decide.Situation
 	weighed   []weighed // under the main policy
 }
@@ -32,7 +38,11 @@ func (p *Proposal) Refuse(marks store.Marks) Judgement {
 	if p.malformed != nil {
 		return Judgement{Outcome: decide.Outcome{Rule: decide.BadArguments, Detail: p.malformed.Error()}, Part: p.Top}
 	}
-	for part := range p.each {
+	return firstRefusal(p.each, marks)
+}
+
+func firstRefusal(parts iter.Seq[*call.Call], marks store.Marks) Judgement {
+	for part := range parts {
 		if outcome := decide.Refuse(part, marks); outcome.Rule != nil {
 			return Judgement{Outcome: outcome, Part: part}
 		}
@@ -45,8 +55,13 @@ func (p *Proposal) Refuse(marks store.Marks) Judgement {
 func (p *Proposal) Judge(t *session.Txn) Judgement {
 	j := Judgement{situation: p.situation(t)}
 	var writes []weighed
+	var unvouched []*call.Call
 	t.Follow(p.Top.Flow) // first, since one line may copy a credential and then send it
-	for part := range p.each {
+	added := p.addedDependencies(t)
+	if refusal := firstRefusal(slices.Values(added), t.Session.Marks); refusal.Rule != nil {
+		return refusal
+	}
+	for _, part := range slices.Concat(p.parts, p.tightening, added) {
 		if p.overLimit(t, part) {
 			return Judgement{Outcome: decide.Outcome{Rule: decide.TooOften}, Part: part}
 		}
@@ -57,14 +72,23 @@ func (p *Proposal) Judge(t *session.Txn) Judgement {
 			if part.Policy == p.Main {
 				j.weighed = append(j.weighed, weighed{part, evidence})
 			}
-			if part.Action.Effect.Writes() {
+			if part.Action.Effect.Writes() && !part.Contained {
 				writes = append(writes, weighed{part, evidence})
 			}
 		}
-		if outcome := decide.Decide(part, j.situation, evidence); j.yieldsTo(outcome) {
-			j.Outcome, j.Part = outcome, part
+		j.consider(decide.Decide(part, j.situation, evidence), part)
+		if isUnvouched(part, j.situation, evidence) {
+			unvouched = append(unvouched, part)
 		}
 	}
+	p.NoteEdits(t) // first, since one line may edit code and then run it
+	if j.situation.Marks.Has(store.Tainted) {
+		p.weighCode(t, &j)
+		if p.mayBreakBan(t) {
+			j.consider(decide.Outcome{Rule: decide.MayBreakBan}, p.Top)
+		}
+	}
+	p.open(t, &j, unvouched)
 	useOrders(t, writes)
 	t.NoteBranches(p.Top.NewBranches)
 	t.Session.Marks |= j.situation.Marks
@@ -88,6 +112,12 @@ func (p *Proposal) situation(t *session.Txn) decide.Situation {
 		s.Marks |= store.Private
 	}
 	return s
+}
+
+func (j *Judgement) consider(outcome decide.Outcome, part *call.Call) {
+	if j.yieldsTo(outcome) {
+		j.Outcome, j.Part = outcome, part
+	}
 }
 
 // yieldsTo prefers the stricter verdict. Of two questions it prefers the one that tells a person more:

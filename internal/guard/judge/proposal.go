@@ -81,6 +81,7 @@ func Propose(c Call, s Setting) *Proposal {
 		return p
 	}
 	p.Top = call.New(s.Main, c.Tool, arguments, s.Env, c.Dir)
+	p.Top.Line.Confined = c.Confined
 	p.parts, p.tightening = parts.Of(p.Top, c.Dir, s.Tighten)
 	return p
 }

@@ -1,10 +1,8 @@
 package judge
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
-	"time"
 
 	"saidwho/internal/core/opening"
 	"saidwho/internal/guard/session"
@@ -17,38 +15,26 @@ type refusals struct {
 	Asked    []opening.Refusal
 	Approved []opening.Refusal
 	Declined []opening.Refusal
-	// AskedAfter is the user's last message at the time of the question.
-	AskedAfter uint32
 
-	key store.Key
+	// These are about the question on Asked: its record, its call, and the user's last message before it.
+	Question, Call store.Key
+	AskedAfter     uint32
 }
 
 const (
 	// mostAsked is how many openings one question shows.
 	mostAsked    = 5
 	mostRefusals = 100
-	refusalsLast = 24 * time.Hour
 )
 
-func loadRefusals(t *session.Txn, h *session.Handle, line string) *refusals {
-	r := &refusals{key: h.Hash("refused", strings.TrimSpace(line))}
-	if record := t.Get(r.key); record != nil {
-		var data []byte
-		if data, t.Err = t.Keys.Open(r.key, record.Data); t.Err == nil {
-			t.Err = json.Unmarshal(data, r)
-		}
-	}
-	return r
-}
-
-func (r *refusals) save(t *session.Txn) {
-	data, _ := json.Marshal(r) // plain data
-	t.Put(store.Record{Key: r.key, Kind: "refusals", Expires: t.Now.Add(refusalsLast), Data: t.Keys.Seal(r.key, data)})
+func loadRefusals(t *session.Txn, line string) *note[refusals] {
+	return loadNote[refusals](t, "refusals", strings.TrimSpace(line))
 }
 
 // NoteRefusals remembers the refusals that nobody has been asked about, and says in words what the next try will ask for.
-func NoteRefusals(t *session.Txn, h *session.Handle, line string, refused []opening.Refusal) (willAsk []string) {
-	r := loadRefusals(t, h, line)
+func NoteRefusals(t *session.Txn, line string, refused []opening.Refusal) (willAsk []string) {
+	n := loadRefusals(t, line)
+	r := &n.Value
 	_, known := remedies(slices.Concat(r.New, r.Asked, r.Approved, r.Declined))
 	for _, refusal := range refused {
 		hasRoom := len(r.New) < mostAsked && len(known) < mostRefusals
@@ -57,7 +43,7 @@ func NoteRefusals(t *session.Txn, h *session.Handle, line string, refused []open
 		}
 	}
 	if _, willAsk = remedies(r.New); len(willAsk) > 0 {
-		r.save(t)
+		n.save(t)
 	}
 	return willAsk
 }
@@ -69,4 +55,65 @@ func remedies(refused []opening.Refusal) (all opening.Set, words []string) {
 		words = append(words, said)
 	}
 	return all, words
+}
+
+// WallQuestion is what the retry of a refused command asks for.
+type WallQuestion struct {
+	Openings opening.Set
+	Words    []string
+	// IsNew is set if no question about this call has shown them yet. An answer to an earlier one does not count.
+	IsNew bool
+
+	refused []opening.Refusal
+}
+
+// weighRefusals gives a line the openings that a person has approved for it, and finds those to ask about.
+// Like all of Judge it stages what follows if the call runs: an open question has then been answered with yes.
+func (p *Proposal) weighRefusals(t *session.Txn, j *Judgement) {
+	n := loadRefusals(t, p.Top.Line.Text)
+	r, toAsk := &n.Value, n.Value.New
+	if len(r.Asked) > 0 {
+		switch state := stateOf(t, r.Question); {
+		case state == store.StateApproved || state == store.StateRedeemed:
+			r.Approved, r.Asked = append(r.Approved, r.Asked...), nil
+		case state != store.StatePending || t.LastMessage() > r.AskedAfter:
+			// They said no, or moved on. The command runs as it did before, and does not ask again.
+			r.Declined, r.Asked = append(r.Declined, r.Asked...), nil
+		default:
+			toAsk = r.Asked
+		}
+	}
+	approved, _ := remedies(r.Approved)
+	j.Openings.Add(approved)
+	j.Wall.Openings, j.Wall.Words = remedies(toAsk)
+	j.Wall.refused, j.Wall.IsNew = toAsk, len(toAsk) > 0 && (len(r.Asked) == 0 || r.Call != p.Fingerprint())
+	j.refusals = *r
+	if len(r.Asked) > 0 && !j.Wall.IsNew {
+		r.Approved, r.Asked = slices.Concat(r.Approved, r.Asked), nil
+	}
+	if len(r.Approved)+len(r.Declined) > 0 && !p.Past {
+		n.save(t)
+	}
+}
+
+func stateOf(t *session.Txn, question store.Key) string {
+	if record := t.Get(question); record != nil {
+		return record.State
+	}
+	return ""
+}
+
+// NoteQuestion records that a person is being shown the judgement's WallQuestion.
+func (p *Proposal) NoteQuestion(t *session.Txn, j *Judgement, question store.Key) {
+	if len(j.Wall.refused) == 0 {
+		return
+	}
+	n := loadRefusals(t, p.Top.Line.Text)
+	r := j.refusals
+	if len(r.Asked) == 0 {
+		r.New = nil
+	}
+	r.Asked, r.Question, r.Call, r.AskedAfter = j.Wall.refused, question, p.Fingerprint(), t.LastMessage()
+	n.Value = r
+	n.save(t)
 }

@@ -64,13 +64,14 @@ type Result struct {
 	ran     *Proposal
 	seen    *provenance.Observation
 	secrets []string
+	text    string
 }
 
 // ReadResult finds the values and the secrets in the call's result. It needs no store.
 // calledPrivate is the application's word that the result must not leak.
 func (p *Proposal) ReadResult(r provenance.Result, marks store.Marks, calledPrivate bool) Result {
 	r.Call = p.Top
-	found := Result{ran: p, seen: provenance.Extract(r)}
+	found := Result{ran: p, seen: provenance.Extract(r), text: r.Text}
 	for _, part := range p.parts {
 		found.Choices = append(found.Choices, provenance.ChoicesOf(part))
 	}
@@ -95,6 +96,11 @@ func (r Result) Record(t *session.Txn, wasTainted, personApproved bool) {
 		t.Fetched(part)
 	}
 	t.Follow(p.Top.Flow)
+	p.NoteEdits(t)
+	p.noteManifestRead(t, r.text)
+	if p.Env.Resolve == nil { // or else the disk shows them
+		p.Env.Worktrees.Add(p.Top.Line.NewWorktrees...)
+	}
 	t.SawSecrets(r.secrets)
 	t.Observe(r.seen, provenance.Source{Tool: p.ActionName(), Event: t.NextEvent()}, lookup)
 }

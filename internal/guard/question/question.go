@@ -19,9 +19,9 @@ import (
 const (
 	Kind     = store.KindApproval
 	Pending  = store.StatePending
-	Approved = "approved"
+	Approved = store.StateApproved
 	Denied   = "denied"
-	Redeemed = "redeemed" // the call has run
+	Redeemed = store.StateRedeemed // the call has run
 )
 
 // Each question has an id of its own, so a late answer cannot reach the next question about the

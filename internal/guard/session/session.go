@@ -69,6 +69,9 @@ type Opening struct {
 	HasPast          bool // if no state is found, it was lost
 	Partial          bool // the caller sees only part of the conversation
 	UntrustedContext bool // a policy says that the model reads untrusted text that we never see
+
+	// OnStart, if set, is called when a session that is no child is first stored.
+	OnStart func(*Txn)
 }
 
 // Open stores the session if it is new, and returns the settings and the root that it was first opened with.
@@ -113,4 +116,7 @@ func (t *Txn) create(o Opening) {
 		t.Session.Marks |= store.Tainted
 	}
 	t.Log(store.Event{Type: store.EventOpened, Policy: o.Policy, SourceID: o.Root})
+	if o.OnStart != nil && !isChild {
+		o.OnStart(t)
+	}
 }

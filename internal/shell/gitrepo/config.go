@@ -2,6 +2,7 @@ package gitrepo
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strings"
 )
@@ -51,7 +52,7 @@ func (c Config) PushesToUpstream() bool {
 
 // Mirrors reports whether every push to a remote is a mirror.
 func (c Config) Mirrors(remote string) bool {
-	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(c.last("remote."+remote+".mirror")))
+	return isOn(c.last("remote." + remote + ".mirror"))
 }
 
 // DefaultRefspecs returns what is pushed when no refspec is given. It is nil if that is the current branch.
@@ -89,4 +90,34 @@ func matchRef(pattern, ref string) (matched string, ok bool) {
 	rest, hasPrefix := strings.CutPrefix(ref, prefix)
 	matched, hasSuffix := strings.CutSuffix(rest, suffix)
 	return matched, hasPrefix && hasSuffix
+}
+
+// SignsCommits reports whether a commit needs the user's key.
+func (r *Repo) SignsCommits() bool {
+	config, _ := r.Config() // without one, git will not commit either
+	return isOn(config.last("commit.gpgsign"))
+}
+
+// HasHooks reports whether git may start a program of the repository's.
+func (r *Repo) HasHooks() bool {
+	hooks, _ := os.ReadDir(r.commonDir + "/hooks") // it need not exist
+	isActive := func(hook os.DirEntry) bool { return !strings.HasSuffix(hook.Name(), ".sample") }
+	return slices.ContainsFunc(hooks, isActive) || strings.Contains(strings.ToLower(readText(r.commonDir+"/config")), "hookspath")
+}
+
+// Addresses returns where git goes for a remote, or for an address, once its settings have rewritten it.
+func (r *Repo) Addresses(remote string, toPush bool) []string {
+	args := []string{"ls-remote", "--get-url", "--", remote}
+	if config, _ := r.Config(); toPush && config.Address(remote) != "" {
+		args = []string{"remote", "get-url", "--push", "--all", "--", remote}
+	}
+	printed, _ := r.output(args...) // with none, nothing is opened
+	return strings.FieldsFunc(printed, func(r rune) bool { return r == '\n' })
+}
+
+// Address returns a remote's address as it is written, or "".
+func (c Config) Address(remote string) string { return c.last("remote." + remote + ".url") }
+
+func isOn(setting string) bool {
+	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(setting))
 }

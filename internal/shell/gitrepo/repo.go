@@ -70,6 +70,9 @@ func gitDirOf(dir string) string {
 	return ""
 }
 
+// Folder returns the git folder that all the repository's checkouts share.
+func (r *Repo) Folder() string { return path.Clean(r.commonDir) }
+
 // Branch returns the current branch, or "" if HEAD is detached.
 func (r *Repo) Branch() string {
 	branch, _ := strings.CutPrefix(r.pointsTo(r.gitDir, "HEAD"), Heads)

@@ -144,8 +144,10 @@ type Record struct {
 
 // A call that waits for a person is a record of this kind, in this state.
 const (
-	KindApproval = "approval"
-	StatePending = "pending"
+	KindApproval  = "approval"
+	StatePending  = "pending"
+	StateApproved = "approved"
+	StateRedeemed = "redeemed"
 )
 
 // Expired reports whether the record's time has passed.

@@ -24,7 +24,7 @@ func Inspect(calls []*call.Call) {
 	top, pushInspected := calls[0], false
 	uploads := uploads{bytesLeft: gitrepo.MaxOutgoingBytes}
 	for _, c := range calls {
-		if !c.GoesOut() {
+		if !c.GoesOut() || c.Contained {
 			continue
 		}
 		c.Cargo = &call.Cargo{Secrets: secretsIn(c)}

@@ -64,7 +64,11 @@ func (s *splitter) file(p shell.Part) {
 		s.copiedTrees = append(s.copiedTrees, target.Text)
 	}
 	if changes(p) && len(c.Leaves) > 0 {
-		s.change(p, c, target)
+		c = s.change(p, c, target)
+	}
+	s.noteCode(p, target.Text)
+	if s.top.Line.Confined {
+		s.openFile(p, c, target.Text)
 	}
 }
 
@@ -72,27 +76,36 @@ func (s *splitter) file(p shell.Part) {
 func (s *splitter) mayWrite(file string) {
 	target, plain := value.Parse(value.Path, file, s.top.Env.At(s.dir))
 	if plain && isProtected(s.top, target.Text) && !protectedOnlyByRoot(s.top, target) {
-		s.file(shell.Part{Action: shell.FileWrite, Path: file})
+		before := len(s.calls)
+		s.file(shell.Part{Action: shell.FileWrite, Path: file, ByTool: true})
+		for _, c := range s.calls[before:] { // it is only a guess, and the walls protect the file
+			c.Contained = c.Contained || s.top.Line.Confined && c.Unresolved == ""
+		}
 	}
 }
 
 func changes(p shell.Part) bool { return p.Action == shell.FileWrite || p.Action == shell.FileRemove }
 
-// change settles whether the call c for a part touches more than ordinary files.
-func (s *splitter) change(p shell.Part, c *call.Call, target value.Value) {
+// change settles whether the call c for a part touches more than ordinary files. It returns the call that decides that.
+func (s *splitter) change(p shell.Part, c *call.Call, target value.Value) *call.Call {
 	env := s.top.Env
-	if p.Action == shell.FileWrite && reachesAny(target.Text, Switches(env.Workspace, env.At(s.dir).Dir), p.Tree) {
-		s.add(shell.Part{Unresolved: "it may switch hooks off in an agent's settings"})
+	// A glob gets no opening in the workspace, so the walls keep it from the protected files that it might match.
+	c.Contained = s.top.Line.Confined && p.Action == shell.FileWrite && shell.IsGlob(p.Path) && env.InWorkspace(target.Text)
+	maySwitch := p.Action == shell.FileWrite && reachesAny(target.Text, Switches(env.Workspace, env.At(s.dir).Dir), p.Tree)
+	if maySwitch && !c.Contained {
+		s.mustAsk("it may switch hooks off in an agent's settings")
 	}
 	protected := c.Leaves[0].Protected || holdsProtected(c, target.Text, p.Tree)
 	isOrdinary := !protected && env.Match(c.Policy.Known[value.Path], target, value.Narrow) != call.NoMatch
 	if p.Action == shell.FileRemove && !isOrdinary {
+		c.Contained = s.top.Line.Confined && isPrivateScratch(env, target.Text)
 		c = s.call(fileDestroy, map[string][]string{"path": {p.Path}})
 	}
 	for i := range c.Leaves {
 		c.Leaves[i].Protected = protected
 	}
 	s.expand(p)
+	return c
 }
 
 // mayMatch is false for a glob and a file that is not on this machine.

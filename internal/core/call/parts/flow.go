@@ -25,7 +25,7 @@ func (s *splitter) flow() call.Flow {
 	unseen := env.Workspace != "" && s.repository(env.Workspace) == nil
 	f.ToUnseen = unseen && slices.ContainsFunc(f.To, func(file string) bool { return !isScratch(env, file) })
 	if len(f.To) > 0 && (unseen || s.top.History != nil) {
-		f.Written, f.Setting = writtenBy(s.top), settingOf(env, f.To...)
+		f.Written, f.Setting = WrittenBy(s.top), settingOf(env, f.To...)
 	}
 	if h := s.top.History; h != nil {
 		f.ToMessage = h.ComputedMessage
@@ -39,7 +39,6 @@ func (s *splitter) flow() call.Flow {
 func (s *splitter) filesMoved() (f call.Flow) {
 	onlyFromDotEnv := true
 	for _, c := range s.calls {
-		isEditingTool := c == s.top && c.Action != nil && c.Action.Effect == policy.InternalWrite
 		switch paths := pathsOf(c); {
 		case c.Tool == shell.SecretRead:
 			f.FromCredential = true
@@ -51,13 +50,17 @@ func (s *splitter) filesMoved() (f call.Flow) {
 			if slices.ContainsFunc(paths, func(file string) bool { return isCredential(c, file) }) {
 				f.FromCredential, onlyFromDotEnv = true, onlyFromDotEnv && isDotEnv(c, paths[0])
 			}
-		case c.Tool == shell.FileWrite, isEditingTool:
+		case c.Tool == shell.FileWrite, c == s.top && isEditingTool(c):
 			f.To = append(f.To, paths...)
 		}
 	}
 	// A project keeps its own secrets in .env, which git is told to ignore.
 	f.To = slices.DeleteFunc(f.To, func(file string) bool { return onlyFromDotEnv && isDotEnv(s.top, file) || s.isFolder(file) })
 	return f
+}
+
+func isEditingTool(c *call.Call) bool {
+	return c.Action != nil && c.Action.Effect == policy.InternalWrite
 }
 
 // copiesCredential reports reading a folder whole that has a credential file in it, as `tar czf a.tgz .` does.
@@ -120,13 +123,18 @@ func isScratch(env *call.Env, file string) bool {
 		_, inside := value.Within(folder, file)
 		return inside
 	}
-	return !holds(env.Workspace) && slices.ContainsFunc(env.Scratch, holds)
+	return !env.InWorkspace(file) && slices.ContainsFunc(env.Scratch, holds)
 }
 
-// writtenBy returns a call's content, less the text that an edit takes out.
-func writtenBy(c *call.Call) (texts []string) {
+// WrittenBy returns a call's content, less the text that an edit takes out.
+func WrittenBy(c *call.Call) []string { return content(c, false) }
+
+// ReplacedBy returns the text that an edit takes out.
+func ReplacedBy(c *call.Call) []string { return content(c, true) }
+
+func content(c *call.Call, replaced bool) (texts []string) {
 	for _, leaf := range c.Leaves {
-		if leaf.Content && !strings.HasSuffix(leaf.Argument, "old_string") {
+		if leaf.Content && strings.HasSuffix(leaf.Argument, "old_string") == replaced {
 			texts = append(texts, leaf.Text)
 		}
 	}

@@ -37,7 +37,7 @@ func (s *splitter) guardOwn(p shell.Part, glob string) {
 		s.add(shell.Part{Unresolved: "it searches a folder that holds saidwho's key"})
 	case reached, changes(p) && slices.ContainsFunc(s.top.Env.OwnFiles, isChanged):
 		s.top.Own = true
-	case p.Action == shell.FileRead:
+	case p.Action == shell.FileRead && !s.top.Line.Confined: // walls hide our files wherever a link leads
 		s.readLinks(p.Path, p.Tree)
 	}
 }

@@ -32,6 +32,17 @@ const (
 // other policies that has a word on them sees them. All are judged, and the strictest decides.
 func Of(c *call.Call, dir string, others []*policy.Policy) (main, tightening []*call.Call) {
 	main = split(c, dir)
+	return main, under(others, main)
+}
+
+// Install returns the part for installing a package, under c's policy and each of the others.
+func Install(c *call.Call, name string, others []*policy.Policy) []*call.Call {
+	s := splitter{top: call.New(c.Policy, "", jsonv.Value{Kind: jsonv.Object}, c.Env, "")}
+	s.call(shell.PackageInstall, map[string][]string{"package": {name}})
+	return append(s.calls, under(others, s.calls)...)
+}
+
+func under(others []*policy.Policy, main []*call.Call) (tightening []*call.Call) {
 	for _, other := range others {
 		for _, part := range main {
 			if other.Action(part.Tool) != nil || other.Defaults.UnknownAction != "" {
@@ -41,12 +52,16 @@ func Of(c *call.Call, dir string, others []*policy.Policy) (main, tightening []*
 			}
 		}
 	}
-	return main, tightening
+	return tightening
 }
 
 func split(c *call.Call, dir string) []*call.Call {
 	s := splitter{top: c, dir: dir, calls: []*call.Call{c}}
 	adjust(c)
+	c.Line.Confined = c.Line.Confined && c.Action != nil && c.Action.HasShellTarget()
+	if isEditingTool(c) {
+		c.Line.Edits = pathsOf(c)
+	}
 	for _, leaf := range c.Leaves {
 		if leaf.Value.Kind == value.Shell {
 			s.commandLine(leaf)
@@ -122,6 +137,10 @@ type splitter struct {
 	top   *call.Call
 	dir   string
 	calls []*call.Call
+	// leavesDoubts is set if what the reader did not understand is left to the walls.
+	leavesDoubts bool
+	// wantsWalls is set if the call said that it is confined, even if its line turns out to need the outside.
+	wantsWalls bool
 	// entries counts the names that were searched for links.
 	entries int
 	// copiedTrees are the folders that the call reads whole, other than to search them.
@@ -133,7 +152,7 @@ type splitter struct {
 func (s *splitter) place() shell.Place {
 	env := s.top.Env
 	place := shell.Place{Dir: env.At(s.dir).Dir, Home: env.Home, Workspace: env.Workspace}
-	place.SameShell = !s.top.Arguments.Get(SameShell).Empty()
+	place.SameShell, place.Confined = !s.top.Arguments.Get(SameShell).Empty(), s.top.Line.Confined
 	if env.Resolve != nil {
 		place.Repository = s.repository
 		place.Exists = func(file string) bool {
@@ -148,23 +167,27 @@ func (s *splitter) place() shell.Place {
 }
 
 func (s *splitter) commandLine(leaf call.Leaf) {
-	env := s.top.Env
 	if s.top.Arguments.Get(leaf.Argument).Kind == jsonv.Array {
-		s.add(shell.Part{Unresolved: "the command is a list of words, not a line"})
+		s.mustAsk("the command is a list of words, not a line")
 		return
 	}
-	if flag := s.top.Arguments.Get(leavesSandbox); !flag.Empty() && flag.Text != "false" {
-		s.add(shell.Part{Unresolved: "it asks to run outside the agent's sandbox"})
+	if s.leavesSandbox() {
+		s.mustAsk("it asks to run outside the agent's sandbox")
 	}
+	s.top.Line.Text, s.wantsWalls = leaf.Text, s.wantsWalls || s.top.Line.Confined
 	found := s.top.Policy.Vocabulary().Read(leaf.Text, s.place())
-	opaque := func(p shell.Part) bool {
-		return p.Unresolved != "" || p.Action == shell.CommandRun || strings.Contains(p.Path, shell.Unknown)
+	if s.chooseWalls(found); s.top.Line.NeedsOutside {
+		found = s.top.Policy.Vocabulary().Read(leaf.Text, s.place()) // again, since the first reading counted on the walls
 	}
-	if slices.ContainsFunc(found, opaque) && mentionsOwn(env, leaf.Text) {
+	isOpaque := func(p shell.Part) bool { return isDoubt(p) || strings.Contains(p.Path, shell.Unknown) }
+	if slices.ContainsFunc(found, isOpaque) && mentionsOwn(s.top.Env, leaf.Text) {
 		s.top.Own = true
 	}
 	s.add(found...)
 }
+
+// mustAsk adds a doubt that walls do not settle.
+func (s *splitter) mustAsk(why string) { s.call(shell.CommandRun, nil).Unresolved = why }
 
 // argument adds what a tool that takes no command line does with one argument.
 func (s *splitter) argument(leaf call.Leaf, role string) {
@@ -191,16 +214,12 @@ func (s *splitter) patterns() (sought []string) {
 func (s *splitter) add(found ...shell.Part) {
 	for _, p := range found {
 		switch {
-		case p.Action == shell.Own:
-			s.top.Own = true
-		case p.Action == shell.NewBranch:
-			s.top.NewBranches = append(s.top.NewBranches, p.Args["name"]...)
-		case p.Action == shell.GitHistory:
-			s.top.History = p.History
+		case s.note(p):
 		case p.Action == shell.MayWrite:
 			s.mayWrite(p.Path)
 		case p.Unresolved != "":
-			s.call(shell.CommandRun, nil).Unresolved = p.Unresolved
+			c := s.call(shell.CommandRun, nil)
+			c.Unresolved, c.Contained = p.Unresolved, s.leavesDoubts
 		case p.Path != "":
 			s.file(p)
 		default:
@@ -211,7 +230,20 @@ func (s *splitter) add(found ...shell.Part) {
 
 // action adds a part that is about something other than a file, such as a push or a web request.
 func (s *splitter) action(p shell.Part) {
-	c := s.call(p.Action, p.Args)
+	args := p.Args
+	if s.wantsWalls && p.Program == "git" {
+		if address := s.strangeRemote(p); address != "" {
+			args = maps.Clone(args)
+			args["remote"] = []string{address}
+		}
+	}
+	if p.Action == shell.Publish && !p.OnForge { // it runs the project's scripts
+		s.top.Line.Runs = append(s.top.Line.Runs, s.top.Env.Workspace)
+	}
+	c := s.call(p.Action, args)
+	if s.top.Line.Confined {
+		s.openAction(p, c)
+	}
 	c.SetBranch(call.Branch{IsRef: true, Default: p.Ref.Default, AssumedCurrent: p.Ref.AssumedCurrent})
 	c.Computed, c.OnForge = p.Computed, p.OnForge
 	dropHarmlessLinks(c)

@@ -1,0 +1,48 @@
+package judge
+
+import (
+	"slices"
+
+	"saidwho/internal/core/call/parts"
+	"saidwho/internal/core/decide"
+	"saidwho/internal/guard/session"
+)
+
+// Reading a command says nothing about what the project's code does. That code is the user's until the session edits it.
+
+// NoteEdits records where the call may change code. A line that is not understood may change any.
+func (p *Proposal) NoteEdits(t *session.Txn) {
+	var areas []string
+	for _, file := range p.Top.Line.Edits {
+		areas = append(areas, parts.Area(p.Env, file, true))
+	}
+	if p.Top.Line.InDoubt {
+		areas = append(areas, parts.Project, parts.Scratch)
+	}
+	t.NoteEdits(areas)
+	p.noteManifestEdits(t)
+}
+
+// weighCode asks before edited code runs where walls do not hold it: with none around it, or with an opening to misuse.
+func (p *Proposal) weighCode(t *session.Txn, j *Judgement) {
+	line := &p.Top.Line
+	if len(line.Runs) == 0 || line.Confined && !line.SharesOpening {
+		return
+	}
+	areas := []string{parts.Project}
+	for _, file := range line.Runs {
+		areas = append(areas, file, parts.Area(p.Env, file, false))
+	}
+	// With no walls at all, one yes holds for the session. Where there are walls, it lifts them for this line only.
+	scope, rule := "", decide.EditedCode
+	if line.Confined || line.NeedsOutside {
+		scope, rule = line.Text+"\x00"+line.Containers, decide.EditedCodeGetsOut
+	}
+	if !t.HasEdited(slices.Compact(areas)) || t.IsRunApproved(scope) {
+		return
+	}
+	j.consider(decide.Outcome{Rule: rule}, p.Top)
+	if j.Rule == rule && !p.Past { // a yes to another question says nothing about this one
+		t.ApproveRun(scope)
+	}
+}
