@@ -20,6 +20,8 @@ type File struct {
 	original
 	root   hujson.Value
 	indent string
+	// Kept lists the containers that Prune leaves, as Hollow names them.
+	Kept []string
 }
 
 // Open reads a file. One that is missing or blank counts as an empty object.
@@ -183,11 +185,31 @@ func (f *File) Remove(keys ...string) {
 // Prune removes the containers along keys that are empty, innermost first.
 func (f *File) Prune(keys ...string) {
 	for ; len(keys) > 0; keys = keys[:len(keys)-1] {
-		if v := f.find(keys); v != nil && endOf(v) != nil && len(slotsOf(v)) == 0 && len(trimEnd(*endOf(v))) == 0 {
+		if v := f.find(keys); v != nil && isHollow(v) && !slices.Contains(f.Kept, "/"+strings.Join(keys, "/")) {
 			f.Remove(keys...)
 		}
 	}
 }
+
+func isHollow(v *hujson.Value) bool {
+	return endOf(v) != nil && len(slotsOf(v)) == 0 && len(trimEnd(*endOf(v))) == 0
+}
+
+// Hollow names the empty containers below the top.
+func (f *File) Hollow() []string { return hollowIn(&f.root, "") }
+
+func hollowIn(v *hujson.Value, name string) (names []string) {
+	for _, s := range slotsOf(v) {
+		if isHollow(s.value) {
+			names = append(names, name+"/"+s.key)
+		}
+		names = append(names, hollowIn(s.value, name+"/"+s.key)...)
+	}
+	return names
+}
+
+// Blank reports whether the file would say nothing.
+func (f *File) Blank() bool { return isHollow(&f.root) }
 
 // Diff returns the unsaved changes as a unified diff, or "" if there are none.
 func (f *File) Diff() string { return f.diff(f.root.String()) }

@@ -13,10 +13,7 @@ import (
 
 // TOML is a TOML file, such as Codex's, with changes that are not yet saved.
 // Only tables that have a [header] of their own can be edited.
-type TOML struct {
-	original
-	text string
-}
+type TOML struct{ Text }
 
 // OpenTOML reads a file and decodes it into v. One that is missing is empty.
 func OpenTOML(path string, v any) (*TOML, error) {
@@ -24,7 +21,7 @@ func OpenTOML(path string, v any) (*TOML, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &TOML{o, o.before}
+	f := &TOML{Text{o, o.before}}
 	return f, f.Decode(v)
 }
 
@@ -39,12 +36,6 @@ func (f *TOML) Decode(v any) error {
 	}
 	return nil
 }
-
-// Diff returns the unsaved changes as a unified diff, or "" if there are none.
-func (f *TOML) Diff() string { return f.diff(f.text) }
-
-// Save writes the changes in one step, unless the file has changed meanwhile.
-func (f *TOML) Save() error { return f.save(f.text) }
 
 // A span is where a table's header, or one "key = value", stands in the text.
 type span struct{ start, end int }
@@ -91,6 +82,17 @@ func (f *TOML) Rewrite(table []string, key string, lines ...string) {
 			return
 		}
 	}
+}
+
+// MarkIn is Mark for one "key = value" of a table, which need not have a header.
+func (f *TOML) MarkIn(table, line string) {
+	for _, header := range f.entries([]string{table}) {
+		if rest := strings.IndexByte(f.text[header.end:], '\n'); rest >= 0 {
+			f.markAt(header.end+rest+1, []string{line})
+		}
+		return
+	}
+	f.Mark(table + "." + line)
 }
 
 // Append adds a blank line and then these.

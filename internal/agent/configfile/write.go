@@ -49,6 +49,12 @@ func read(path string) (original, error) {
 	return original{path, raw, string(text)}, nil
 }
 
+// Name is the file's path.
+func (o *original) Name() string { return o.Path }
+
+// Exists reports whether there was a file.
+func (o *original) Exists() bool { return o.raw != nil }
+
 func (o *original) lineEnd() string {
 	if strings.Contains(o.before, "\r\n") {
 		return "\r\n"
@@ -61,7 +67,12 @@ func (o *original) diff(after string) string {
 	if o.raw == nil && after != before {
 		before = ""
 	}
-	return udiff.Unified(o.Path, o.Path, before, after)
+	context := udiff.DefaultContextLines
+	if filepath.Base(o.Path) == ".env" {
+		context = 0 // the lines round ours hold keys
+	}
+	diff, _ := udiff.ToUnified(o.Path, o.Path, before, udiff.Lines(before, after), context) // the edits fit the text
+	return diff
 }
 
 func (o *original) save(after string) error {
@@ -99,6 +110,9 @@ func replace(path string, old, data []byte) error {
 		if mode&0o200 == 0 {
 			return fmt.Errorf("%s is read-only", path)
 		}
+	}
+	if bytes.HasPrefix(data, []byte("#!")) {
+		mode |= 0o100
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err

@@ -33,9 +33,10 @@ func agentProcess() (id int, p process) {
 }
 
 // agent names that program. Every gateway and hook that one client starts gets the same name.
-func agent() string {
+func agent() string { return nameOf(agentProcess()) }
+
+func nameOf(id int, p process) string {
 	host, _ := os.Hostname() // machines can share a database
-	id, p := agentProcess()
 	return fmt.Sprintf("%s/%d/%s", host, id, p.started)
 }
 

@@ -1,4 +1,4 @@
-// Package handoff lets an agent's hook and the gateways that the same agent started work as one.
+// Package handoff lets an agent's hook work as one with the gateways and shells that the same agent starts.
 // The hook knows the conversation and the user's words; a gateway knows what its server's tools do.
 package handoff
 

@@ -15,20 +15,7 @@ import (
 // call translates a tool call. Every agent's own tools become those of Claude
 // Code, so that one policy serves all, and an MCP tool becomes mcp__SERVER__TOOL.
 func (e event) call() (saidwho.Call, error) {
-	tool, input := e.text("tool_name", "toolName"), first(e.body, "tool_input", "toolArgs")
-	switch e.name {
-	case "beforeShellExecution", "afterShellExecution":
-		tool, input = "Bash", e.body
-	case "beforeReadFile":
-		tool, input = "Read", e.body
-	}
-	if input.Kind == jsonv.String {
-		if parsed, err := parseJSON(input.Text); err == nil {
-			input = parsed
-		} else if tool == "apply_patch" {
-			input = jsonv.ObjectOf("input", input)
-		}
-	}
+	tool, input := e.tool()
 	switch {
 	case tool == "":
 		return saidwho.Call{}, errors.New("the hook's input names no tool")
@@ -57,6 +44,25 @@ func (e event) call() (saidwho.Call, error) {
 	}
 	call.Arguments = input.Append(nil)
 	return call, nil
+}
+
+// tool returns the name and the arguments of a call, as the agent gave them.
+func (e event) tool() (string, jsonv.Value) {
+	tool, input := e.text("tool_name", "toolName"), first(e.body, "tool_input", "toolArgs")
+	switch e.name {
+	case "beforeShellExecution", "afterShellExecution":
+		tool, input = "Bash", e.body
+	case "beforeReadFile":
+		tool, input = "Read", e.body
+	}
+	if input.Kind == jsonv.String {
+		if parsed, err := parseJSON(input.Text); err == nil {
+			input = parsed
+		} else if tool == "apply_patch" {
+			input = jsonv.ObjectOf("input", input)
+		}
+	}
+	return tool, input
 }
 
 func joined(dir, name string) string {

@@ -124,6 +124,14 @@ func (e event) text(names ...string) string { return first(e.body, names...).Tex
 
 func (e event) session() string { return e.text("conversation_id", "session_id", "sessionId") }
 
+// parent is the session that started this one, or "".
+func (e event) parent() string {
+	if parent := e.text("parentAgentId", "parent_agent_id"); parent != e.session() {
+		return parent
+	}
+	return ""
+}
+
 // root is the folder that the agent was started in.
 func (e event) root() string {
 	if roots := e.body.Get("workspace_roots").Items; len(roots) > 0 {

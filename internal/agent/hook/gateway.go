@@ -30,7 +30,7 @@ func (r *run) leftToGateway(ctx context.Context, c saidwho.Call) (bool, error) {
 	action := p.Action(c.Tool)
 	goesByName := strings.HasPrefix(c.Tool, "mcp__") && action != nil && action.File == "pack:coding"
 	hasStrictDefaults := p.Defaults.Mode == policy.Strict || p.Defaults.OnConfirm == policy.Refuse
-	userAddedRules := r.tightened || hasStrictDefaults || p.Scanner() != nil
+	userAddedRules := r.tightening != nil || hasStrictDefaults || p.Scanner() != nil
 	if !goesByName || userAddedRules {
 		return false, nil
 	}

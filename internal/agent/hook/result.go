@@ -10,7 +10,7 @@ import (
 )
 
 func (r *run) screen(ctx context.Context) (jsonv.Value, error) {
-	c, err := r.call()
+	c, err := r.call(ctx)
 	if err != nil {
 		c = saidwho.Call{} // the text has entered all the same
 	}

@@ -4,14 +4,15 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
 	"saidwho"
+	"saidwho/internal/storage/backend"
 	"saidwho/internal/storage/keyring"
 	"saidwho/internal/text/jsonv"
 )
@@ -25,10 +26,10 @@ const (
 	rolloutBacklog = 1 << 20
 )
 
-// screenRollout screens the output that was added since the last event.
+// screenRollout catches up with the rollout, and screens the output that was added since the last event.
 func (r *run) screenRollout(ctx context.Context) (flagged bool, err error) {
 	name := r.event.text("transcript_path")
-	if r.Agent != "codex" || r.event.stage == returned {
+	if r.Agent != "codex" {
 		return false, nil
 	}
 	info, err := os.Stat(name)
@@ -40,11 +41,14 @@ func (r *run) screenRollout(ctx context.Context) (flagged bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	start, err := strconv.ParseInt(string(note), 10, 64)
-	if err != nil || start > info.Size() { // it is new to us, or was rewritten
-		start = max(0, info.Size()-rolloutBacklog)
+	if json.Unmarshal(note, &r.rollout) != nil || r.rollout.Read > info.Size() { // it is new to us, or was rewritten
+		r.rollout = rollout{Read: max(0, info.Size()-rolloutBacklog), Running: map[string]bool{}}
 	}
-	outputs, end, err := readRollout(name, start)
+	if r.event.stage == returned {
+		return false, nil
+	}
+	state, _ := backend.Home() // with none, no sandbox counts as hiding it
+	outputs, err := r.rollout.readOn(name, state)
 	if err != nil {
 		return false, err
 	}
@@ -56,31 +60,34 @@ func (r *run) screenRollout(ctx context.Context) (flagged bool, err error) {
 		}
 		flagged = flagged || seen.Notice != ""
 	}
-	return flagged, vault.Put(ctx, name, strconv.AppendInt(nil, end, 10))
+	note, _ = json.Marshal(r.rollout) // plain data
+	return flagged, vault.Put(ctx, name, note)
 }
 
-// readRollout returns the unseen output in the whole lines from start on, and where those lines end.
-func readRollout(name string, start int64) (outputs []string, end int64, err error) {
+// readOn follows the whole lines that are new, and returns the unseen output in them.
+func (r *rollout) readOn(name, state string) (outputs []string, err error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	defer file.Close()
-	if end, err = file.Seek(start, io.SeekStart); err != nil {
-		return nil, 0, err
+	if _, err = file.Seek(r.Read, io.SeekStart); err != nil {
+		return nil, err
 	}
 	for lines := bufio.NewReader(file); ; {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
-			return outputs, end, nil
+			return outputs, nil
 		} else if err != nil {
-			return nil, 0, err
+			return nil, err
 		}
-		end += int64(len(line))
-		if !bytes.Contains(line, []byte(`_call_output"`)) {
+		r.Read += int64(len(line))
+		has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
+		if !has(`_call"`) && !has(`_call_output"`) && !has(`"turn_context"`) {
 			continue
 		}
 		entry, _ := parseJSON(string(line)) // we may have started inside a line
+		r.follow(entry, state)
 		if output := unseenOutput(entry.Get("payload")); output != "" {
 			outputs = append(outputs, output)
 		}
@@ -89,16 +96,20 @@ func readRollout(name string, start int64) (outputs []string, end int64, err err
 
 // unseenOutput returns the text of a running command, or of a script, which may print that of any command.
 func unseenOutput(item jsonv.Value) string {
-	output := item.Get("output")
-	texts := []string{output.Text}
-	for _, part := range output.Items {
-		texts = append(texts, part.Get("text").Text)
-	}
-	all := strings.TrimSpace(strings.Join(texts, "\n"))
+	all := outputText(item)
 	header, _, _ := strings.Cut(all, "\nOutput:")
 	isScript := item.Get("type").Text == "custom_tool_call_output" || strings.HasPrefix(header, "Script ")
 	if isScript || strings.Contains(header, "Process running with session ID") {
 		return all
 	}
 	return ""
+}
+
+func outputText(item jsonv.Value) string {
+	output := item.Get("output")
+	texts := []string{output.Text}
+	for _, part := range output.Items {
+		texts = append(texts, part.Get("text").Text)
+	}
+	return strings.TrimSpace(strings.Join(texts, "\n"))
 }

@@ -52,7 +52,7 @@ func (r *run) place(ctx context.Context, id, parent string) (p place, err error)
 
 func (r *run) open(ctx context.Context, p *policy.Policy) error {
 	o := saidwho.SessionOptions{ID: r.Agent + ":" + r.event.session(), Partial: r.dialect.blind, MayMissResults: true}
-	if parent := r.event.text("parentAgentId", "parent_agent_id"); parent != "" && parent != r.event.session() {
+	if parent := r.event.parent(); parent != "" {
 		o.Parent = r.Agent + ":" + parent
 	}
 	place, err := r.place(ctx, o.ID, o.Parent)
@@ -94,7 +94,7 @@ func (r *run) newGuard(p *policy.Policy) (*saidwho.Guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.tightened = own != nil; r.tightened {
+	if r.tightening = own; own != nil {
 		o.Tighten = append(o.Tighten, own)
 		protect(r.workspace, own.Files()...)
 	}
@@ -103,7 +103,9 @@ func (r *run) newGuard(p *policy.Policy) (*saidwho.Guard, error) {
 
 // repositoryPolicy reads nothing outside the workspace, whatever the file links to or extends.
 func repositoryPolicy(workspace string) (*policy.Policy, error) {
-	if _, err := os.Lstat(filepath.Join(workspace, repositoryFile)); errors.Is(err, fs.ErrNotExist) {
+	info, err := os.Lstat(filepath.Join(workspace, repositoryFile))
+	// An agent's own sandbox guards a missing file by putting an empty one, or a folder, in its place.
+	if errors.Is(err, fs.ErrNotExist) || err == nil && (info.IsDir() || info.Size() == 0) {
 		return nil, nil
 	}
 	root, err := os.OpenRoot(workspace)
