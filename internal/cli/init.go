@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -28,6 +29,7 @@ type installer struct {
 	policy                     string
 	wrap                       *wrapFlags
 	undo, dryRun, yes, sandbox bool
+	unavailable                func() error
 }
 
 func newInitCommand(env *environment) *cobra.Command {
@@ -36,12 +38,13 @@ func newInitCommand(env *environment) *cobra.Command {
 		Use:   "init [AGENT...]",
 		Short: "Protect the coding agents on this machine",
 		Long: `Adds saidwho's hooks to the user settings of each AGENT, or of every one that is
-installed: ` + strings.Join(hook.Agents(), ", ") + `. It also puts "saidwho mcp" before
-their MCP servers, and those of ` + mcpClients + `.
+installed: ` + strings.Join(hook.Agents(), ", ") + `. It confines their shell commands, and
+puts "saidwho mcp" before their MCP servers, and those of ` + mcpClients + `.
 
 It shows each change, and on a terminal asks before making it.`,
 		ValidArgs: hook.Agents(),
-		RunE: func(_ *cobra.Command, names []string) error {
+		RunE: func(cmd *cobra.Command, names []string) error {
+			in.unavailable = sync.OnceValue(func() error { return install.Unavailable(cmd.Context()) })
 			agents, clients, err := in.wrap.choose(names)
 			if err != nil {
 				return err
@@ -50,10 +53,10 @@ It shows each change, and on a terminal asks before making it.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&in.undo, "undo", false, "remove the hooks, and unwrap the MCP servers")
+	flags.BoolVar(&in.undo, "undo", false, "remove the hooks and walls, and unwrap the MCP servers")
 	flags.BoolVar(&in.dryRun, "dry-run", false, "show the changes and make none")
 	flags.BoolVarP(&in.yes, "yes", "y", false, "do not ask")
-	flags.BoolVar(&in.sandbox, "sandbox", false, "also switch on the agent's own sandbox")
+	flags.BoolVar(&in.sandbox, "sandbox", false, "confine commands with the agent's own sandbox, in place of saidwho's walls")
 	flags.StringVar(&in.policy, "policy", "", "have the hooks use this `FILE` or pack:NAME instead of pack:coding")
 	in.wrap = addWrapFlags(flags)
 	cmd.MarkFlagsMutuallyExclusive("undo", "sandbox")
@@ -124,38 +127,65 @@ func (in *installer) hookFlags() ([]string, error) {
 	return []string{"--policy", path}, err
 }
 
-func (in *installer) plan(agent install.Agent, flags []string) ([]configfile.Change, error) {
-	if in.undo {
-		return agent.Uninstall()
+// setupOf says how to protect an agent. With no flags it keeps those of the installed hook,
+// since a second run must not drop the user's policy.
+func setupOf(agent install.Agent, flags []string, unavailable error) (s install.Setup, err error) {
+	s = install.Setup{Flags: flags, Unavailable: unavailable}
+	if s.Program, err = configfile.Self(); err != nil {
+		return s, err
 	}
-	self, err := configfile.Self()
-	if err != nil {
-		return nil, err
-	}
-	if flags == nil { // a second run must not drop the user's policy
-		if flags, err = agent.Flags(); err != nil {
-			return nil, err
+	if flags == nil {
+		if s.Flags, err = agent.Flags(); err != nil {
+			return s, err
 		}
 	}
-	command, err := agent.Command(self, flags...)
-	if err != nil {
-		return nil, err
+	name := "pack:coding"
+	if i := slices.Index(s.Flags, "--policy"); i >= 0 && i+1 < len(s.Flags) {
+		name = s.Flags[i+1]
 	}
-	offer := agent.HasSandboxSwitch() && !agent.Sandboxed() && in.interactive()
-	question := "Only a sandbox bounds what a project's own code does. Switch on that of " + agent.Title + "?"
-	sandbox := in.sandbox || offer && in.agreed(question)
-	return agent.Install(command, sandbox)
+	p, err := policy.Open(name)
+	if err != nil {
+		return s, err
+	}
+	walls, err := wallsOf(p, "", "")
+	home, _ := os.UserHomeDir() // the agent was found under it
+	if err == nil {
+		s.Limits, err = install.LimitsOf(p, home, append(walls.Hidden, walls.State))
+	}
+	return s, err
+}
+
+func (in *installer) remove(agent install.Agent) error {
+	changes, err := agent.Uninstall()
+	if err != nil {
+		return err
+	}
+	const done = "hooks and walls removed; restart it"
+	outcome, err := in.apply(changes, done)
+	if err != nil {
+		return err
+	} else if outcome == done {
+		agent.Tidy()
+	}
+	fmt.Fprintf(in.env.stdout, "%s: %s\n", agent.Title, outcome)
+	return nil
 }
 
 func (in *installer) configure(agent install.Agent, flags []string) error {
-	changes, err := in.plan(agent, flags)
+	if in.undo {
+		return in.remove(agent)
+	}
+	setup, err := setupOf(agent, flags, in.unavailable())
+	if err != nil {
+		return err
+	}
+	setup.Sandbox = in.sandbox
+	changes, err := agent.Install(setup)
 	if err != nil {
 		return err
 	}
 	done, ignored := `hooks installed; restart it, and check with "saidwho doctor"`, agent.Unreadable()
-	if in.undo {
-		done, ignored = "hooks removed", nil
-	} else if ignored != nil {
+	if ignored != nil {
 		done = "hooks added, but NOT in effect"
 	}
 	outcome, err := in.apply(changes, done)
@@ -163,15 +193,17 @@ func (in *installer) configure(agent install.Agent, flags []string) error {
 		return err
 	}
 	fmt.Fprintf(in.env.stdout, "%s: %s\n", agent.Title, outcome)
-	if !in.undo && !in.dryRun && !agent.Sandboxed() {
-		fmt.Fprintf(in.env.stdout, "  Only a sandbox bounds what a project's own code does: %s.\n", sandboxAdvice(agent))
-	}
 	if ignored != nil {
 		in.env.report(withHint(ignored, "until then it is NOT protected"))
 		return errCannotRun
 	}
+	if outcome != notChanged {
+		fmt.Fprintf(in.env.stdout, "  Commands run %s.\n", words.Visible(describeWalls(agent, setup)))
+	}
 	return nil
 }
+
+const notChanged = "not changed"
 
 // apply shows changes, makes them if it may, and says what happened.
 func (in *installer) apply(changes []configfile.Change, done string) (string, error) {
@@ -186,7 +218,7 @@ func (in *installer) apply(changes []configfile.Change, done string) (string, er
 	case len(changes) == 0:
 		return "nothing to change", nil
 	case in.dryRun || in.interactive() && !in.agreed("Make this change?"):
-		return "not changed", nil
+		return notChanged, nil
 	}
 	for _, change := range changes {
 		if err := change.Save(); err != nil {
@@ -205,11 +237,4 @@ func (in *installer) agreed(question string) bool {
 	fmt.Fprintf(in.env.stderr, "%s [Y/n] ", question)
 	answer, err := in.answers.ReadString('\n')
 	return err == nil && slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
-}
-
-func sandboxAdvice(agent install.Agent) string {
-	if agent.HasSandboxSwitch() {
-		return fmt.Sprintf(`switch it on with "saidwho init %s --sandbox"`, agent.Name)
-	}
-	return agent.SandboxAdvice
 }

@@ -59,7 +59,7 @@ func newRootCommand(env *environment) *cobra.Command {
 	section("Try, scan and measure:",
 		newDemoCommand(env), newScanCommand(env), newEvalCommand(env), newReplayCommand(env), newPolicyCommand(env))
 	section("Guard an agent:",
-		newInitCommand(env), newDoctorCommand(env), newHookCommand(env), newRunCommand(env),
+		newInitCommand(env), newDoctorCommand(env), newHookCommand(env), newShellCommand(), newRunCommand(env),
 		newMCPCommand(env), newServeCommand(env), newEngineCommand(env))
 	section("Review and administer:",
 		newApprovalsCommand(env), newQuarantineCommand(env), newPlantedCommand(env), newAuditCommand(env),

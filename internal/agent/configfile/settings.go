@@ -167,7 +167,7 @@ func (f *File) Remove(keys ...string) {
 		slots[i-1].value.AfterExtra = slots[i].value.AfterExtra // the trailing comma, or none
 	}
 	comments := trimEnd(*slots[i].lead)
-	if len(comments) > 0 && !bytes.HasPrefix(bytes.TrimLeft(*next, "\r"), []byte("\n")) {
+	if bytes.Contains(comments, []byte("//")) && !bytes.HasPrefix(bytes.TrimLeft(*next, "\r"), []byte("\n")) {
 		comments = *slots[i].lead // a line comment needs its line break
 	}
 	*next = slices.Concat(comments, *next)

@@ -97,12 +97,23 @@ func (f *TOML) MarkIn(table, line string) {
 
 // Append adds a blank line and then these.
 func (f *TOML) Append(lines ...string) {
+	defer f.endLastLine()()
 	f.text += f.lineEnd() + strings.Join(lines, f.lineEnd()) + f.lineEnd()
+}
+
+// endLastLine gives the file a final line break, if it has none, until restore is called.
+func (f *TOML) endLastLine() (restore func()) {
+	if f.text == "" || strings.HasSuffix(f.text, "\n") {
+		return func() {}
+	}
+	f.text += f.lineEnd()
+	return func() { f.text = strings.TrimSuffix(f.text, f.lineEnd()) }
 }
 
 // RemoveTable undoes Append. Every key goes with the header, or it would join the table above.
 // Comments on lines of their own stay.
 func (f *TOML) RemoveTable(table ...string) {
+	defer f.endLastLine()()
 	var spans []span
 	for _, at := range f.entries(table) {
 		spans = append(spans, at)

@@ -1,4 +1,4 @@
-// Package install installs saidwho's hooks in coding agents' settings, removes
+// Package install installs saidwho's hooks and walls in coding agents' settings, removes
 // them, and checks that they work.
 package install
 
@@ -26,8 +26,6 @@ type Agent struct {
 	Asks string
 	// Gaps are what the agent's hooks do not show or allow.
 	Gaps []string
-	// SandboxAdvice tells how to switch on the agent's sandbox by hand.
-	SandboxAdvice string
 
 	programs []string
 	// projectDir is the folder in a project that holds its own settings.
@@ -40,8 +38,8 @@ type Agent struct {
 	// handler is the hook's entry for an event; grouped puts it in {"hooks": […]}.
 	handler func(command, event string) object
 	grouped bool
-	// sandbox is the key in File that switches on the agent's sandbox.
-	sandbox []string
+	// sandbox is the setting that switches on the agent's sandbox. On Linux it needs bwrap and sandboxNeeds.
+	sandbox, sandboxNeeds []string
 }
 
 const (
@@ -58,7 +56,8 @@ func Agents(home string) []Agent {
 		Name: "claude-code", Title: "Claude Code", Dir: claude, File: filepath.Join(claude, "settings.json"),
 		Asks:     ownPrompt,
 		Gaps:     []string{"the text of failed calls, @-mentioned files and skills' commands cannot be withheld"},
-		programs: []string{"claude"}, projectDir: ".claude", takesBOM: true, grouped: true, sandbox: []string{"sandbox", "enabled"},
+		programs: []string{"claude"}, projectDir: ".claude", takesBOM: true, grouped: true,
+		sandbox: []string{"sandbox", "enabled"}, sandboxNeeds: []string{"socat"},
 		events: []string{
 			"SessionStart", "UserPromptSubmit", "PreToolUse", "PreSkillShellCommand", "PostToolUse",
 			"PostToolUseFailure",
@@ -82,8 +81,7 @@ func Agents(home string) []Agent {
 			"the output of a running command is scanned only after the model has read it",
 			"input typed into a running command is not checked",
 		},
-		SandboxAdvice: `it is on unless config.toml or a flag says "danger-full-access"`,
-		programs:      []string{"codex"}, projectDir: ".codex", grouped: true,
+		programs: []string{"codex"}, projectDir: ".codex", grouped: true,
 		events: []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"},
 		// No onFailure: a Codex that does not know it would reach another hash, and skip the hook.
 		handler: func(command, _ string) object {
@@ -107,8 +105,7 @@ func Agents(home string) []Agent {
 			"only the results of MCP tools can be withheld",
 			"tested on documented payloads, not in the real program",
 		},
-		SandboxAdvice: "choose to run commands in the sandbox in Cursor's agent settings",
-		programs:      []string{"cursor", "cursor-agent"}, projectDir: ".cursor", takesComments: true, takesBOM: true,
+		programs: []string{"cursor", "cursor-agent"}, projectDir: ".cursor", takesComments: true, takesBOM: true,
 		events:      []string{"sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure"},
 		addedEvents: []string{"sessionStart"},
 		handler: func(command, _ string) object {
@@ -116,10 +113,10 @@ func Agents(home string) []Agent {
 		},
 	}, {
 		Name: "copilot", Title: "Copilot CLI", Dir: copilot, File: filepath.Join(copilot, "hooks", "saidwho.json"),
-		Asks:          ownPrompt,
-		Gaps:          []string{"the text of a failed call and of @-mentioned files cannot be withheld"},
-		SandboxAdvice: `type "/sandbox enable" in Copilot`,
-		programs:      []string{"copilot"}, projectDir: ".github/copilot",
+		Asks:     ownPrompt,
+		Gaps:     []string{"the text of a failed call and of @-mentioned files cannot be withheld"},
+		programs: []string{"copilot"}, projectDir: ".github/copilot",
+		sandbox: []string{"sandbox", "enabled"}, sandboxNeeds: []string{"slirp4netns", "iptables"},
 		events: []string{"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure"},
 		handler: func(command, _ string) object {
 			return object{"type": "command", "bash": command, "powershell": "& " + command, "timeoutSec": timeoutSeconds}
@@ -140,19 +137,58 @@ func orBlock(command string) string {
 // Present reports whether the agent seems to be installed.
 func (a Agent) Present() bool {
 	_, err := os.Stat(a.Dir)
-	return err == nil || slices.ContainsFunc(a.programs, func(program string) bool {
-		_, err := exec.LookPath(program)
-		return err == nil
-	})
+	return err == nil || slices.ContainsFunc(a.programs, func(program string) bool { return !isMissing(program) })
 }
 
-// Files returns the files whose change could switch the hooks off.
+// Files returns the files whose change could switch the hooks or the walls off.
 func (a Agent) Files() []string {
-	if a.Name == "codex" {
-		return []string{a.File, a.codexConfig()}
+	files := []string{a.File, a.journalFile(), a.scriptFile()}
+	switch a.Name {
+	case "codex":
+		return append(files, a.codexConfig(), a.envFile())
+	case "gemini":
+		return append(files, a.envFile())
+	case "copilot":
+		return append(files, a.settingsFile(), a.extensionFile())
 	}
-	return []string{a.File}
+	return files
 }
 
-// HasSandboxSwitch reports whether Install can switch on the agent's sandbox.
-func (a Agent) HasSandboxSwitch() bool { return a.sandbox != nil }
+// settingsFile is the JSON file with the agent's other settings.
+func (a Agent) settingsFile() string {
+	if a.Name == "copilot" {
+		return filepath.Join(a.Dir, "settings.json")
+	}
+	return a.File
+}
+
+// projectSettings lists the JSON files with which a project overrides those.
+func (a Agent) projectSettings(dir string) []string {
+	return []string{filepath.Join(dir, a.projectDir, "settings.json"), filepath.Join(dir, a.projectDir, "settings.local.json")}
+}
+
+func (a Agent) usesBashEnv() bool { return a.Name == "codex" || a.Name == "gemini" }
+
+// sandboxCanRun reports whether this machine has what the agent's own sandbox needs.
+func (a Agent) sandboxCanRun() bool {
+	if runtime.GOOS != "linux" {
+		return runtime.GOOS == "darwin"
+	}
+	return !slices.ContainsFunc(a.sandboxNeeds, isMissing) &&
+		exec.Command("bwrap", "--unshare-all", "--ro-bind", "/", "/", "true").Run() == nil
+}
+
+func isMissing(program string) bool {
+	_, err := exec.LookPath(program)
+	return err != nil
+}
+
+func named(name string) (Agent, bool) {
+	home, _ := os.UserHomeDir() // without one, no settings are found
+	for _, a := range Agents(home) {
+		if a.Name == name {
+			return a, true
+		}
+	}
+	return Agent{}, false
+}

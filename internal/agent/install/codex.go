@@ -20,8 +20,13 @@ func (a Agent) codexConfig() string { return filepath.Join(a.Dir, "config.toml")
 
 type codexSettings struct {
 	SandboxMode string `toml:"sandbox_mode"`
-	Features    struct{ Hooks *bool }
-	Hooks       struct{ State map[string]codexTrust }
+	Profile     string `toml:"default_permissions"`
+	Environment object `toml:"shell_environment_policy"`
+	Features    struct {
+		Hooks     *bool
+		Approvals *bool `toml:"exec_permission_approvals"`
+	}
+	Hooks struct{ State map[string]codexTrust }
 }
 
 type codexTrust struct {
@@ -72,18 +77,15 @@ func snakeCase(name string) string {
 	return out.String()
 }
 
-// trust returns the change that records, or forgets, the trust in our handlers in f.
-func (a Agent) trust(f *configfile.File, trusted bool) ([]configfile.Change, error) {
-	if a.Name != "codex" {
-		return nil, nil
-	}
+// trust records, or forgets, the trust in our handlers in f.
+func (a Agent) trust(file *configfile.TOML, f *configfile.File, trusted bool) error {
 	hashes, err := a.hashes(f)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	file, config, err := a.readCodex()
-	if err != nil {
-		return nil, err
+	var config codexSettings
+	if err := file.Decode(&config); err != nil {
+		return err
 	}
 	for _, key := range slices.Sorted(maps.Keys(hashes)) {
 		if trusted && config.Hooks.State[key].allows(hashes[key]) {
@@ -95,7 +97,79 @@ func (a Agent) trust(f *configfile.File, trusted bool) ([]configfile.Change, err
 		}
 	}
 	if err := file.Decode(&codexSettings{}); err != nil {
-		return nil, fmt.Errorf("the hooks cannot be added to the way hooks.state is written in %w", err)
+		return fmt.Errorf("the hooks cannot be added to the way hooks.state is written in %w", err)
 	}
-	return []configfile.Change{file}, nil
+	return nil
+}
+
+const codexProfile = "saidwho"
+
+// limitCodex gives Codex's sandbox a profile with these limits, unless the user has chosen another kind of sandbox.
+func limitCodex(file *configfile.TOML, l Limits) error {
+	var config codexSettings
+	if err := file.Decode(&config); err != nil {
+		return err
+	}
+	if config.Profile != "" || config.SandboxMode != "" && config.SandboxMode != "workspace-write" {
+		return nil
+	}
+	if config.Features.Approvals == nil {
+		// Once a profile hides files, an escalated command gets no network. This lets the user grant it.
+		file.MarkIn("features", "exec_permission_approvals = true")
+	}
+	table := func(paths []string, access string) (entries []string) {
+		for _, path := range paths {
+			entries = append(entries, canonical(path)+" = "+canonical(access))
+		}
+		return entries
+	}
+	inWorkspace := `":workspace_roots" = {` + strings.Join(table(l.ReadOnly, "read"), ", ") + "}"
+	file.Mark(
+		"default_permissions = "+canonical(codexProfile),
+		"permissions."+codexProfile+`.extends = ":workspace"`,
+		"permissions."+codexProfile+".filesystem = {"+strings.Join(append(table(l.Hidden, "deny"), inWorkspace), ", ")+"}",
+	)
+	if err := file.Decode(&codexSettings{}); err != nil {
+		return fmt.Errorf("the sandbox cannot be set, given how permissions or features are written in %w", err)
+	}
+	return nil
+}
+
+// codexRunsScript reports whether Codex's shell is Bash, and nothing keeps BASH_ENV from its commands.
+func (a Agent) codexRunsScript(commandLine func() []string) bool {
+	script, err := os.OpenFile(a.scriptFile(), os.O_WRONLY, 0) // the script does nothing where it is read-only
+	if err != nil {
+		return false
+	}
+	script.Close()
+	isOverride := func(word string) bool {
+		return strings.Contains(word, "shell_environment_policy") || word == "-p" || strings.HasPrefix(word, "--profile")
+	}
+	here, _ := os.Getwd() // without one there is no project
+	return os.Getenv(bashMark) != "" && os.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") == "" &&
+		!slices.ContainsFunc(commandLine(), isOverride) && a.codexKeepsVariables(here) == nil
+}
+
+// codexKeepsVariables says which file may take variables from the commands in dir, or returns nil.
+func (a Agent) codexKeepsVariables(dir string) error {
+	files := []string{a.codexConfig(), "/etc/codex/config.toml", "/etc/codex/managed_config.toml"}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if file := filepath.Join(dir, a.projectDir, "config.toml"); !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	for _, file := range files {
+		var config codexSettings
+		if _, err := configfile.OpenTOML(file, &config); err != nil {
+			return err
+		}
+		if config.Environment["inherit"] == "all" {
+			delete(config.Environment, "inherit")
+		}
+		delete(config.Environment, "ignore_default_excludes")
+		if len(config.Environment) > 0 {
+			return fmt.Errorf("%s may keep BASH_ENV from commands: remove shell_environment_policy", file)
+		}
+	}
+	return nil
 }

@@ -23,12 +23,14 @@ func FuzzCodexConfig(f *testing.F) {
 		if err := os.WriteFile(a.codexConfig(), []byte(before), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		changes, err := a.Install("saidwho hook codex", false)
+		changes, err := a.Install(Setup{Program: "saidwho"})
 		if err != nil {
 			return
 		}
-		if err := changes[1].Save(); err != nil {
-			t.Fatal(err)
+		for _, change := range changes {
+			if file, ok := change.(userFile); ok && file.Name() == a.codexConfig() && file.Save() != nil {
+				t.Fatal("it was not saved")
+			}
 		}
 		saved, _ := os.ReadFile(a.codexConfig())
 		after := string(saved)
@@ -39,11 +41,13 @@ func FuzzCodexConfig(f *testing.F) {
 	})
 }
 
-// otherSettings writes the settings but for hooks as text, in which nan equals itself.
+// otherSettings writes the settings that init has no part in as text, in which nan equals itself.
 func otherSettings(text string) []byte {
 	all := map[string]any{}
 	_ = toml.Unmarshal([]byte(text), &all) // a text that is none has no settings
-	delete(all, "hooks")
+	for _, ours := range []string{"hooks", "default_permissions", "permissions", "features"} {
+		delete(all, ours)
+	}
 	written, _ := toml.Marshal(all)
 	return written
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -43,18 +42,16 @@ func (a Agent) areAdded(events []string) bool {
 
 // Installed reports whether the named agent's settings run the hook on every prompt, call and result.
 func Installed(name string) bool {
-	home, _ := os.UserHomeDir() // without one, no settings are found
-	return slices.ContainsFunc(Agents(home), func(a Agent) bool {
-		if a.Name != name {
-			return false
-		}
-		f, err := configfile.Open(a.File)
-		if err != nil {
-			return false
-		}
-		_, missing, err := a.commands(f)
-		return err == nil && a.areAdded(missing)
-	})
+	a, found := named(name)
+	if !found {
+		return false
+	}
+	f, err := configfile.Open(a.File)
+	if err != nil {
+		return false
+	}
+	_, missing, err := a.commands(f)
+	return err == nil && a.areAdded(missing)
 }
 
 // Examine proves that the agent's installed hooks protect a session in dir: it
@@ -119,21 +116,12 @@ func (a Agent) Unreadable() error {
 	return nil
 }
 
-// settingsFiles lists the JSON files that configure a session in dir. Later ones override earlier ones.
-func (a Agent) settingsFiles(dir string) []string {
-	project := filepath.Join(dir, a.projectDir)
-	return []string{
-		a.File, filepath.Join(a.Dir, "settings.json"),
-		filepath.Join(project, "settings.json"), filepath.Join(project, "settings.local.json"),
-	}
-}
-
 // enabled looks for settings that make the agent skip hooks.
 func (a Agent) enabled(f *configfile.File, dir string) error {
 	if a.Name == "codex" {
 		return a.codexEnabled(f)
 	}
-	for _, path := range a.settingsFiles(dir) {
+	for _, path := range append(a.projectSettings(dir), a.File, a.settingsFile()) {
 		var switches struct {
 			DisableAllHooks bool
 			HooksConfig     struct {
@@ -167,15 +155,4 @@ func (a Agent) codexEnabled(f *configfile.File) error {
 		}
 	}
 	return err
-}
-
-// Sandboxed reports whether the user's settings switch on the agent's sandbox.
-func (a Agent) Sandboxed() bool {
-	if a.Name == "codex" {
-		_, config, err := a.readCodex()
-		return err == nil && config.SandboxMode != "danger-full-access"
-	}
-	var on bool
-	f, err := configfile.Open(a.File)
-	return a.sandbox != nil && err == nil && f.Get(&on, a.sandbox...) == nil && on
 }

@@ -1,193 +1,211 @@
 package install
 
 import (
-	"encoding/json"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-
-	"mvdan.cc/sh/v3/shell"
-	"mvdan.cc/sh/v3/syntax"
 
 	"saidwho/internal/agent/configfile"
 )
 
-// Command returns the shell command that runs program as the agent's hook.
-func (a Agent) Command(program string, flags ...string) (string, error) {
-	words := append([]string{filepath.ToSlash(program), "hook", a.Name}, flags...)
-	for i, word := range words {
-		var err error
-		if words[i], err = syntax.Quote(word, syntax.LangPOSIX); err != nil {
-			return "", err
-		}
-	}
-	return strings.Join(words, " "), nil
+// A Setup says how init is to protect an agent.
+type Setup struct {
+	// Program is saidwho, and Flags are for its hook and its shell.
+	Program string
+	Flags   []string
+	// Unavailable says why our walls cannot run on this machine, or is nil.
+	Unavailable error
+	// Sandbox asks for the agent's own sandbox, and Limits are for that.
+	Sandbox bool
+	Limits  Limits
 }
 
-// Flags returns the flags that the installed hook runs with, but for the event's name.
-func (a Agent) Flags() ([]string, error) {
-	f, err := configfile.Open(a.File)
-	if err != nil {
+// Walls say what confines an agent's commands. Codex has both, and ours take over when its own are off.
+type Walls struct{ Ours, Agents bool }
+
+// An edit is the agent's files, with changes that are not yet saved.
+type edit struct {
+	Agent
+	hooks, settings *configfile.File
+	config          *configfile.TOML // Codex's
+	env             *configfile.Text
+	journal         *journal
+}
+
+func (a Agent) edit() (e *edit, err error) {
+	e = &edit{Agent: a}
+	if e.hooks, err = configfile.Open(a.File); err != nil {
 		return nil, err
 	}
-	for _, event := range a.events {
-		found, err := a.find(f, event)
+	if e.settings = e.hooks; a.settingsFile() != a.File {
+		if e.settings, err = configfile.Open(a.settingsFile()); err != nil {
+			return nil, err
+		}
+	}
+	if a.Name == "codex" {
+		if e.config, _, err = a.readCodex(); err != nil {
+			return nil, err
+		}
+		e.config.Unmark()
+	}
+	if a.usesBashEnv() {
+		if e.env, err = configfile.OpenText(a.envFile()); err != nil {
+			return nil, err
+		}
+		e.env.Unmark()
+	}
+	e.journal, err = a.openJournal(e.settings)
+	return e, err
+}
+
+// userFiles returns the changes to the files that are not ours alone.
+func (e *edit) userFiles() []configfile.Change {
+	changes := []configfile.Change{e.journal.settle(e.settings)}
+	if e.config != nil {
+		changes = append(changes, e.journal.settle(e.config))
+	}
+	if e.env != nil {
+		changes = append(changes, e.journal.settle(e.env))
+	}
+	return changes
+}
+
+// ownFiles returns the changes that write the files which start shell, or remove them if that is "".
+func (e *edit) ownFiles(shell string) (changes []configfile.Change, err error) {
+	files := [][2]string{{e.scriptFile(), e.script(shell)}}
+	if e.Name == "copilot" {
+		files = append(files, [2]string{e.extensionFile(), e.extension()})
+	}
+	for _, file := range files {
+		f, err := configfile.OpenText(file[0])
 		if err != nil {
 			return nil, err
 		}
-		if len(found) > 0 {
-			_, flags, _ := strings.Cut(found[0].command+" ", " hook "+a.Name+" ")
-			flags, _, _ = strings.Cut(flags, "--event "+event)
-			return shell.Fields(flags, nil)
+		if f.Replace(file[1]); shell == "" {
+			changes = append(changes, f.Removal())
+		} else {
+			changes = append(changes, f)
 		}
 	}
-	return nil, nil
+	return changes, nil
 }
 
-// An installed hook is one of our handlers in an agent's settings.
-type installed struct {
-	event   string
-	keys    []string // the path to the handler
-	command string
-	handler object
-	// narrowed is set when a matcher keeps some tools from the hook.
-	narrowed bool
-}
-
-// find returns our handlers for an event, in the order of the file.
-func (a Agent) find(f *configfile.File, event string) ([]installed, error) {
-	var entries []json.RawMessage
-	if err := f.Get(&entries, "hooks", event); err != nil {
-		return nil, err
+// walls chooses ours, unless they cannot run or would stand inside the agent's own.
+func (e *edit) walls(s Setup) (w Walls) {
+	canWrap := s.Unavailable == nil && e.script("") != "" && e.obstacle(e.settings) == nil
+	if e.Name == "codex" {
+		return Walls{Ours: canWrap, Agents: true}
 	}
-	var found []installed
-	for i, entry := range entries {
-		var group struct {
-			Matcher string
-			Hooks   []object
-		}
-		var handler object
-		if json.Unmarshal(entry, &group) != nil || json.Unmarshal(entry, &handler) != nil {
-			continue // not ours
-		}
-		if !a.grouped {
-			group.Hooks = []object{handler}
-		}
-		for j, handler := range group.Hooks {
-			keys := []string{"hooks", event, strconv.Itoa(i)}
-			if a.grouped {
-				keys = append(keys, "hooks", strconv.Itoa(j))
-			}
-			if command := a.ourCommand(handler); command != "" {
-				narrowed := !slices.Contains([]string{"", "*", ".*"}, group.Matcher)
-				found = append(found, installed{event, keys, command, handler, narrowed})
-			}
-		}
-	}
-	return found, nil
+	w.Agents = e.sandbox != nil && (s.Sandbox || e.sandboxIsOn(e.settings) || !canWrap && e.sandboxCanRun())
+	w.Ours = canWrap && !w.Agents
+	return w
 }
 
-func (a Agent) ourCommand(handler object) string {
-	for _, key := range []string{"command", "bash"} {
-		command, _ := handler[key].(string)
-		program, _, runsHook := strings.Cut(command+" ", " hook "+a.Name+" ")
-		if runsHook && (strings.Contains(program, "saidwho") || strings.Contains(command, " --event ")) {
-			return command
-		}
-	}
-	return ""
-}
-
-// Install returns the changes that make the agent run command on every event.
-// Handlers that are already there are brought up to date in their place.
-func (a Agent) Install(command string, sandbox bool) ([]configfile.Change, error) {
-	f, err := configfile.Open(a.File)
+// Install returns the changes that make the agent run the hook on every event, and confine its commands.
+func (a Agent) Install(s Setup) ([]configfile.Change, error) {
+	e, err := a.edit()
 	if err != nil {
 		return nil, err
 	}
-	if !a.grouped {
-		var version any
-		if err := f.Get(&version, "version"); err == nil && version == nil {
-			_ = f.Set(1, "version") // the root is an object
-		}
+	if err := e.addHooks(s); err != nil {
+		return nil, err
 	}
-	for _, event := range a.events {
-		if err := a.installEvent(f, event, command); err != nil {
-			return nil, err
-		}
+	shell, err := e.addWalls(s)
+	if err != nil {
+		return nil, err
 	}
-	if sandbox && a.sandbox != nil {
-		if err := f.Set(true, a.sandbox...); err != nil {
-			return nil, err
-		}
+	own, err := e.ownFiles(shell)
+	changes := e.userFiles()
+	if e.hooks != e.settings {
+		changes = append(changes, e.hooks)
 	}
-	trust, err := a.trust(f, true)
-	return append([]configfile.Change{f}, trust...), err
+	if shell == "" { // no setting may name a script that is not there
+		return slices.Concat([]configfile.Change{e.journal}, changes, own), err
+	}
+	return slices.Concat([]configfile.Change{e.journal}, own, changes), err
 }
 
-func (a Agent) installEvent(f *configfile.File, event, command string) error {
-	found, err := a.find(f, event)
+func (e *edit) addHooks(s Setup) error {
+	command, err := e.command(s, "hook")
 	if err != nil {
 		return err
 	}
-	// Naming the event lets the hook refuse in the right form when it cannot
-	// read its input, and Copilot's input does not name it at all.
-	handler := a.handler(command+" --event "+event, event)
-	if i := slices.IndexFunc(found, func(h installed) bool { return !h.narrowed }); i >= 0 {
-		if canonical(found[i].handler) == canonical(handler) {
-			return nil
+	var version any
+	if err := e.hooks.Get(&version, "version"); err == nil && version == nil && e.hooks != e.settings {
+		_ = e.hooks.Set(1, "version") // the root is an object
+	}
+	for _, event := range e.events {
+		if err := e.installEvent(e.hooks, event, command); err != nil {
+			return err
 		}
-		return f.Set(handler, found[i].keys...)
 	}
-	if a.grouped {
-		handler = object{"hooks": []object{handler}}
+	if e.config == nil {
+		return nil
 	}
-	return f.Set(handler, "hooks", event, "-")
+	return e.trust(e.config, e.hooks, true)
 }
 
-// canonical writes JSON with sorted keys and no needless escapes.
-func canonical(v any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // v came from JSON, or from this package
-	return strings.TrimSpace(out.String())
+// addWalls returns the command that the script is to run, or "" if there is to be no script.
+func (e *edit) addWalls(s Setup) (shell string, err error) {
+	var wanted []setting
+	if e.Name == "cursor" {
+		wanted = append(wanted, set(1.0, "version"))
+	}
+	walls := e.walls(s)
+	if walls.Ours {
+		if shell, err = e.command(s, "shell"); err != nil {
+			return "", err
+		}
+		wanted = append(wanted, e.wrapSettings(e.settings)...)
+		if e.env != nil {
+			e.env.Mark("BASH_ENV='" + e.scriptFile() + "'")
+		}
+	}
+	if walls.Agents {
+		wanted = append(wanted, e.sandboxSettings(e.settings, s.Limits)...)
+	}
+	if e.config != nil {
+		err = limitCodex(e.config, s.Limits)
+	}
+	return shell, cmp.Or(err, e.journal.apply(e.settings, wanted))
 }
 
-// Uninstall returns the changes that remove our handlers and nothing else.
+// Uninstall returns the changes that take back all that Install did, and nothing else.
 func (a Agent) Uninstall() ([]configfile.Change, error) {
-	f, err := configfile.Open(a.File)
+	e, err := a.edit()
 	if err != nil {
 		return nil, err
 	}
-	trust, err := a.trust(f, false)
-	if err != nil {
-		return nil, err
-	}
-	for _, event := range a.events {
-		found, err := a.find(f, event)
-		if err != nil {
+	if e.config != nil {
+		if err := a.trust(e.config, e.hooks, false); err != nil {
 			return nil, err
 		}
-		for _, h := range slices.Backward(found) {
-			f.Remove(h.keys...)
-			var others []any
-			if a.grouped && f.Get(&others, h.keys[:4]...) == nil && len(others) == 0 {
-				f.Remove(h.keys[:3]...)
-			}
-			f.Prune("hooks", event)
+	}
+	if err := cmp.Or(e.journal.apply(e.settings, nil), a.removeHooks(e.hooks)); err != nil {
+		return nil, err
+	}
+	changes := e.userFiles()
+	if e.hooks != e.settings {
+		var rest object
+		if e.hooks.Get(&rest) == nil && rest["hooks"] == nil {
+			changes = append(changes, e.hooks.Removal())
+		} else {
+			changes = append(changes, e.hooks)
 		}
 	}
-	var rest object
-	if f.Diff() != "" && filepath.Base(a.File) == "saidwho.json" && f.Get(&rest) == nil && rest["hooks"] == nil {
-		return []configfile.Change{removal{f}}, nil
-	}
-	return append([]configfile.Change{f}, trust...), nil
+	own, err := e.ownFiles("")
+	return append(append(changes, own...), e.journal.file.Removal()), err
 }
 
-// A removal deletes a file that held only our hooks.
-type removal struct{ *configfile.File }
-
-func (r removal) Save() error { return os.Remove(r.Path) }
+// Tidy removes the folders that Uninstall's changes have left empty.
+func (a Agent) Tidy() {
+	for _, file := range []string{a.File, a.extensionFile()} {
+		for dir := filepath.Dir(file); strings.HasPrefix(dir, a.Dir+string(filepath.Separator)); dir = filepath.Dir(dir) {
+			if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+				_ = os.Remove(dir) // it fails on one that is in use
+			}
+		}
+	}
+}

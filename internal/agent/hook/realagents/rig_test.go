@@ -65,7 +65,7 @@ base_url = "URL/v1"
 		shell: codexShell,
 		read:  func(path string) call { return codexShell("cat " + path) },
 		write: func(path, content string) call {
-			return codexShell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: " + path + "\n+" + strings.TrimSpace(content) + "\n*** End Patch\nEOF")
+			return codexShell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: " + path + "\n+" + strings.ReplaceAll(strings.TrimSpace(content), "\n", "\n+") + "\n*** End Patch\nEOF")
 		},
 	}, {
 		name: "gemini", program: "gemini",
@@ -117,7 +117,12 @@ func newRig(t *testing.T, d driver) *rig {
 	if os.Getenv("SAIDWHO_AGENTS") == "" {
 		t.Skip("SAIDWHO_AGENTS is not set")
 	}
-	root := t.TempDir()
+	// Not under /tmp, where a confined command may write.
+	root, err := os.MkdirTemp("/var/tmp", "saidwho-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = exec.Command("sh", "-c", `chmod -R u+rwx "$0"; rm -rf "$0"`, root).Run() })
 	r := &rig{driver: d, t: t, home: filepath.Join(root, "home"), project: filepath.Join(root, "home", "project"), model: &model{}}
 	server := httptest.NewServer(r.model)
 	t.Cleanup(server.Close)
