@@ -138,6 +138,16 @@ func TestCachesAndTemporaryFilesStayInside(t *testing.T) {
 	r.prints("test ! -e /tmp/walls-own; cat ~/.cache/tool/old", "theirs")
 }
 
+func TestTheCachesOfAnIdleProjectAreThrownAway(t *testing.T) {
+	r := newRig(t)
+	r.works("mkdir ~/.cache; touch ~/.cache/ours")
+	for _, step := range [][2]string{{"29", "test -e ~/.cache/ours"}, {"31", "test ! -e ~/.cache/ours"}} {
+		r.outside("touch -d '" + step[0] + " days ago' " + r.State + "/sandbox/projects/*/caches")
+		must(t, sandbox.EndSession(r.Walls))
+		r.works(step[1])
+	}
+}
+
 func TestCredentialsAreHidden(t *testing.T) {
 	r := newRig(t)
 	for _, name := range []string{".ssh/id_ed25519", ".aws/credentials", ".netrc", ".config/gh/hosts.yml", "other/api/.env",

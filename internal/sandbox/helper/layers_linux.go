@@ -4,8 +4,10 @@ import (
 	"errors"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -39,6 +41,7 @@ func (l *layers) takeSlot() error {
 		}
 		if flock(fd, unix.LOCK_EX|unix.LOCK_NB) == nil {
 			l.slot, l.lock = slot, fd
+			_ = unix.UtimesNano(path.Dir(slot), nil) // or they are thrown away early
 		} else {
 			unix.Close(fd)
 		}
@@ -47,6 +50,23 @@ func (l *layers) takeSlot() error {
 		return unix.EBUSY
 	}
 	return nil
+}
+
+// layersLast is how long the layers of an idle project are kept.
+const layersLast = 30 * 24 * time.Hour
+
+func removeOldLayers(projects string) {
+	entries, _ := os.ReadDir(projects) // the next session tries again
+	for _, entry := range entries {
+		caches := projects + "/" + entry.Name() + "/caches"
+		if info, err := os.Stat(caches); err != nil || time.Since(info.ModTime()) < layersLast {
+			continue
+		}
+		slots, _ := os.ReadDir(caches) // removeTree fails too
+		if !slices.ContainsFunc(slots, func(slot os.DirEntry) bool { return isLocked(caches + "/" + slot.Name()) }) {
+			_ = removeTree(caches)
+		}
+	}
 }
 
 // over returns a layer for a folder. The kernel refuses one that has another mount below it,

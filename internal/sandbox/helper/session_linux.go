@@ -33,6 +33,7 @@ func joinSession(w *walls) (*session, error) {
 	s := &session{folder: w.Session, own: rand.Text()}
 	if !exists(s.temp()) {
 		removeOldSessions(filepath.Dir(s.folder))
+		removeOldLayers(filepath.Dir(w.Project))
 		for _, name := range []string{"shown", "helpers", "ports", "sockets", "tmp"} {
 			if err := os.MkdirAll(s.folder+"/"+name, 0o700); err != nil {
 				return nil, err
