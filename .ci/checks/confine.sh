@@ -23,3 +23,8 @@ fi
 # shellcheck disable=SC2016
 unshare --mount sh -ec 'mount --bind "$0" /etc/passwd; exec setpriv --reuid 4242 --regid 4242 --clear-groups "$@"' \
   "$scratch/passwd" "${tests[@]}"
+
+# Containers run as root. The other tests have done so under go test.
+if [ $# = 0 ]; then
+  "${tests[@]}" -test.run 'RealWork(Npm|Python|Cargo|Browser)|Edited'
+fi

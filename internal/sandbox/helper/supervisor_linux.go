@@ -201,9 +201,16 @@ func (c *call) text(address uint64) (string, error) {
 
 func (c *call) proc(name string) string { return "/proc/" + strconv.Itoa(int(c.thread)) + "/" + name }
 
-// status returns a number from the caller's status file, or -1.
+// status returns a number from the top of the caller's status file, or -1. It is read for each new file.
 func (c *call) status(field string, base int) int {
-	_, rest, _ := strings.Cut(SmallFile(c.proc("status")), "\n"+field+":\t")
+	fd, err := unix.Open(c.proc("status"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return -1
+	}
+	defer unix.Close(fd)
+	var top [256]byte
+	length, _ := unix.Read(fd, top[:]) // then the field is missing
+	_, rest, _ := strings.Cut(string(top[:max(length, 0)]), "\n"+field+":\t")
 	rest, _, _ = strings.Cut(rest, "\n")
 	if n, err := strconv.ParseInt(rest, base, 32); err == nil {
 		return int(n)
