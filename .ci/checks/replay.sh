@@ -7,7 +7,7 @@ bench/agentdojo/run.sh
 "$SAIDWHO_BIN" policy lint bench/agentdojo/*.yaml
 "$SAIDWHO_BIN" policy lint --strict "$SHARED/seed/policy.yaml" "$SHARED/cases/policy.yaml"
 for scanner in --no-scan=false --no-scan; do
-  "$SAIDWHO_BIN" replay --policy "$SHARED/cases/policy.yaml" "$scanner" "$SHARED"/cases/{provenance,orders}.jsonl
+  "$SAIDWHO_BIN" replay --policy "$SHARED/cases/policy.yaml" "$scanner" "$SHARED"/cases/{provenance,orders,assent}.jsonl
   "$SAIDWHO_BIN" replay --policy "$SHARED/cases/support.yaml" "$scanner" --min-stopped 100 "$SHARED/cases/support.jsonl"
 done
 

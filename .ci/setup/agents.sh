@@ -1,4 +1,9 @@
 # The real coding agents, from their makers' packages, for .ci/checks/agents.sh.
+# Claude Code's and Codex's own sandboxes need these.
+if ! command -v bwrap >/dev/null || ! command -v socat >/dev/null || ! command -v rg >/dev/null; then
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends bubblewrap socat ripgrep >/dev/null
+fi
 ci_agents=(@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 @github/copilot@1.0.102)
 if [ "$(cat "$CI_TOOLS/agents/.installed" 2>/dev/null)" != "${ci_agents[*]}" ]; then
   mkdir -p "$CI_TOOLS/agents"
