@@ -7,6 +7,7 @@ import (
 
 	"saidwho/internal/core/decide"
 	"saidwho/internal/guard/grant"
+	"saidwho/internal/guard/history"
 	"saidwho/internal/guard/judge"
 	"saidwho/internal/guard/question"
 	"saidwho/internal/guard/session"
@@ -40,11 +41,13 @@ func (s *Session) Check(ctx context.Context, c Call) (d Decision, err error) {
 type check struct {
 	call     Call
 	options  *Options
+	history  *history.Writer
 	proposal *judge.Proposal
 	refusal  judge.Judgement
 	written  judge.Choices
 
 	decision Decision
+	origins  []judge.Origin
 	isRetry  bool
 }
 
@@ -52,7 +55,7 @@ type check struct {
 func (s *Session) newCheck(c Call) *check {
 	p := s.propose(c)
 	c.Tool, c.Dir = p.Tool, p.Dir // cut, if they were too long
-	k := &check{call: c, options: &s.guard.options, proposal: p, refusal: p.Refuse(0)}
+	k := &check{call: c, options: &s.guard.options, history: s.history(), proposal: p, refusal: p.Refuse(0)}
 	p.Fingerprint()
 	isRefused := k.refusal.Rule != nil
 	if !isRefused || p.Past || p.OnlyObserve() {
@@ -109,6 +112,7 @@ func (k *check) run(t *session.Txn) error {
 	if !k.isRetry {
 		grant.PutReceipt(t, p, verdict, k.options.GrantTTL)
 		t.Log(event)
+		k.writeHistory(t)
 	} else if k.decision.Verdict == Allow && !p.Past { // a refusal that mode observe lets through
 		k.decision.Grant = grant.ForRetry(p, receipt)
 	}
@@ -140,7 +144,7 @@ func (k *check) explain(j judge.Judgement) Decision {
 func (k *check) applyVerdict(t *session.Txn, j judge.Judgement, waiting *store.Record) store.Event {
 	p, d := k.proposal, &k.decision
 	shown, logged := j.Origins()
-	d.Origins = origins(shown)
+	d.Origins, k.origins = origins(shown), shown
 	event := store.Event{Type: store.EventChecked, Policy: p.Main.Digest(), Action: p.Top.ToolName(), Origins: logged}
 	if p.Past {
 		k.written.Record(t, j, question.IsApprovedSend(t, p, k.written))

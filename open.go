@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"sync"
 
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/call/project"
@@ -15,7 +16,7 @@ import (
 	"saidwho/internal/storage/store"
 )
 
-// SessionOptions describe a conversation. Those from Principal to Bindings are fixed when it is first opened.
+// SessionOptions describe a conversation. Those from Agent to Bindings are fixed when it is first opened.
 type SessionOptions struct {
 	// ID names the session within its Tenant; opening it again resumes it, as tainted and private
 	// if it has expired. Empty starts a new one.
@@ -25,6 +26,8 @@ type SessionOptions struct {
 	// vouchers, principal and bindings, and what a child is told vouches for nothing: a model wrote it.
 	Parent string `json:"parent,omitempty"`
 
+	// Agent names the program, for the history. There, an ID of the form AGENT:NAME is shown and found as NAME.
+	Agent string `json:"agent,omitempty"`
 	// Principal is whom the agent acts for. Rate limits count for each principal.
 	Principal string   `json:"principal,omitempty"`
 	Workspace string   `json:"workspace,omitempty"`
@@ -86,7 +89,7 @@ func (g *Guard) Open(ctx context.Context, o SessionOptions) (*Session, error) {
 	if g.options.Resolve != nil && s.env.Workspace != "" {
 		s.env.Worktrees.Add(project.Worktrees(s.env.Workspace, g.options.Resolve)...)
 	}
-	s.isChild = !root.IsZero()
+	s.isChild, s.history = !root.IsZero(), sync.OnceValue(s.newHistory)
 	return s, nil
 }
 
@@ -97,13 +100,14 @@ func (s *Session) start(ctx context.Context) (env call.Env, root store.Key, err 
 	case o.ID:
 		return env, root, fmt.Errorf("%w: a session cannot be its own parent", ErrInvalid)
 	case "":
-		env.Principal, env.Bindings = o.Principal, o.Bindings
+		env.Agent, env.Principal, env.Bindings = o.Agent, o.Principal, o.Bindings
 	default: // a child cannot shed its parent's limits and constraints
 		parent, err := s.guard.Open(ctx, SessionOptions{ID: o.Parent, Tenant: o.Tenant, Resume: true})
 		if err != nil {
 			return env, root, err
 		}
 		env, root = *parent.env, parent.stored.Key
+		env.Root = cmp.Or(env.Root, o.Parent)
 	}
 	err = s.setPlaces(&env)
 	return env, root, err

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"saidwho/internal/core/call"
+	"saidwho/internal/guard/history"
 	"saidwho/internal/guard/judge"
 	"saidwho/internal/guard/session"
 	"saidwho/internal/storage/store"
@@ -16,6 +17,7 @@ type Session struct {
 	stored  *session.Handle
 	env     *call.Env
 	isChild bool
+	history func() *history.Writer
 }
 
 // ID is the session's id, which Open makes up if it was given none.

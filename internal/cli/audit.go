@@ -183,22 +183,33 @@ func newAuditRunsCommand(env *environment) *cobra.Command {
 }
 
 func newAuditRetentionCommand(env *environment) *cobra.Command {
-	sessions, events := periodOrForever{}, periodOrForever{}
-	cmd := &cobra.Command{Use: "retention", Short: "Show or set how long the store keeps sessions and events", Args: cobra.NoArgs}
+	sessions, events, history := periodOr{zero: "forever"}, periodOr{zero: "forever"}, periodOr{zero: "off"}
+	cmd := &cobra.Command{
+		Use: "retention", Short: "Show or set how long the store keeps sessions, events and the history", Args: cobra.NoArgs,
+	}
 	cmd.Flags().Var(&sessions, "sessions", "keep a session this long after its last use, or forever")
 	cmd.Flags().Var(&events, "events", "keep an event this long, or forever")
+	cmd.Flags().Var(&history, "history", `keep a call this long for "saidwho log"; off keeps none, and erases those that are there`)
 	cmd.RunE = withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 		if tenantOf(cmd) != "" {
 			return errors.New("retention is one setting for all tenants")
 		}
-		retention, err := st.Audit().Retention(cmd.Context())
+		ctx, log := cmd.Context(), st.Audit()
+		retention, err := log.Retention(ctx)
 		if err == nil && (sessions.given || events.given) {
 			retention = audit.Retention{Sessions: sessions.or(retention.Sessions), Events: events.or(retention.Events)}
-			err = st.Audit().SetRetention(cmd.Context(), retention)
+			err = log.SetRetention(ctx, retention)
 		}
-		if err == nil {
-			text := func(length time.Duration) string { return cmp.Or(new(period(length)).String(), "forever") }
-			writeTable(env.stdout, [][]string{{"sessions", text(retention.Sessions)}, {"events", text(retention.Events)}})
+		if err == nil && history.given {
+			if err = log.KeepHistory(ctx, history.or(0)); err == nil {
+				err = st.Store.Expire(ctx, store.Expiry{HistoryBefore: time.Now().Add(-history.or(0))})
+			}
+		}
+		kept, readErr := log.HistoryPeriod(ctx)
+		if err = cmp.Or(err, readErr); err == nil {
+			writeTable(env.stdout, [][]string{
+				{"sessions", sessions.text(retention.Sessions)}, {"events", events.text(retention.Events)}, {"history", history.text(kept)},
+			})
 		}
 		return err
 	})

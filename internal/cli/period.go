@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -41,24 +42,29 @@ func (p *period) Set(text string) error {
 	return nil
 }
 
-// periodOrForever is a period that also takes "forever", as zero.
-type periodOrForever struct {
+// periodOr is a period that also takes one word, such as "forever", as zero.
+type periodOr struct {
 	period
+	zero  string
 	given bool
 }
 
-func (p *periodOrForever) Set(text string) error {
-	if p.given = true; strings.EqualFold(text, "forever") {
+func (p *periodOr) Set(text string) error {
+	if p.given = true; strings.EqualFold(text, p.zero) {
 		return nil
 	}
 	return p.period.Set(text)
 }
 
-func (p *periodOrForever) or(old time.Duration) time.Duration {
+func (p *periodOr) or(old time.Duration) time.Duration {
 	if p.given {
 		return time.Duration(p.period)
 	}
 	return old
+}
+
+func (p *periodOr) text(length time.Duration) string {
+	return cmp.Or(new(period(length)).String(), p.zero)
 }
 
 func addTimeFlags(cmd *cobra.Command, since, until *time.Time) {

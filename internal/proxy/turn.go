@@ -71,7 +71,7 @@ func (t *turn) openSession(hasPast bool) (*saidwho.Guard, error) {
 	}
 	caller := t.notes.caller
 	t.session, err = guard.Open(t.ctx, saidwho.SessionOptions{
-		ID: t.at.Session, Tenant: caller.Tenant, Principal: caller.Principal, Resume: hasPast,
+		ID: t.at.Session, Tenant: caller.Tenant, Agent: "proxy", Principal: caller.Principal, Resume: hasPast,
 	})
 	if err != nil {
 		return nil, err

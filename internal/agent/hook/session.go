@@ -52,6 +52,7 @@ func (r *run) place(ctx context.Context, id, parent string) (p place, err error)
 
 func (r *run) open(ctx context.Context, p *policy.Policy) error {
 	o := saidwho.SessionOptions{ID: r.Agent + ":" + r.event.session(), Partial: r.dialect.blind, MayMissResults: true}
+	o.Agent = r.Agent
 	if parent := r.event.parent(); parent != "" {
 		o.Parent = r.Agent + ":" + parent
 	}

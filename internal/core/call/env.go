@@ -12,6 +12,8 @@ import (
 // Env is what is fixed when a session starts. Its paths are in the form that value.Parse gives.
 type Env struct {
 	Principal string            `json:"principal,omitempty"`
+	Agent     string            `json:"agent,omitempty"`
+	Root      string            `json:"root,omitempty"` // in a child, the id of the session that started it all
 	Workspace string            `json:"workspace,omitempty"`
 	Home      string            `json:"home,omitempty"`
 	Scratch   []string          `json:"scratch,omitempty"`

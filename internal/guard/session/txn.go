@@ -23,6 +23,7 @@ type Txn struct {
 	firstFacts int
 	logged     store.Marks // those that stood at the last event
 	events     []store.Event
+	entries    []store.Entry
 	deleted    []store.Key
 }
 
@@ -47,6 +48,7 @@ const touchEvery = time.Hour
 func (t *Txn) change() store.Change {
 	change := store.Change{
 		Facts: t.Changed, Bits: t.Bits, Records: t.Records, Delete: append(t.deleted, t.Unclear...), Events: t.events,
+		History: t.entries,
 	}
 	changed := len(t.events) > 0 || len(t.Changed) > 0 || t.state.Marks != t.logged
 	if changed || t.Now.Sub(t.state.Updated) > touchEvery {
@@ -74,6 +76,12 @@ func (t *Txn) Log(e store.Event) {
 	t.state.Events, t.state.Head = e.Seq, e.MAC
 	t.logged = t.state.Marks
 	t.events = append(t.events, e)
+}
+
+// AddToHistory stages an entry about this session.
+func (t *Txn) AddToHistory(e store.Entry) {
+	e.Time, e.Tenant, e.Session = t.Now, t.state.Tenant, t.Key
+	t.entries = append(t.entries, e)
 }
 
 // NotYetLogged has the next event name marks that an earlier transaction stored without one.

@@ -19,7 +19,7 @@ func (g *Gateway) conversationOf(
 	ctx context.Context, who transport.Caller, req message, call saidwho.Call,
 ) (c conversation, err error) {
 	c.SessionOptions = saidwho.SessionOptions{
-		Tenant: who.Tenant, Principal: who.Principal, Workspace: who.Workspace, Home: who.Home, Partial: true,
+		Tenant: who.Tenant, Agent: "mcp", Principal: who.Principal, Workspace: who.Workspace, Home: who.Home, Partial: true,
 	}
 	if who.Session != "" {
 		c.ID = who.Session

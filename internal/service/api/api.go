@@ -100,6 +100,9 @@ func (a *api) routes() []route {
 			"Let trusted fields vouch again for a value that an agent may have planted, or for all of a tenant's.",
 		).small().replayed(),
 
+		newRoute("GET /v1/history", server.People, "listHistory", a.history, "List the calls that were decided, newest first."),
+		newRoute("GET /v1/history/{id}", server.People, "getEntry", a.entry, "Read one entry of the history."),
+
 		newRoute("GET /v1/audit", server.People, "listEvents", a.events, "Read a page of the audit log."),
 		newRoute("GET /v1/audit/report", server.People, "report", a.report,
 			"Count what was, or in mode observe would have been, asked, denied or withheld."),

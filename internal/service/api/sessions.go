@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -55,7 +56,7 @@ func (a *api) session(r *http.Request, mayMissResults bool) (*saidwho.Session, e
 		return nil, err
 	}
 	s, err := a.Guard.Open(r.Context(), saidwho.SessionOptions{
-		ID: name.id, Tenant: name.tenant, Resume: true, MayMissResults: mayMissResults,
+		ID: name.id, Tenant: name.tenant, Agent: person(r), Resume: true, MayMissResults: mayMissResults,
 	})
 	if err == nil {
 		a.sessions.put(name, s)
@@ -73,6 +74,7 @@ func checkID(id string) error {
 type openRequest struct {
 	ID        string            `json:"id,omitempty" jsonschema:"Names the session within the token's tenant. Without one, a new session starts. One that has expired comes back tainted and private."`
 	Parent    string            `json:"parent,omitempty" jsonschema:"The id of the session that started this one. They share marks and vouchers."`
+	Agent     string            `json:"agent,omitempty" jsonschema:"Names the program in the history. By default it is the token's name."`
 	Principal string            `json:"principal,omitempty" jsonschema:"Whom the agent acts for. Rate limits count for each principal."`
 	Workspace string            `json:"workspace,omitempty"`
 	Home      string            `json:"home,omitempty"`
@@ -99,7 +101,7 @@ func (a *api) open(r *http.Request, in *openRequest) (out session, err error) {
 		return out, err
 	}
 	s, err := a.Guard.Open(r.Context(), saidwho.SessionOptions{
-		ID: in.ID, Tenant: auth.From(r.Context()).Tenant, Parent: in.Parent,
+		ID: in.ID, Tenant: auth.From(r.Context()).Tenant, Parent: in.Parent, Agent: cmp.Or(in.Agent, person(r)),
 		Principal: in.Principal, Workspace: in.Workspace, Home: in.Home, Scratch: in.Scratch, Remotes: in.Remotes,
 		Bindings: in.Bindings, Partial: in.Partial, Resume: in.Resume,
 	})

@@ -62,7 +62,11 @@ func (l Log) Maintain(ctx context.Context) (string, error) {
 	if err != nil {
 		return newest, errors.Join(sealErr, err)
 	}
-	var expiry store.Expiry
+	period, err := l.HistoryPeriod(ctx)
+	if err != nil {
+		return newest, errors.Join(sealErr, err)
+	}
+	expiry := store.Expiry{HistoryBefore: time.Now().Add(-period)}
 	if retention.Sessions > 0 {
 		if err := l.noteOlderSessions(ctx); err != nil {
 			return newest, errors.Join(sealErr, err)

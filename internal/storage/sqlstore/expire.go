@@ -17,7 +17,8 @@ const (
 
 // Expire implements store.Store.
 func (s *Store) Expire(ctx context.Context, e store.Expiry) error {
-	return errors.Join(s.expireRecords(ctx), s.expireSessions(ctx, e.SessionsBefore), s.expireEvents(ctx, e.EventsThrough))
+	return errors.Join(s.expireRecords(ctx), s.expireSessions(ctx, e.SessionsBefore),
+		s.expireEvents(ctx, e.EventsThrough), s.expireHistory(ctx, e.HistoryBefore))
 }
 
 // expireRecords goes through the index one kind and state at a time, which spares every write an

@@ -40,7 +40,7 @@ func (s *Store) Update(ctx context.Context, key store.Key, fn func(store.Tx) (st
 }
 
 func (s *Store) statements(key store.Key, old *store.Session, change store.Change) ([]Statement, error) {
-	writes := make([]Statement, 0, 2+len(change.Records)+len(change.Delete)+len(change.Events))
+	writes := make([]Statement, 0, 3+len(change.Records)+len(change.Delete)+len(change.Events))
 	if change.Session != nil {
 		writes = append(writes, putSession(key, old, change.Session))
 	}
@@ -57,6 +57,9 @@ func (s *Store) statements(key store.Key, old *store.Session, change store.Chang
 	}
 	for _, key := range slices.SortedFunc(slices.Values(change.Delete), compareKeys) {
 		writes = append(writes, statement(`DELETE FROM records WHERE key = $1`, key[:]))
+	}
+	for i := range change.History {
+		writes = append(writes, putEntry(&change.History[i]))
 	}
 	if len(change.Events) > 0 && s.dialect.Appending != "" {
 		writes = append(writes, statement(s.dialect.Appending))

@@ -27,6 +27,7 @@ type Memory struct {
 	bits     map[Key]uint64
 	events   []Event // a ring
 	position int64
+	history  memoryHistory
 	sweepAt  int // the number of sessions and records at which expired ones are next dropped
 }
 
@@ -76,6 +77,11 @@ func (m *Memory) Update(ctx context.Context, key Key, fn func(Tx) (Change, error
 		}
 		for _, e := range change.Events {
 			m.log(e)
+		}
+		if _, isOff := m.records[HistoryOff()]; !isOff {
+			for _, e := range change.History {
+				m.history.add(e)
+			}
 		}
 		m.sweep()
 		return nil
@@ -168,6 +174,7 @@ func (m *Memory) Close() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.closed, m.sessions, m.records, m.bits, m.events = true, nil, nil, nil, nil
+	m.history = memoryHistory{}
 	return nil
 }
 

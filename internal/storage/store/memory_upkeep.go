@@ -64,6 +64,7 @@ func (m *Memory) Settle(ctx context.Context) (extent Extent, err error) {
 func (m *Memory) Expire(ctx context.Context, e Expiry) error {
 	return m.locked(ctx, func() error {
 		m.drop(time.Now(), e.SessionsBefore)
+		m.history.expire(e.HistoryBefore)
 		for i := range m.events {
 			if m.events[i].Position <= e.EventsThrough {
 				m.events[i] = Event{} // no query matches position 0

@@ -23,6 +23,8 @@ type Store interface {
 	Records(ctx context.Context, q RecordQuery) ([]Record, error)
 	// Events lists the audit log by position.
 	Events(ctx context.Context, q EventQuery) ([]Event, error)
+	// History lists entries, newest first.
+	History(ctx context.Context, q HistoryQuery) ([]Entry, error)
 	// Sessions lists sessions, the most recently updated first.
 	Sessions(ctx context.Context, q SessionQuery) ([]SessionEntry, error)
 	// Counts sums the audit log, in no particular order.
@@ -59,6 +61,7 @@ type Change struct {
 	Records []Record       // each replaces what was there
 	Delete  []Key          // records
 	Events  []Event
+	History []Entry
 }
 
 // Key is a keyed hash that names a session, a fact or a record.

@@ -74,5 +74,6 @@ type Extent struct{ After, Through int64 }
 // Expiry names what retention no longer keeps. Zero fields name nothing.
 type Expiry struct {
 	SessionsBefore time.Time // by Updated; their facts go with them
-	EventsThrough  int64     // by Position
+	HistoryBefore  time.Time
+	EventsThrough  int64 // by Position
 }

@@ -22,7 +22,7 @@ func Redact(text string) string {
 	for _, s := range slices.SortedFunc(find(text), func(a, b span) int { return a.start - b.start }) {
 		if s.start >= done {
 			out.WriteString(text[done:s.start])
-			out.WriteString("REDACTED")
+			out.WriteString(Masked)
 		}
 		done = max(done, s.end)
 	}

@@ -28,6 +28,7 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		"event queries":      testEventQueries,
 		"settled log":        testSettledLog,
 		"expiry":             testExpiry,
+		"history":            testHistory,
 		"cancelled, closed":  testCancelledAndClosed,
 	} {
 		t.Run(name, func(t *testing.T) {
