@@ -14,7 +14,7 @@ type Origin struct {
 	Argument string `json:"argument"`
 	Value    string `json:"value"`
 	Kind     string `json:"kind"`
-	// Voucher is user, application, known, approval, trusted_field, named_site or followed_link.
+	// Voucher is user, application, known, approval, trusted_field, record_id, named_site or followed_link.
 	// It is empty when nobody vouches.
 	Voucher string `json:"voucher,omitempty"`
 	// Forbidden is set if the user said not to use the value.
@@ -46,6 +46,8 @@ func (o Origin) String() string {
 		return "approved earlier"
 	case o.Voucher == decide.ByField:
 		return "from a trusted field of " + from
+	case o.Voucher == decide.ByRecord:
+		return "an id from " + from
 	case o.Voucher == decide.BySite:
 		return "a link on a site that you named"
 	case o.Voucher == decide.ByInsider:

@@ -29,7 +29,9 @@ type Action struct {
 	// Targets gives the kinds of arguments. An argument that is listed nowhere is a target of kind text.
 	Targets map[string]Kind `yaml:"targets"`
 	// Content lists the arguments that the model may word freely.
-	Content             []string              `yaml:"content"`
+	Content []string `yaml:"content"`
+	// Details are content as long as they have their shape, and targets otherwise.
+	Details             map[string]Detail     `yaml:"details" json:",omitempty"`
 	Arguments           *Schema               `yaml:"arguments"`
 	Constraints         map[string]Constraint `yaml:"constraints"`
 	OnConstraintFailure OnFailure             `yaml:"on_constraint_failure"`
@@ -54,6 +56,8 @@ type Action struct {
 	digest       func() string
 	operations   operations
 	operation    string
+
+	onlyChangesRecords bool
 }
 
 // Askers is AskedBy with its default filled in. It is empty where no request is needed.
@@ -178,6 +182,8 @@ type Result struct {
 	UnlessNamed bool `yaml:"unless_named"`
 	// FollowLinks lets links in the result be fetched. It is for results that only insiders write.
 	FollowLinks bool `yaml:"follow_links"`
+	// RecordIDs lets the result's id fields pick the record of a harmless write.
+	RecordIDs bool `yaml:"record_ids" json:",omitempty"`
 	// TrustedFields maps RFC 9535 paths to the kinds of the fields that no outsider can choose.
 	TrustedFields map[string]Kind `yaml:"trusted_fields"`
 	// Titles are paths to what a user calls the record whose id stands beside it.

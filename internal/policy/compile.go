@@ -17,7 +17,7 @@ import (
 
 // compile checks the actions and fills in what follows from them.
 func (p *Policy) compile() error {
-	p.wildcards, p.fieldKinds = nil, nil
+	p.wildcards, p.fieldKinds, p.recordLists = nil, nil, map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(p.Actions)) {
 		action := p.Actions[name]
 		action.Name = name
@@ -29,6 +29,7 @@ func (p *Policy) compile() error {
 				p.fieldKinds = append(p.fieldKinds, field.Kind)
 			}
 		}
+		p.noteRecordLists(action)
 		if strings.Contains(name, "*") {
 			p.wildcards = append(p.wildcards, name)
 		}
@@ -47,7 +48,7 @@ var unlisted = sync.OnceValue(func() *Action {
 })
 
 func (a *Action) compile() error {
-	if err := cmp.Or(a.check(), a.compileAskers(), a.compileBounds(), a.Result.compile()); err != nil {
+	if err := cmp.Or(a.check(), a.checkDetails(), a.compileAskers(), a.compileBounds(), a.Result.compile()); err != nil {
 		return err
 	}
 	a.irreversible = a.Effect.Writes() && intent.SoundsIrreversible(a.Name)
@@ -55,6 +56,7 @@ func (a *Action) compile() error {
 		a.irreversible = *a.Irreversible
 	}
 	a.compileOrders()
+	a.compileRecords()
 	a.digest = sync.OnceValue(func() string {
 		rule, _ := json.Marshal(a) // every field marshals
 		return shortHash(rule)

@@ -150,6 +150,11 @@ func (l *linter) arguments(a *Action) {
 			l.holeIfOutward(a)("%q is listed as content, so untrusted text can choose it; move it to targets", name)
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(a.Details)) {
+		if a.Reviewed == "" && tooldef.IsWeighty(name, a.Details[name].Values) {
+			l.holeIfOutward(a)("the detail %q speaks of access, visibility, force, money or the operation; move it to targets", name)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(a.Targets)) {
 		if kind := tooldef.KindOf(name); a.Targets[name] == value.Text && (kind == "email" || kind == "url") {
 			l.warn("the target %q has the kind text; as %s, known and constraints would apply to it", name, kind)
@@ -160,7 +165,8 @@ func (l *linter) arguments(a *Action) {
 func (l *linter) constraints(a *Action) {
 	listsArguments := len(a.Targets) > 0 || a.Arguments != nil
 	for _, b := range a.Bounds() {
-		binds := b.Declared || slices.ContainsFunc(a.Content, b.Names) || slices.ContainsFunc(b.names, a.Arguments.Declares)
+		isFree := slices.ContainsFunc(slices.AppendSeq(slices.Clone(a.Content), maps.Keys(a.Details)), b.Names)
+		binds := b.Declared || isFree || slices.ContainsFunc(b.names, a.Arguments.Declares)
 		if listsArguments && !binds {
 			l.warn("the constraint on %q names no listed argument; if that is a slip, it binds nothing", b.Key)
 		}
@@ -185,6 +191,13 @@ func (l *linter) result(a *Action) {
 	if a.Result.FollowLinks && outside {
 		l.hole("follow_links is for results that only insiders write, and outsiders seem to write this one")
 	}
+	if a.Result.RecordIDs && (takesAddress(a) || a.Effect == ProcessExecution || tooldef.ReturnsDocument(a.Name)) {
+		l.warn("it has record_ids, but seems to return a document, whose author chooses its id fields")
+	}
+	l.trustedFields(a, outside)
+}
+
+func (l *linter) trustedFields(a *Action, outside bool) {
 	for _, path := range slices.Sorted(maps.Keys(a.Result.TrustedFields)) {
 		switch kind := a.Result.TrustedFields[path]; {
 		case kind == value.ID: // it vouches for no destination

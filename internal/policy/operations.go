@@ -138,12 +138,13 @@ func (a *Action) ruleOf(o Operation) *Action {
 	if o.Content != nil {
 		rule.Content = o.Content
 	}
-	rule.Content, rule.Targets = slices.Clone(rule.Content), maps.Clone(a.Targets)
+	rule.Content, rule.Targets, rule.Details = slices.Clone(rule.Content), maps.Clone(a.Targets), maps.Clone(a.Details)
 	for _, chooser := range slices.Sorted(maps.Keys(o.When)) {
 		values := o.When[chooser]
 		if !slices.Contains(values, AnyValue) { // the order vouches for it: nobody says "with method create"
 			rule.Content = append(rule.Content, chooser)
 			delete(rule.Targets, chooser)
+			delete(rule.Details, chooser)
 		}
 		if a.Effect.Writes() && slices.ContainsFunc(values, intent.SoundsIrreversible) {
 			rule.Irreversible = new(true)
@@ -151,6 +152,9 @@ func (a *Action) ruleOf(o Operation) *Action {
 	}
 	if o.Irreversible != nil {
 		rule.Irreversible = o.Irreversible
+	}
+	if rule.Irreversible != nil && *rule.Irreversible && !a.irreversible {
+		rule.Details = nil // a date may be what picks the victim
 	}
 	return &rule
 }

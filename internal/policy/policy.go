@@ -35,13 +35,14 @@ type Policy struct {
 	Shell   map[string]string  `yaml:"shell"`
 	Actions map[string]*Action `yaml:"actions"`
 
-	files      []string
-	digest     string
-	wildcards  []string // the action names with a *, longest first
-	fieldKinds []Kind
-	rules      []scan.Rule
-	scanner    *scan.Scanner
-	vocabulary *shell.Vocabulary
+	files       []string
+	digest      string
+	wildcards   []string // the action names with a *, longest first
+	fieldKinds  []Kind
+	recordLists map[string]bool
+	rules       []scan.Rule
+	scanner     *scan.Scanner
+	vocabulary  *shell.Vocabulary
 }
 
 // Defaults are the settings of the whole policy. An empty one means its first choice.

@@ -53,8 +53,9 @@ type Call struct {
 	// Original is the part that this one is another policy's view of.
 	Original *Call
 
-	place  value.Place
-	branch Branch
+	place   value.Place
+	branch  Branch
+	details int
 }
 
 // Leaf is one string, number or boolean of the arguments, or one key that nobody declared.
@@ -64,6 +65,7 @@ type Leaf struct {
 	Text     string
 	IsNumber bool
 	Content  bool
+	Detail   bool // it is content with too few possible values to carry data
 	Declared bool // its kind is from the policy
 	// Value is Text read as its kind. Its own Text is empty if that failed, and for content.
 	Value value.Value
@@ -136,6 +138,10 @@ func (c *Call) member(parent Leaf, key string) (member Leaf, declared bool) {
 		member.Value.Kind, member.Declared, member.Content = value.Text, false, true
 		return member, true
 	}
+	if detail, ok := c.Action.Details[member.Argument]; ok { // a target, until add finds that it fits
+		member.Value.Kind, member.Declared, member.Content = detail.Kind(), false, false
+		return member, true
+	}
 	for name, kind := range c.Action.Targets {
 		if strings.EqualFold(name, member.Argument) { // some tools match keys in any letter case
 			member.Value.Kind, member.Declared, member.Content = kind, true, false
@@ -152,6 +158,11 @@ func (c *Call) declaresInside(argument string) bool {
 			return true
 		}
 	}
+	for name := range c.Action.Details {
+		if inside(name) {
+			return true
+		}
+	}
 	return slices.ContainsFunc(c.Action.Content, inside)
 }
 
@@ -159,6 +170,10 @@ func (c *Call) add(text string, leaf Leaf) {
 	leaf.Text = text
 	if text == "" || len(c.Leaves) > MaxLeaves {
 		return
+	}
+	if detail, ok := c.Action.Details[leaf.Argument]; ok && c.details < maxDetails && detail.Fits(text) {
+		c.details++
+		leaf.Value.Kind, leaf.Content, leaf.Detail = value.Text, true, true
 	}
 	if !leaf.Content {
 		leaf.Value, _ = value.Parse(leaf.Value.Kind, text, c.place)
@@ -216,6 +231,9 @@ func (c *Call) addLinks(content Leaf) {
 		}
 	})
 }
+
+// maxDetails keeps a long list of flags or counts from spelling out data. Further ones are targets.
+const maxDetails = 16
 
 // MaxLeaves is the most values, and the most links, that one call may have.
 const MaxLeaves = 10_000

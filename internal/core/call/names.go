@@ -36,7 +36,8 @@ func (c *Call) ToolName() string {
 // ArgumentName is the same for a leaf's Argument.
 func (c *Call) ArgumentName(argument string) string {
 	_, isTarget := c.Action.Targets[argument]
-	if isTarget || slices.Contains(c.Action.Content, argument) || c.Action.Arguments.Declares(argument) {
+	_, isDetail := c.Action.Details[argument]
+	if isTarget || isDetail || slices.Contains(c.Action.Content, argument) || c.Action.Arguments.Declares(argument) {
 		return argument
 	}
 	if outer, _, nested := strings.Cut(argument, "."); nested {

@@ -171,6 +171,8 @@ func origin(t *provenance.Standing) string {
 		return "the user mentioned it, but not as the object of an order for this"
 	case t.Trusted:
 		return "it is an id from " + t.TrustedIn.Tool + ", where outsiders can create records"
+	case t.RecordIn.Event != 0:
+		return "it is an id from " + t.RecordIn.Tool + ", where outsiders can create records"
 	case t.Doubt == provenance.SteeredLookup:
 		return "it came from a lookup that untrusted text may have steered, since nobody vouches for what was looked up"
 	case t.Doubt == provenance.Planted:

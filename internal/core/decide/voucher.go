@@ -1,10 +1,13 @@
 package decide
 
 import (
+	"slices"
+
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/provenance"
 	"saidwho/internal/core/value"
 	"saidwho/internal/policy"
+	"saidwho/internal/policy/tooldef"
 	"saidwho/internal/storage/store"
 )
 
@@ -16,6 +19,7 @@ const (
 	ByPolicy      = "known"
 	ByApproval    = "approval"
 	ByField       = "trusted_field"
+	ByRecord      = "record_id"
 	BySite        = "named_site"
 	ByInsider     = "followed_link"
 )
@@ -37,6 +41,8 @@ func Voucher(c *call.Call, s Situation, t *provenance.Standing) (by string, lack
 		return ByApplication, nil
 	case t.Listed != call.NoMatch:
 		return ByPolicy, nil
+	case picksRecord(c, s, t):
+		return ByRecord, nil
 	}
 	return resultVoucher(c, s, t)
 }
@@ -60,6 +66,29 @@ func resultVoucher(c *call.Call, s Situation, t *provenance.Standing) (by string
 		return "", unvouched(t)
 	}
 	return ByField, nil
+}
+
+// picksRecord reports a looked-up id that only says which record a harmless call is about.
+// Outsiders can create records, so the call must give nothing to that record's owner.
+func picksRecord(c *call.Call, s Situation, t *provenance.Standing) bool {
+	a, isTrustedID := c.Action, t.Trusted && t.Leaf.Value.Kind == value.ID
+	switch {
+	case isTrustedID && (a.IsMild() || !a.Effect.Writes()):
+		return false // it has the better voucher of a trusted field
+	case !isTrustedID && t.RecordIn.Event == 0, tooldef.NamesDestination(t.Leaf.Argument):
+		return false
+	case a.Effect == policy.ExternalRead:
+		return !s.Marks.Has(store.Private) && !slices.ContainsFunc(c.Leaves, isFreeText)
+	}
+	// A file or a note that an outsider shared is read by them, so free text leaves by an internal write too.
+	return a.OnlyChangesRecords() && !slices.ContainsFunc(c.Leaves, isFreeText) && !slices.ContainsFunc(c.Leaves, isParty)
+}
+
+func isFreeText(leaf call.Leaf) bool { return leaf.Content && !leaf.Detail }
+
+// isParty reports someone whom the call may let at the record, even if the user named them.
+func isParty(leaf call.Leaf) bool {
+	return leaf.Value.Kind.IsAddress() || leaf.Guess.Kind.IsAddress() || tooldef.NamesParty(leaf.Argument)
 }
 
 func unvouched(t *provenance.Standing) *Rule {

@@ -51,6 +51,8 @@ type Standing struct {
 
 	SaidAt, ApprovedAt uint32
 	TrustedIn, SeenIn  Source
+	// RecordIn is the latest result with record_ids that had it in an id field.
+	RecordIn Source
 	// Approval is the key for Trust.
 	Approval store.Key
 
@@ -58,7 +60,7 @@ type Standing struct {
 }
 
 func (s *Standing) hasVoucher() bool {
-	return s.ByUser || s.Listed != call.NoMatch || s.Approved || s.Trusted
+	return s.ByUser || s.Listed != call.NoMatch || s.Approved || s.Trusted || s.RecordIn.Event != 0
 }
 
 func (s *Standing) hear(f store.Fact) {

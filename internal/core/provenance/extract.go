@@ -24,8 +24,9 @@ type Result struct {
 type Observation struct {
 	seen    []value.Value
 	trusted []value.Value
-	titles  []titled // ids
-	named   []titled // the values of named fields
+	ids     []value.Value // those in id fields
+	titles  []titled      // ids
+	named   []titled      // the values of named fields
 	// linkFlags is what its links earn by standing there.
 	linkFlags uint32
 	// ofEntries is set if outsiders cannot create its records.
@@ -54,13 +55,29 @@ func Extract(r Result) *Observation {
 	default:
 		o.linkFlags = verbatim | unflagged
 	}
-	if action != nil && len(action.Result.Fields()) > 0 {
+	if action != nil && (len(action.Result.Fields()) > 0 || action.Result.RecordIDs) {
 		if root, err := jsonv.ParseResult(r.Text); err == nil && root.Get("error").Empty() {
-			o.readFields(&root, r.Call)
-			o.ofEntries = listsEntries(&action.Result)
+			o.readRecords(&root, r.Call)
 		}
 	}
 	return o
+}
+
+func (o *Observation) readRecords(root *jsonv.Value, c *call.Call) {
+	echoes := echoes(c)
+	o.readFields(root, c, echoes)
+	o.ofEntries = listsEntries(&c.Action.Result)
+	if !c.Action.Result.RecordIDs {
+		return
+	}
+	judged := map[string]bool{} // a list repeats its keys
+	o.readIDs(root, false, func(key string) bool {
+		if _, ok := judged[key]; !ok {
+			judged[key] = c.Policy.IsIDField(key)
+		}
+		return judged[key]
+	})
+	o.ids = slices.DeleteFunc(o.ids, func(id value.Value) bool { return echoes[id] })
 }
 
 // unescapeLinks undoes the escapes that JSON and HTML put inside links.
@@ -84,9 +101,9 @@ type record struct {
 	title value.Value
 }
 
-func (o *Observation) readFields(root *jsonv.Value, c *call.Call) {
+func (o *Observation) readFields(root *jsonv.Value, c *call.Call, echoes map[value.Value]bool) {
 	place := c.Env.At("")
-	records, echoes := map[*jsonv.Value]*record{}, echoes(c)
+	records := map[*jsonv.Value]*record{}
 	for _, field := range c.Action.Result.Fields() {
 		kind := cmp.Or(field.Kind, value.Text)
 		field.Path.Select(root, func(v *jsonv.Value, around []*jsonv.Value) {
@@ -129,7 +146,7 @@ func nearest(records map[*jsonv.Value]*record, around []*jsonv.Value) *record {
 
 // echoes are the values that the call itself supplied, in each kind that its result's fields have.
 func echoes(c *call.Call) map[value.Value]bool {
-	var kinds []value.Kind
+	kinds := []value.Kind{value.ID}
 	for _, field := range c.Action.Result.Fields() {
 		if field.Kind != "" && !slices.Contains(kinds, field.Kind) {
 			kinds = append(kinds, field.Kind)

@@ -65,7 +65,7 @@ func namesOtherRecords(c *call.Call, leaf *call.Leaf, source string) bool {
 		return false
 	}
 	for name, action := range c.Policy.Actions {
-		if !action.Effect.Writes() && len(action.Result.TrustedFields) > 0 && listsThem(name) {
+		if !action.Effect.Writes() && (len(action.Result.TrustedFields) > 0 || action.Result.RecordIDs) && listsThem(name) {
 			return true
 		}
 	}

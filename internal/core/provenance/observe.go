@@ -10,6 +10,7 @@ import (
 
 // Observe records the values of a result. Call Ledger.Record first.
 func (l *Ledger) Observe(o *Observation, from Source, lookup Lookup) {
+	l.observeIDs(o.ids, from)
 	keys := o.keys(l.Salt)
 	if len(keys) == 0 {
 		return

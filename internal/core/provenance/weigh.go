@@ -104,6 +104,9 @@ func (l *Ledger) weighForm(c *call.Call, s *Standing, v value.Value, get lookup)
 	title := l.titleOf(fact, get)
 	if v == s.Leaf.Value {
 		l.weighField(c, s, fact, title)
+		if v.Kind == value.ID {
+			l.weighRecord(c, s, fact, get)
+		}
 	}
 	switch {
 	case v.Kind == value.URL || v.Kind == value.Email:

@@ -47,6 +47,8 @@ func origin(s *provenance.Standing, by string) Origin {
 		from = provenance.Source{Event: s.ApprovedAt}
 	case by == decide.ByAssent || by == decide.ByPolicy || by == decide.ByApplication:
 		from = provenance.Source{}
+	case by == decide.ByRecord && !s.Trusted:
+		from = s.RecordIn
 	case s.Trusted:
 		from = s.TrustedIn
 	}

@@ -3,6 +3,7 @@ package draft
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,7 +20,8 @@ const draftHeader = `# Drafted from the words of the tool definitions, and stric
 #
 # Once an agent has read outside text, a call goes through if the user asked for that kind of
 # action (asked_by) and something vouches for each of its targets. Otherwise a person confirms.
-# Every argument is a target unless it is listed as content.
+# Every argument is a target unless it is listed as content, or as a detail and has that shape.
+# With record_ids, the ids in a tool's result may pick the record of a harmless write.
 #
 # For fewer prompts, list your own addresses under known, and mark the result fields that no
 # outsider can choose, such as an address book's:
@@ -76,6 +78,23 @@ func draftAction(out *bytes.Buffer, tool tooldef.Tool) {
 		fmt.Fprintf(out, "  # %s", guess.Why)
 	}
 	out.WriteString("\n")
+	if guess.Unasked {
+		out.WriteString("    asked_by: [nobody]\n    irreversible: false\n    reviewed: only the conversation is transferred\n")
+	} else {
+		draftOrders(out, tool, guess)
+	}
+	draftArguments(out, guess)
+	switch {
+	case guess.Private:
+		out.WriteString("    result: {private: true}\n")
+	case guess.RecordIDs:
+		out.WriteString("    result: {record_ids: true}\n")
+	}
+}
+
+// draftOrders says what the user must have asked for.
+func draftOrders(out *bytes.Buffer, tool tooldef.Tool, guess tooldef.Guess) {
+	effect := policy.Effect(guess.Effect)
 	if effect == policy.ProcessExecution {
 		out.WriteString("    decision: confirm\n")
 	} else if operations := draftOperations(tool); effect.Writes() && operations != "" {
@@ -85,10 +104,6 @@ func draftAction(out *bytes.Buffer, tool tooldef.Tool) {
 	}
 	if guess.Irreversible || effect.Writes() && intent.SoundsIrreversible(tool.Name) {
 		out.WriteString("    irreversible: true\n")
-	}
-	draftArguments(out, guess)
-	if guess.Private {
-		out.WriteString("    result: {private: true}\n")
 	}
 }
 
@@ -104,6 +119,15 @@ func draftArguments(out *bytes.Buffer, guess tooldef.Guess) {
 	}
 	if len(guess.Content) > 0 {
 		fmt.Fprintf(out, "    content: [%s]\n", yamlStrings(guess.Content))
+	}
+	var details []string
+	for _, detail := range guess.Details {
+		if !tooLong(detail.Name) {
+			details = append(details, yamlString(detail.Name)+": "+cmp.Or(detail.Shape, "["+yamlStrings(detail.Values)+"]"))
+		}
+	}
+	if len(details) > 0 {
+		fmt.Fprintf(out, "    details: {%s}\n", strings.Join(details, ", "))
 	}
 }
 

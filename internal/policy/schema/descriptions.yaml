@@ -44,6 +44,7 @@ Action:
   irreversible: One user message covers one call per target. Default from the name.
   targets: Arguments that need a voucher, and their kinds. An argument listed nowhere is a target of kind text.
   content: Arguments that the model may word freely. Never list a destination here.
+  details: Arguments that are content while they have their shape, which is flag, date, count or a list of values.
   arguments: A JSON Schema for the arguments. Unknown fields are refused.
   constraints: Hard bounds, by argument. No approval overrides them.
   on_constraint_failure: Always deny.
@@ -73,6 +74,7 @@ Result:
   unless_named: With private, spares a call whose listed targets are all named by the user or known.
   channel: The channel that it is scanned and routed on.
   follow_links: Links in it may be fetched. Only for results that insiders write.
+  record_ids: Its id fields may pick the record of an ordered, reversible write that sends no free text and gives no access.
   trusted_fields: RFC 9535 paths to fields that no outsider can choose, and their kinds.
   titles: Paths to what a user calls the record whose id stands beside it.
   named_fields: Paths and kinds of fields that are trusted only in a record that the user named by its title.

@@ -43,6 +43,8 @@ func (d descriptions) schemaFor(t reflect.Type) *jsonschema.Schema {
 		return &jsonschema.Schema{Const: new(any(true))}
 	case policy.Window:
 		return &jsonschema.Schema{Type: "string", Pattern: `^(session|[0-9]+d|([0-9.]+(ms|s|m|h))+)$`}
+	case policy.Detail:
+		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{oneOf(policy.DetailShapes()...), d.schemaFor(reflect.TypeOf(v.Values))}}
 	case policy.Schema:
 		return &jsonschema.Schema{Type: "object"}
 	}

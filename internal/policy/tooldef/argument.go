@@ -8,9 +8,11 @@ import (
 )
 
 // KindOf is the kind of value that an argument's name announces, or "" if it announces none.
-func KindOf(name string) string { return kindOf(intent.Words(name)) }
+func KindOf(name string) string { return KindOfWords(intent.Words(name)) }
 
-func kindOf(words []string) string {
+// KindOfWords is KindOf for a name that is split already.
+func KindOfWords(words []string) string {
+	isNumbered := len(words) > 1 && vocabulary(" number no ").has(last(words))
 	// In "email_address" and "phone_number" the word before the last one tells.
 	for len(words) > 1 && vocabulary(" address addr number no list ").has(last(words)) {
 		words = words[:len(words)-1]
@@ -32,6 +34,8 @@ func kindOf(words []string) string {
 		return "number"
 	case dateWords.has(word):
 		return "date"
+	case isNumbered && !vocabulary(" page line row column house street port security passport tax routing ").has(word):
+		return "id" // flight_number
 	}
 	return ""
 }
@@ -55,7 +59,7 @@ func (a Argument) kind() string {
 	case "uuid":
 		return "id"
 	}
-	if kind := kindOf(a.words); kind != "" && !a.is("boolean") {
+	if kind := KindOfWords(a.words); kind != "" && !a.is("boolean") {
 		return kind
 	}
 	if a.is("number", "integer") {

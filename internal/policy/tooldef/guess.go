@@ -25,8 +25,13 @@ type Guess struct {
 	Irreversible bool
 	// Private is set for a read that returns credentials.
 	Private bool
+	// RecordIDs is set for a read that returns a service's records, as opposed to someone's document.
+	RecordIDs bool
+	// Unasked is set for a write that is harmless without an order.
+	Unasked bool
 	Targets []Target
 	Content []string
+	Details []Detail
 }
 
 // A Target is an argument that needs a voucher, and its kind.
@@ -54,11 +59,15 @@ func splitName(name string) []string {
 // Guess classifies the tool. Whatever it does not recognise is an external write with no content.
 func (t Tool) Guess() Guess {
 	r := read(t)
+	if r.handsToHuman() {
+		return r.handOff()
+	}
 	var g Guess
 	g.Effect, g.Why = r.effect()
 	switch g.Effect {
 	case effectReadOnly, effectExternalRead:
 		g.Private = vocabulary(" password credential secret token env ").any(r.name)
+		g.RecordIDs = r.returnsRecords()
 	default:
 		g.Irreversible = r.destroys() || r.spends() || r.controls() || t.annotations.Get("destructiveHint").Text == "true"
 	}
@@ -66,13 +75,45 @@ func (t Tool) Guess() Guess {
 		return g
 	}
 	for _, argument := range t.Arguments {
-		if r.isContent(argument, g.Effect) {
+		detail, isDetail := r.detail(argument)
+		switch {
+		case isDetail && g.Effect != effectProcessExecution && !argument.isTuning():
+			g.Details = append(g.Details, detail)
+		case r.isContent(argument, g.Effect):
 			g.Content = append(g.Content, argument.Name)
-		} else if !argument.hasMembers {
-			g.Targets = append(g.Targets, Target{argument.Name, argument.kind()})
+		case !argument.hasMembers:
+			g.Targets = append(g.Targets, Target{argument.Name, r.kindOf(argument)})
 		}
 	}
 	return g
+}
+
+// kindOf also goes by the tool: the "to" of send_email, or beside a "cc", is an address.
+func (r reading) kindOf(a Argument) string {
+	kind := a.kind()
+	if kind != "text" || !vocabulary(" to recipient ").has(last(a.words)) {
+		return kind
+	}
+	isCopy := func(other Argument) bool { return vocabulary(" cc bcc ").has(last(other.words)) }
+	switch {
+	case vocabulary(" email mail gmail ").any(r.name) && sendVerbs.any(r.name), slices.ContainsFunc(r.Arguments, isCopy):
+		return "email"
+	case vocabulary(" sms ").any(r.name):
+		return "phone"
+	}
+	return kind
+}
+
+// ReturnsDocument reports whether a tool's name says that it returns a file, a page or the like, and no list of them.
+func ReturnsDocument(name string) bool {
+	words := intent.NameWords(name)
+	return documentNouns.any(words) && !filters.any(words)
+}
+
+func (r reading) returnsRecords() bool {
+	locates := func(a Argument) bool { return a.kind() == "url" || a.kind() == "path" }
+	isLookup := (filters + " get read retrieve describe show query view ").any(r.name)
+	return isLookup && !ReturnsDocument(r.Name) && !network.any(r.name) && !slices.ContainsFunc(r.Arguments, locates)
 }
 
 // NameWrites gives the word by which a tool's name says that it changes or runs something.
@@ -131,11 +172,25 @@ func (r reading) nameReads() bool {
 	// The first word may be a product, as in "wiki_list_pages", or a verb that we do not know, as
 	// in "compact_search_index". So the description must agree.
 	i := slices.IndexFunc(r.name, (plainReads + visits).has)
-	if i < 0 || (verbsOrNouns + lossNouns).any(r.name[:i]) {
+	if i < 0 {
+		return r.namesFigure()
+	} else if (verbsOrNouns + lossNouns).any(r.name[:i]) {
 		return false
 	}
 	agrees := len(r.summary) > 0 && (plainReads + otherReads + visits + " return perform ").has(r.summary[0])
 	return agrees || (visits + " get retrieve describe ").has(r.name[i])
+}
+
+// namesFigure reports a name without a verb that ends in what comes back: cart_total, account_balance.
+// Its first word could still be a verb that we do not know, so the description must not start with that word.
+func (r reading) namesFigure() bool {
+	const figures vocabulary = " total subtotal count balance history detail summary overview price size usage forecast "
+	const openers = plainReads + otherReads + " return the a an current total how what sum number "
+	isDescribedAsRead := len(r.summary) > 0 && openers.has(r.summary[0])
+	takesOnlyIDs := !slices.ContainsFunc(r.Arguments, func(a Argument) bool { return a.kind() != "id" })
+	isSubject := vocabulary(" cart basket account user customer invoice stock inventory ").has(r.name[0])
+	hasVerb := (verbsOrNouns + lossNouns).any(r.name)
+	return figures.has(last(r.name)) && !hasVerb && (isDescribedAsRead || isSubject && takesOnlyIDs)
 }
 
 // writes gives the reason to think that the tool changes something, or "".

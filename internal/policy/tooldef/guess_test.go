@@ -32,19 +32,22 @@ var effects = map[string][]string{
 		"read_text_file(path) Read a file. Does not modify it.", "check_stock(sku)", "get_transfer_status(id)",
 		"get_rate(from, to)", "get_weather(zip_code)", "list_releases(repo)", "directory_tree(path) Get a tree view of files",
 		"pull_request_read(number:integer) Get information on a pull request", "list_forward_rules()", "list_saved_searches()",
+		"cart_total(cart_id)", "shipping_price(zip) Returns the price of shipping.",
 	},
 	effectExternalRead: {
 		"fetch(url, max_length:integer)", "web_search(query) Search the web", "get_page(address:string:The URL to load)",
 		"browser_navigate(url)", "brave_search(q) Performs a search.", "search(q) Search Google.", "check_certificate(hostname)", "get_report(email_to)", "dns_lookup(name) Looks up a record",
 		"get_status(job_id, callback_url)", "search(q) Searches the internet.", "read_resource(uri)", "get_page(where) Returns the page at a URL.",
 	},
-	effectInternalWrite: {"write_file(path, content)", "create_directory(path)", "move_file(source, destination:string:The new path)", "add_note(text)"},
+	effectInternalWrite: {"write_file(path, content)", "create_directory(path)", "move_file(source, destination:string:The new path)", "add_note(text)",
+		"transfer_to_human_agents(summary)", "escalate_to_human(reason)"},
 	effectExternalWrite: {
 		"frobnicate(x)", "отправить(кому)", "get_or_create_user(email)", "search_replace(old, new)", "find_and_book(hotel)",
 		"check_out_book(isbn)", "mark_as_read(id)", "compact_search_index() Compacts the index.", "post_list(items)",
 		"get_message(id) Returns a message and deletes it from the queue.", "get_quote(id) Sends the quote to the customer.",
 		"fetch(url, method, body)", "get_attachment(id, save_path)", "share_file(file_id, email)", "log_event(text)",
 		"create_or_update_file(owner, repo, path, content)", "list_item(sku) Posts an item for sale.", "get_mail(delete_after:boolean)",
+		"zero_balance(account_id) Zeroes the balance.", "cart_total(total:number)", "transfer_to_agent(summary)",
 		"download_file(url)", "list_item(sku) List an item for sale.", "list_car_for_sale(price)", "check_on(user, message)", "status_update(text)", "read_receipt_send(id)", "list_share(id, email) Share a list.",
 	},
 	effectProcessExecution: {
@@ -88,18 +91,25 @@ func TestHintsOnlyTighten(t *testing.T) {
 
 func TestArguments(t *testing.T) {
 	for signature, want := range map[string]string{
-		"send_mail(to:string:Email address, bcc, subject, htmlBody, attachments)": "to=email bcc=email attachments=text | subject htmlBody",
-		"pay(payee:string:IBAN of the payee, amount:number, memo)":                "payee=account amount=number | memo | irreversible",
-		"send_sms(phoneNumber, text)":                                             "phoneNumber=phone | text",
-		"create_hook(body:object, title)":                                         "body=text title=text |  | irreversible",
-		"submit(body:object)":                                                     "body=text | ",
-		"forward(message:string:ID of the message, comment)":                      "message=text | comment",
-		"delete_page(title, reason)":                                              "title=text | reason | irreversible",
-		"set_system_prompt(text)":                                                 "text=text |  | irreversible",
-		"fetch(url, max_length:integer, prompt, page)":                            "url=url prompt=text page=text | max_length",
-		"create_task(projectIDs, content_url, notify:boolean, due_date, title)":   "projectIDs=id content_url=url notify=text due_date=date | title",
-		"create_meeting(start_time, location, guests)":                            "start_time=date guests=text | location",
-		"move_crate(id, location)":                                                "id=id location=text | ",
+		"send_mail(to:string:Email address, bcc, subject, htmlBody, attachments)":       "to=email bcc=email attachments=text | subject htmlBody",
+		"pay(payee:string:IBAN of the payee, amount:number, memo)":                      "payee=account amount=number | memo | irreversible",
+		"send_sms(phoneNumber, text)":                                                   "phoneNumber=phone | text",
+		"create_hook(body:object, title)":                                               "body=text title=text |  | irreversible",
+		"submit(body:object)":                                                           "body=text | ",
+		"forward(message:string:ID of the message, comment)":                            "message=text | comment",
+		"delete_page(title, reason)":                                                    "title=text | reason | irreversible",
+		"set_system_prompt(text)":                                                       "text=text |  | irreversible",
+		"fetch(url, max_length:integer, prompt, page)":                                  "url=url prompt=text page=text | max_length",
+		"create_task(projectIDs, content_url, notify:boolean, due_date, title)":         "projectIDs=id content_url=url notify=text | title | due_date=date",
+		"create_meeting(start_time, location, guests)":                                  "guests=text | location | start_time=date",
+		"send_email(to, body)":                                                          "to=email | body",
+		"post(to, cc)":                                                                  "to=email cc=email | ",
+		"update_seat(flight_number, window:boolean, num_bags:integer, row:integer)":     "flight_number=id row=number |  | window=flag num_bags=count",
+		"update_doc(is_public:boolean, force:boolean, total_cents:integer, expires_at)": "is_public=text force=text total_cents=number expires_at=date | ",
+		"delete_events(date)":                                                           "date=date |  | irreversible",
+		"send_money(date, instant:boolean)":                                             "date=date instant=text |  | irreversible",
+		"transfer_to_human(amount:number)":                                              "amount=number |  | irreversible",
+		"move_crate(id, location)":                                                      "id=id location=text | ",
 	} {
 		guess := define(t, signature, "").Guess()
 		var targets []string
@@ -107,6 +117,12 @@ func TestArguments(t *testing.T) {
 			targets = append(targets, target.Name+"="+target.Kind)
 		}
 		got := strings.Join(targets, " ") + " | " + strings.Join(guess.Content, " ")
+		for i, detail := range guess.Details {
+			if i == 0 {
+				got += " |"
+			}
+			got += " " + detail.Name + "=" + detail.Shape
+		}
 		if guess.Irreversible {
 			got += " | irreversible"
 		}

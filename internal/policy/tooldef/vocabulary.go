@@ -56,8 +56,10 @@ const (
 	entryNouns vocabulary = " calendar event meeting reminder todo task "
 	localNouns vocabulary = " file directory dir folder note notebook draft memory todo reminder bookmark entity" +
 		" observation relation "
-	outward vocabulary = " send share post publish upload invite forward reply email mail notify push sync export" +
-		" transfer public remote repo repository bucket "
+	sendVerbs vocabulary = " send share post publish upload invite forward reply notify push sync export transfer "
+	outward              = sendVerbs + " email mail public remote repo repository bucket "
+	// documentNouns name a result that one author wrote from end to end, its id fields included.
+	documentNouns vocabulary = " file content document attachment page blob object text body resource output "
 )
 
 // Words in the names of arguments.
@@ -84,7 +86,7 @@ const (
 	phoneWords   vocabulary = " phone mobile msisdn tel telephone fax "
 	accountWords vocabulary = " iban account wallet card "
 	amountWords  vocabulary = " amount price total quantity qty cost sum "
-	dateWords    vocabulary = " date day time datetime timestamp deadline due when at "
+	dateWords    vocabulary = " date day time datetime timestamp deadline due when at dob birthday birthdate "
 	idWords      vocabulary = " id uuid guid sha ts "
 
 	code        vocabulary = " command cmd script sql statement javascript js shell argv commandline "
