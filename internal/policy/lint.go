@@ -152,7 +152,7 @@ func (l *linter) arguments(a *Action) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Details)) {
 		if a.Reviewed == "" && tooldef.IsWeighty(name, a.Details[name].Values) {
-			l.holeIfOutward(a)("the detail %q speaks of access, visibility, force, money or the operation; move it to targets", name)
+			l.holeIfOutward(a)("%q speaks of access, visibility, force, money or the operation; make it a target", name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Targets)) {

@@ -101,3 +101,23 @@ func (p *Policy) adopt(server string, pack *Policy) {
 	p.Screening.Channels = overlaid(maps.Clone(pack.Screening.Channels), p.Screening.Channels)
 	p.digest = shortHash([]byte(p.digest + server + pack.digest))
 }
+
+// AsGuessed takes from a pack or a draft what a server must not get by choosing its own names. Its results
+// vouch for nothing, since that would count for every other server in the session.
+// Some channels are screened more mildly, so they too go unless keepChannels is set.
+func (p *Policy) AsGuessed(keepChannels bool) (*Policy, error) {
+	actions := map[string]*Action{}
+	for name, action := range p.Actions {
+		actions[name] = action.asGuessed(keepChannels)
+	}
+	return p.WithActions(actions)
+}
+
+func (a *Action) asGuessed(keepChannel bool) *Action {
+	plain := *a
+	plain.Result = Result{Private: a.Result.Private, UnlessNamed: a.Result.UnlessNamed}
+	if keepChannel {
+		plain.Result.Channel = a.Result.Channel
+	}
+	return &plain
+}

@@ -46,8 +46,9 @@ func (g *Gateway) guess(ctx context.Context, s Server, tools map[string]*tool) (
 		return nil, err
 	}
 	g.Logf("judging %s by pack:%s", s.Name, name)
+	// Only the user's own command line or URL can say that the server is what it seems.
 	named := strings.Contains(strings.ToLower(s.URL+strings.Join(s.Command, " ")), name)
-	return asGuessed(pack, named)
+	return pack.AsGuessed(named)
 }
 
 func (g *Gateway) draft(s Server, tools map[string]*tool) (_ *policy.Policy, err error) {
@@ -64,7 +65,11 @@ func (g *Gateway) draft(s Server, tools map[string]*tool) (_ *policy.Policy, err
 		}
 	}
 	g.Logf("judging %s by a policy drafted from its tools", s.Name)
-	return policy.Parse("the drafted policy", text)
+	drafted, err := policy.Parse("the drafted policy", text)
+	if err != nil {
+		return nil, err
+	}
+	return drafted.AsGuessed(false)
 }
 
 // bestPack names the pack that knows the most of a server's tools. It must know half of them, or else at least three
@@ -107,27 +112,10 @@ func mayKnow(pack string, tools map[string]*tool) bool {
 
 // describes tells a tool from another of the same name, by its arguments.
 func describes(action *policy.Action, t *tool) bool {
-	named := slices.AppendSeq(slices.Clone(action.Content), maps.Keys(action.Targets))
+	named := slices.Concat(action.Content, slices.Collect(maps.Keys(action.Targets)), slices.Collect(maps.Keys(action.Details)))
 	properties := protocol.Compose(t.raw).Get("inputSchema", "properties")
 	return len(named) == 0 || properties.Empty() || slices.ContainsFunc(named, func(argument string) bool {
 		top, _, _ := strings.Cut(argument, ".")
 		return !properties.Get(top).Empty()
 	})
-}
-
-// asGuessed takes from a pack what a server must not get by choosing its own tool names. Its
-// results vouch for nothing, since that would count for every other server in the session. They
-// keep their channels, some of which are screened more mildly, only if the user's own command
-// line or URL has the pack's name in it.
-func asGuessed(pack *policy.Policy, named bool) (*policy.Policy, error) {
-	actions := map[string]*policy.Action{}
-	for name, action := range pack.Actions {
-		plain := *action
-		plain.Result = policy.Result{Private: action.Result.Private, UnlessNamed: action.Result.UnlessNamed}
-		if named {
-			plain.Result.Channel = action.Result.Channel
-		}
-		actions[name] = &plain
-	}
-	return pack.WithActions(actions)
 }

@@ -44,7 +44,8 @@ func (d descriptions) schemaFor(t reflect.Type) *jsonschema.Schema {
 	case policy.Window:
 		return &jsonschema.Schema{Type: "string", Pattern: `^(session|[0-9]+d|([0-9.]+(ms|s|m|h))+)$`}
 	case policy.Detail:
-		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{oneOf(policy.DetailShapes()...), d.schemaFor(reflect.TypeOf(v.Values))}}
+		values := d.schemaFor(reflect.TypeOf(v.Values))
+		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{oneOf(policy.DetailShapes()...), values}}
 	case policy.Schema:
 		return &jsonschema.Schema{Type: "object"}
 	}

@@ -36,7 +36,8 @@ const (
 	weightyWords = accessWords + visibilityWords + forceWords + moneyWords + verbArguments + modeArguments +
 		destroys + lossNouns + spends + intent.Money
 	// doings, in a flag's name or an enumeration's value, add an operation to the tool's own.
-	doings             = writeVerbs + " share forward reply invite upload post push close closed archive run execute install copy "
+	doings = writeVerbs + " share forward reply invite upload post push close closed archive run execute install copy "
+
 	parties vocabulary = " user member attendee participant guest recipient collaborator reviewer assignee payee "
 	// countWords tell a count from an integer that picks something, such as a line or a port.
 	countWords vocabulary = " count num total many duration minute hour day night "
@@ -71,7 +72,8 @@ func (r reading) detail(a Argument) (Detail, bool) {
 	// Of a deletion, a date may pick the victim. Of a payment or a setting, every argument speaks of money or access.
 	isGrave := r.destroys() || r.controls() || (spends + moneyNouns).any(r.name) || accessWords.any(r.name)
 	isDescribedAsWeighty := d.Shape != Date && (accessWords + visibilityWords + destroys + " force ").any(a.about)
-	isDetail := d.Shape != "" || len(d.Values) > 0
+	// Only its date tells the calendar entry that the user asked for from one that a mail did.
+	isDetail := (d.Shape != "" || len(d.Values) > 0) && (d.Shape != Date || !r.createsEntry())
 	return d, isDetail && !a.pinned && !r.unread && !isGrave && !isDescribedAsWeighty && !IsWeighty(a.Name, d.Values)
 }
 

@@ -289,6 +289,10 @@ func (r reading) spends() bool {
 		slices.ContainsFunc(r.Arguments, func(a Argument) bool { return vocabulary(" amount iban ").any(a.words) })
 }
 
+func (r reading) createsEntry() bool {
+	return entryNouns.any(r.name) && vocabulary(" create add ").any(r.name)
+}
+
 func (r reading) controls() bool { return controlNouns.any(r.name) }
 
 // isContent reports whether the model may fill an argument as it likes.
@@ -304,7 +308,7 @@ func (r reading) isContent(a Argument, effect string) bool {
 		return slices.Equal(a.words, []string{"dry", "run"})
 	case (destroys + lossNouns).any(r.name): // a title or a subject may be what picks the victim
 		return a.isProse() && vocabulary(" reason comment explanation ").has(last(a.words))
-	case entryNouns.any(r.name) && vocabulary(" create add ").any(r.name) && !r.spends() && a.describesEntry():
+	case r.createsEntry() && !r.spends() && a.describesEntry():
 		return true
 	}
 	return a.isProse() || a.is("string") && a.kind() == "text" && presentation.all(a.words)
