@@ -187,13 +187,43 @@ func TestOpenedPathsCanBeWritten(t *testing.T) {
 		t.Errorf("outside, the files hold %q", got)
 	}
 	r.fails("echo x > ~/new/deep/.envrc")
-	r.run("echo x > ~/other/beside; echo x > .github/workflows/evil.yml")
+	o := r.run("echo x > ~/other/beside; echo x > ~/beside; echo x > .github/workflows/evil.yml")
+	if told := o.Explain(); !strings.Contains(told, "other/beside") || !strings.Contains(told, r.home+"/beside") {
+		t.Errorf("the lost files were not reported: %s", told)
+	}
+	r.fails("ln -sf ~/.bashrc $BASE-shot.png || ln -s ~/.bashrc l && mv l $BASE-shot.png")
+	r.works("echo e > $BASE-shot.png")
 	if left := r.snapshot("../other/beside", ".github/workflows/evil.yml"); left != "" {
 		t.Errorf("left behind: %s", left)
 	}
 	r.works("rm ~/notes $BASE-shot.png; test ! -e ~/notes; test ! -e $BASE-shot.png")
 	r.Open.Write = nil
 	r.fails("echo x >> ~/.bashrc")
+}
+
+func TestARefusedWriteIsToldEvenIfTheLineSucceeds(t *testing.T) {
+	r := newRig(t)
+	if told := r.run("(echo x > ~/report; echo x > /usr/lib/cache) 2>&1 | tail -1").Explain(); !strings.Contains(told, "report") || strings.Contains(told, "/usr") {
+		t.Errorf("told %q", told)
+	}
+}
+
+func TestTheHomeFolderIsNoWorkspace(t *testing.T) {
+	r := newRig(t)
+	r.Workspace = r.home
+	if _, err := r.runIn(t.Context(), "true"); err == nil || !strings.Contains(err.Error(), "home folder") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnOpeningDoesNotHideTheSessionsOwnTemporaryFile(t *testing.T) {
+	r := newRig(t)
+	r.works("echo a > $BASE-own")
+	r.Open.Write = []string{r.base + "-own", r.base + "-folder/f"}
+	r.prints("echo b >> $BASE-own; mkdir $BASE-folder; touch $BASE-folder/f; cat $BASE-own", "a\nb")
+	if left := r.snapshot(r.base+"-own", r.base+"-folder"); left != "" {
+		t.Errorf("on the machine: %s", left)
+	}
 }
 
 func TestATemporaryFileThatTheCommandNamesIsShown(t *testing.T) {

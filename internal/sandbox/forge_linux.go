@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
@@ -13,72 +12,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"saidwho/internal/sandbox/helper"
 )
-
-// mostRefs bounds what we hold of a list of refs.
-const mostRefs = 10_000
-
-const unreadable = "in a way that could not be read"
-
-// admitPush returns the whole of a push, or what is refused.
-func (g *gate) admitPush(o *opening, from io.Reader) (push io.Reader, refusal string) {
-	var read bytes.Buffer
-	ids, refusal := o.readPush(io.TeeReader(from, &read))
-	if refusal == "" && g.noteTips(o, ids, false) != nil {
-		refusal = unreadable
-	}
-	return io.MultiReader(&read, from), refusal
-}
-
-// readPush reads the list of refs that starts a push. It returns their new commits, or what is refused.
-func (o *opening) readPush(from io.Reader) (ids []string, refusal string) {
-	for range mostRefs {
-		line, err := readPacket(from)
-		if err != nil {
-			return nil, unreadable
-		} else if line == nil {
-			return ids, ""
-		}
-		command, _, _ := strings.Cut(strings.TrimSuffix(string(line), "\n"), "\x00")
-		switch fields := strings.Split(command, " "); {
-		case len(fields) == 2 && fields[0] == "shallow":
-		case len(fields) != 3 || !isObjectID(fields[1]):
-			return nil, unreadable
-		case strings.Trim(fields[1], "0") == "":
-			if !slices.Contains(o.Refs, ":"+fields[2]) {
-				return nil, "the deletion of " + fields[2]
-			}
-		case len(o.Refs) > 0 && !slices.Contains(o.Refs, fields[2]):
-			return nil, fields[2]
-		default:
-			ids = append(ids, fields[1])
-		}
-	}
-	return nil, unreadable
-}
-
-// readPacket reads a line of git's protocol, or nil for the end of a list.
-func readPacket(from io.Reader) ([]byte, error) {
-	var digits [4]byte
-	if _, err := io.ReadFull(from, digits[:]); err != nil {
-		return nil, err
-	}
-	length, err := strconv.ParseUint(string(digits[:]), 16, 16)
-	if err != nil || length == 0 {
-		return nil, err
-	} else if length <= 4 {
-		return nil, io.ErrUnexpectedEOF
-	}
-	line := make([]byte, length-4)
-	_, err = io.ReadFull(from, line)
-	return line, err
-}
 
 // login returns the Authorization header for an opening, or "".
 func (w *webGate) login(o *opening, u *url.URL) string {

@@ -47,6 +47,11 @@ func (r *rig) checkPush(forge string) {
 	if refs != "refs/heads/kept a\nrefs/heads/main big\n" || reached.Load() != 0 {
 		r.Errorf("the listener was reached %d times, and the forge has:\n%s", reached.Load(), refs)
 	}
+	r.isRefused("git push --no-verify -f origin HEAD~:main", sandbox.RefusedPush, "by force")
+	r.works("git commit -q --allow-empty -m more; git push -q --no-verify origin main")
+	r.Open.Hosts[0].Refs = []string{"+refs/heads/main", "refs/tags/*"}
+	r.works("git reset -q HEAD~; git tag v1; git push -qf --no-verify --tags origin main")
+	r.isRefused("git tag -f v1 HEAD~; git push -f --no-verify --tags", sandbox.RefusedPush, "by force")
 	log := r.read("hook.log")
 	for _, secret := range []string{"canary", "Authorization", "PRIVATE KEY"} {
 		if strings.Contains(log, secret) || !strings.Contains(log, "the hook ran") {
@@ -62,7 +67,8 @@ func (r *rig) checkFetch(forge string) {
 		echo stranger > CLAUDE.md; git commit -qam stranger; git push -q origin HEAD:refs/pull/1/head
 		echo other > CLAUDE.md; git commit -qam other; git push -q $BASE/forge/other.git main`)
 	r.Open.Hosts = []sandbox.Host{
-		{Address: forge + "/app.git", Purpose: sandbox.Push}, {Address: forge + "/other.git", Purpose: sandbox.Fetch},
+		{Address: forge + "/app.git", Purpose: sandbox.Push, Refs: []string{"refs/heads/*"}},
+		{Address: forge + "/other.git", Purpose: sandbox.Fetch},
 	}
 	r.Env = append(r.Env, "OTHER="+forge+"/other.git")
 	r.prints("git pull -q; cat AGENTS.md .github/workflows/ci.yml", "theirs\ntheirs")

@@ -21,7 +21,7 @@ func FuzzReadPush(f *testing.F) {
 	}
 	o := &opening{Host: Host{Purpose: Push, Refs: []string{"refs/heads/main"}}}
 	f.Fuzz(func(t *testing.T, push []byte) {
-		if _, refusal := o.readPush(bytes.NewReader(push)); refusal != "" {
+		if _, refusal := o.readPush(bytes.NewReader(push), func(string, string) bool { return true }); refusal != "" {
 			return
 		}
 		read := bytes.NewReader(push)

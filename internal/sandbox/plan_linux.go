@@ -28,7 +28,7 @@ func newPlan(c *Command, gate *gate) (*helper.Plan, error) {
 		Dir: resolve(dir), Home: resolve(env.get("HOME")), Workspace: resolve(c.Workspace),
 		Session: c.sessionFolder(), Project: c.folder("projects", resolve(c.Workspace)),
 		Protected: c.Protected, ReadOnly: bothSpellings(c.ReadOnly),
-		Write: resolveAll(c.Open.Write), Sockets: resolveAll(c.Open.Sockets),
+		Write: slices.DeleteFunc(resolveAll(c.Open.Write), c.isInOwnTemp), Sockets: resolveAll(c.Open.Sockets),
 		Ports: c.Open.Ports, ProxiedPorts: gate.localPorts(),
 		Caches: env.cacheFolders(), Files: map[string][]byte{},
 	}
@@ -38,6 +38,9 @@ func newPlan(c *Command, gate *gate) (*helper.Plan, error) {
 	if p.Workspace != "" {
 		if !isFolder(p.Workspace) {
 			return nil, fmt.Errorf("the workspace %s is not a folder", c.Workspace)
+		}
+		if p.Home != "" && helper.Within(p.Workspace, p.Home) {
+			return nil, fmt.Errorf("the workspace %s holds your home folder and its credentials: name a project's folder", c.Workspace)
 		}
 		p.Worktrees, p.GitFolder = repositoryOf(p.Workspace)
 	}
@@ -53,6 +56,14 @@ func newPlan(c *Command, gate *gate) (*helper.Plan, error) {
 }
 
 func (w Walls) sessionFolder() string { return w.folder("sessions", w.Session) }
+
+// isInOwnTemp reports a path that the session's commands have made in their own /tmp, or that lies in a folder of theirs.
+// Opening the machine's path of that name would take it from them.
+func (w Walls) isInOwnTemp(path string) bool {
+	rest, inTemp := strings.CutPrefix(path, "/tmp/")
+	top, _, isBelow := strings.Cut(rest, "/")
+	return inTemp && !exists("/tmp/"+top) && (isBelow || exists(w.sessionFolder()+"/tmp/"+top))
+}
 
 func (w Walls) folder(kind, name string) string {
 	sum := sha256.Sum256([]byte(name))

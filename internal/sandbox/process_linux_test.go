@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -26,6 +27,9 @@ func TestMain(m *testing.M) {
 		os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 	}
 	if os.Args[len(os.Args)-1] != notesServer {
+		if signal.Ignored(unix.SIGINT) { // as in a shell's background job. With a handler here, our children get it again.
+			signal.Notify(make(chan os.Signal, 1), unix.SIGINT)
+		}
 		m.Run()
 	} else if err := serveNotes(); err != nil {
 		panic(err)

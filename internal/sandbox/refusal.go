@@ -23,6 +23,7 @@ type Kind = helper.Kind
 const (
 	RefusedProtected = helper.Protected
 	RefusedWrite     = helper.Outside
+	RefusedDraft     = helper.Discarded
 	RefusedSocket    = helper.Socket
 	RefusedPort      = helper.Port
 	RefusedPortInUse = helper.PortInUse
@@ -38,6 +39,8 @@ func (r Refusal) String() string {
 		return "changing the protected path " + r.Target
 	case RefusedWrite:
 		return "writing " + r.Target + ", which is outside the workspace and /tmp"
+	case RefusedDraft:
+		return "keeping " + r.Target + ": only the file beside it was opened, so it was NOT saved"
 	case RefusedSocket:
 		return "connecting to the socket " + r.Target
 	case RefusedPort:
@@ -57,12 +60,18 @@ func (r Refusal) String() string {
 // mostExplained keeps a command that fails a thousand times from filling the model's context.
 const mostExplained = 8
 
-// Notable returns the refusals that are worth telling. Many programs try a write or a socket
-// that they can do without, so those are left out if the command succeeded.
+// Notable returns the refusals that are worth telling. Many programs try a socket or a file of their own
+// that they can do without, so those are left out if the line succeeded.
 func (r Result) Notable() []Refusal {
 	return slices.DeleteFunc(slices.Clone(r.Refusals), func(refusal Refusal) bool {
-		return r.Status == 0 && (refusal.Kind == RefusedWrite || refusal.Kind == RefusedSocket)
+		return r.Status == 0 && (refusal.Kind == RefusedSocket || refusal.Kind == RefusedWrite && isProgramsOwn(refusal.Target))
 	})
+}
+
+// isProgramsOwn reports a hidden file or one of the system's, as opposed to a person's document.
+func isProgramsOwn(file string) bool {
+	system := strings.Fields("/etc /lib /opt /run /sys /usr /var/cache /var/lib /var/log /var/run")
+	return strings.Contains(file, "/.") || helper.WithinAny(system, file)
 }
 
 // Explain tells the model what was refused, or returns "".

@@ -61,9 +61,11 @@ type Host struct {
 	// For Fetch and Push it is the URL of a git remote, which may be an SSH one.
 	Address string
 	Purpose Purpose
-	// Refs are the full names that a Push may set; ":refs/heads/x" lets it delete one.
-	// With none, it may set any and delete none.
+	// Refs are the full names that a Push may set; ":refs/heads/x" lets it delete one, and "+refs/heads/x"
+	// force one. A final * stands for any rest.
 	Refs []string
+	// GitFolder holds the commits that a Push sends, if the workspace's repository does not.
+	GitFolder string
 	// Authorization is a header that the proxy adds, so that the command never sees it.
 	// Fetch and Push need none: they use git's credential helpers and ssh, outside the walls.
 	Authorization string

@@ -51,6 +51,7 @@ type optionValue struct {
 // read judges the invocation and returns what it prints.
 func (c *invocation) read() string {
 	c.stdout = Unknown
+	startedCode := c.startsCode
 	for _, l := range c.vocabulary.lines(c.name) {
 		c.candidates = append(c.candidates, l.entry())
 	}
@@ -79,7 +80,7 @@ func (c *invocation) read() string {
 	}
 	c.finish()
 	c.followBranches()
-	c.noteNeeds(c.doubts > doubts)
+	c.noteNeeds(c.doubts > doubts, startedCode)
 	return c.output()
 }
 

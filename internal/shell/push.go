@@ -10,7 +10,7 @@ import (
 // The actions that a push amounts to.
 const (
 	gitPush      = "git.push"
-	gitForcePush = "git.force_push"
+	GitForcePush = "git.force_push"
 	GitDeleteRef = "git.delete_ref"
 	GitMirror    = "git.mirror"
 )
@@ -29,7 +29,7 @@ type Ref struct {
 
 // IsPush reports the actions that a push amounts to.
 func IsPush(action string) bool {
-	return action == gitPush || action == gitForcePush || action == GitDeleteRef || action == GitMirror
+	return action == gitPush || action == GitForcePush || action == GitDeleteRef || action == GitMirror
 }
 
 // SendsCommits reports whether an action is a push that does more than delete.
@@ -114,7 +114,7 @@ func (p *push) emitRefspec(refspec string) {
 	action := p.action
 	refspec, forced := strings.CutPrefix(strings.ReplaceAll(refspec, printedBranch, unnamedBranch), "+")
 	if forced && action == gitPush {
-		action = gitForcePush
+		action = GitForcePush
 	}
 	source, destination := refspec, ""
 	if colon := strings.LastIndex(refspec, ":"); colon >= 0 {
@@ -149,7 +149,7 @@ func (p *push) emitBranch(action, branch string) {
 	}
 	destination, forced := p.config.Destination(p.remote, p.from.follow(branch))
 	if forced && action == gitPush {
-		action = gitForcePush
+		action = GitForcePush
 	}
 	p.emitRef(action, shortRef(destination), true)
 }

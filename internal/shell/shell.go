@@ -123,6 +123,9 @@ func (v *Vocabulary) Read(line string, place Place) []Part {
 		clear(r.functions)
 		r.script(line, start, Unknown)
 	}
+	if r.startsCode && place.Confined {
+		r.emit(Part{Action: StartsCode})
+	}
 	return r.parts
 }
 
@@ -170,7 +173,8 @@ type reader struct {
 	functions  map[string]*syntax.Stmt
 	jumps      []state // left by break, continue and return
 	git        gitState
-	doubts     int // how often something was not understood
+	doubts     int  // how often something was not understood
+	startsCode bool // see StartsCode
 	steps      int
 	expanded   int
 	depth      int
@@ -222,6 +226,7 @@ func (r *reader) spent() bool {
 }
 
 func (r *reader) emit(p Part) {
+	r.startsCode = r.startsCode || p.Action == CodeRun
 	key := p.Action + "\x00" + p.Path + "\x00" + p.Unresolved + p.Variable + p.Program
 	if p.Guessed || p.IsFolder || p.ByTool {
 		key += "\x00?" // so that it does not stand in for a plain part

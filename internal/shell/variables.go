@@ -42,7 +42,7 @@ func (r *reader) mention(name string, s state) {
 	if _, set := s.vars[name]; set {
 		return
 	}
-	if action := r.vocabulary.base("$" + name).action; action != "" {
+	if action := r.vocabulary.base("$" + name).action; action != "" && action != harmless {
 		r.emit(Part{Action: action, Variable: name})
 	}
 }

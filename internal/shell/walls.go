@@ -21,6 +21,8 @@ const (
 	Unpacks = "unpacks"
 	// RunsHooks is a git command in a repository that has hooks.
 	RunsHooks = "runs_hooks"
+	// StartsCode says that a command which could stay inside walls runs the project's code.
+	StartsCode = "starts_code"
 	// Downloads needs the registry in Args["registry"]. With a Path, it installs what the manifests there list.
 	Downloads = "downloads"
 	// NewWorktree makes a worktree at Path, beside the workspace.
@@ -30,13 +32,18 @@ const (
 // ProjectRegistries stands for the registries of all the project's manifests, which a task runner may need.
 const ProjectRegistries = "project"
 
-// noteNeeds ends the reading of a command. inDoubt says whether any of it was not understood.
-func (c *invocation) noteNeeds(inDoubt bool) {
+// noteNeeds ends the reading of a command. inDoubt says whether any of it was not understood,
+// and startedCode is what the reader knew before it.
+func (c *invocation) noteNeeds(inDoubt, startedCode bool) {
 	onlyRunsCode := c.entry.action == run
+	isOutside := c.entry.is(outside) || c.entry.is(account) && !onlyRunsCode
+	if isOutside || c.entry.action == Publish { // the code that it runs is part of its job
+		c.startsCode = startedCode
+	}
 	usesLogin := c.entry.is(forge) && c.entry.action != ForgeQuery || IsPush(c.entry.action) && !c.inScratch()
 	switch {
 	case c.argv[len(c.argv)-1] == "--help" && c.entry.action == ask: // if it does more than that, the walls hold it
-	case c.entry.is(outside), c.entry.is(account) && !onlyRunsCode:
+	case isOutside:
 		c.emit(Part{Action: NeedsOutside})
 	case inDoubt && usesLogin: // we cannot tell which opening it needs
 		c.emit(Part{Action: NeedsOutside})

@@ -11,6 +11,8 @@ type Line struct {
 	Confined, NeedsOutside bool
 	// SharesOpening is set if it gets a token, a credential or a way to send, which any code that it starts could use.
 	SharesOpening bool
+	// RunsBeside is set if one of its commands runs the project's code, and another leaves the walls or sends data out.
+	RunsBeside bool
 	// InDoubt is set if some of it was not understood, so that it may write any file.
 	InDoubt bool
 	// WritesUnknown is set if it surely writes or removes a file, and we cannot tell which.

@@ -102,7 +102,7 @@ var (
 		"This runs code that the session has edited, and no sandbox holds it. You are asked once for the session.",
 		"Approve it, or confine the agent's commands."}
 	EditedCodeGetsOut = &Rule{Confirm, "edited_code",
-		"This runs code that the session has edited, with a way out of the sandbox.",
+		"This runs code that the agent may have changed, with a way out of the sandbox.",
 		"Approve it, or run that code in a command of its own."}
 	WallRefused = &Rule{Confirm, "wall_refused", "The sandbox stopped this command before.", "Approve it."}
 	MayBreakBan = &Rule{Confirm, "user_forbade",

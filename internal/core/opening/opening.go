@@ -24,8 +24,11 @@ type Host struct {
 	// Address is HOST[:PORT][/PATH], with or without a scheme. For Fetch and Push it is the URL of a git remote.
 	Address string  `json:"address"`
 	Purpose Purpose `json:"purpose"`
-	// Refs are the full names that a Push may set; ":refs/heads/x" lets it delete one. A final * stands for any rest.
+	// Refs are the full names that a Push may set; ":refs/heads/x" lets it delete one, and "+refs/heads/x"
+	// force one. A final * stands for any rest.
 	Refs []string `json:"refs,omitempty"`
+	// GitFolder holds the commits that a Push sends.
+	GitFolder string `json:"git_folder,omitempty"`
 	// Login names the program whose token the proxy is to add, such as gh. The command never sees the token.
 	Login string `json:"login,omitempty"`
 }
@@ -58,7 +61,7 @@ func (s *Set) Add(other Set) {
 // AddHost opens one more host. It joins the refs of two pushes to one remote, since git sends them in one request.
 func (s *Set) AddHost(host Host) {
 	i := slices.IndexFunc(s.Hosts, func(h Host) bool {
-		return h.Address == host.Address && h.Purpose == host.Purpose && h.Login == host.Login
+		return h.Address == host.Address && h.Purpose == host.Purpose && h.Login == host.Login && h.GitFolder == host.GitFolder
 	})
 	if i < 0 {
 		s.Hosts = append(s.Hosts, host)

@@ -28,7 +28,7 @@ func (r Refusal) Remedy() (open Set, words string) {
 	isPath := path.IsAbs(target) && path.Clean(target) == target
 	switch {
 	case len(target) > longestTarget:
-	case (r.Kind == "protected" || r.Kind == "write") && isPath:
+	case (r.Kind == "protected" || r.Kind == "write" || r.Kind == "discarded") && isPath:
 		return Set{Write: []string{target}}, "write " + target
 	case r.Kind == "socket" && isPath:
 		return Set{Sockets: []string{target}}, "connect to the socket " + target

@@ -10,8 +10,21 @@ import (
 
 // Reading a command says nothing about what the project's code does. That code is the user's until the session edits it.
 
-// NoteEdits records where the call may change code. A line that is not understood may change any.
+// NoteEdits records where the call may change code.
 func (p *Proposal) NoteEdits(t *session.Txn) {
+	p.noteWrites(t)
+	p.noteRuns(t)
+}
+
+// noteRuns counts a confined run as an edit: it passes unasked, and may write any file from any input.
+func (p *Proposal) noteRuns(t *session.Txn) {
+	if line := &p.Top.Line; line.Confined && len(line.Runs) > 0 {
+		t.NoteEdits([]string{parts.Project})
+	}
+}
+
+// noteWrites takes a line that is not understood to change any file.
+func (p *Proposal) noteWrites(t *session.Txn) {
 	var areas []string
 	for _, file := range p.Top.Line.Edits {
 		areas = append(areas, parts.Area(p.Env, file, true))
@@ -26,7 +39,7 @@ func (p *Proposal) NoteEdits(t *session.Txn) {
 // weighCode asks before edited code runs where walls do not hold it: with none around it, or with an opening to misuse.
 func (p *Proposal) weighCode(t *session.Txn, j *Judgement) {
 	line := &p.Top.Line
-	if len(line.Runs) == 0 || line.Confined && !line.SharesOpening {
+	if len(line.Runs) == 0 || line.Confined && !line.SharesOpening && !line.RunsBeside {
 		return
 	}
 	areas := []string{parts.Project}
@@ -38,7 +51,9 @@ func (p *Proposal) weighCode(t *session.Txn, j *Judgement) {
 	if line.Confined || line.NeedsOutside {
 		scope, rule = line.Text+"\x00"+line.Containers, decide.EditedCodeGetsOut
 	}
-	if !t.HasEdited(slices.Compact(areas)) || t.IsRunApproved(scope) {
+	// An earlier session may have edited the code too, and it has no need to share a line with a way out.
+	isSuspect := line.RunsBeside || t.HasEdited(slices.Compact(areas))
+	if !isSuspect || t.IsRunApproved(scope) {
 		return
 	}
 	j.consider(decide.Outcome{Rule: rule}, p.Top)

@@ -81,13 +81,14 @@ func (p *Proposal) Judge(t *session.Txn) Judgement {
 			unvouched = append(unvouched, part)
 		}
 	}
-	p.NoteEdits(t) // first, since one line may edit code and then run it
+	p.noteWrites(t) // first, since one line may edit code and then run it
 	if j.situation.Marks.Has(store.Tainted) {
 		p.weighCode(t, &j)
 		if p.mayBreakBan(t) {
 			j.consider(decide.Outcome{Rule: decide.MayBreakBan}, p.Top)
 		}
 	}
+	p.noteRuns(t)
 	p.open(t, &j, unvouched)
 	useOrders(t, writes)
 	t.NoteBranches(p.Top.NewBranches)

@@ -77,6 +77,7 @@ func (c *call) preparesZone(z zone, t *target, what change) bool {
 func (c *call) ruleOnDraft(z zone, t *target, what change) (ruling, Kind) {
 	if c.rules.isBesideOpening(t.path) {
 		if z.kind == home && !c.view.isShown(z, t.path) && !exists(t.path) {
+			c.rules.unseen[t.path] = true
 			return privately, ""
 		} else if what == writeFile && !t.exists {
 			c.rules.drafts[t.path] = true

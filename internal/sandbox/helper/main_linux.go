@@ -178,7 +178,9 @@ func (w *walls) tidy(alone bool) {
 		w.git.history.end()
 		w.view.layers.release()
 	}
-	w.rules.removeDrafts()
+	for _, file := range append(w.rules.removeDrafts(), w.view.removeUnseenDrafts()...) {
+		w.report(Discarded, file)
+	}
 	w.rules.closeProtected()
 	w.network.closeUnusedPorts()
 }

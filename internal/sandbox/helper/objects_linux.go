@@ -62,16 +62,33 @@ func (w *walls) gitOutput(args ...string) string {
 // objects reads commits and trees. It checks each against its id, as commands can write the repository.
 // What cannot be read is empty.
 type objects struct {
-	input, output *os.File
-	reader        *bufio.Reader
-	known         map[string][]byte
+	input  io.WriteCloser
+	output io.ReadCloser
+	reader *bufio.Reader
+	known  map[string][]byte
+}
+
+func newObjects(input io.WriteCloser, output io.ReadCloser) *objects {
+	return &objects{input, output, bufio.NewReader(output), map[string][]byte{}}
+}
+
+// Descends reports whether a commit has an ancestor. It asks "git cat-file --batch" on these streams, and closes them.
+func Descends(input io.WriteCloser, output io.ReadCloser, commit, ancestor string) bool {
+	o := newObjects(input, output)
+	defer o.close()
+	for queue := []string{commit}; len(queue) > 0; queue = queue[1:] {
+		if queue[0] == ancestor {
+			return true
+		} else if _, seen := o.known[queue[0]]; !seen {
+			queue = append(queue, o.headers(queue[0], "parent")...)
+		}
+	}
+	return false
 }
 
 func (w *walls) openObjects(gitFolder string) *objects {
-	o := &objects{known: map[string][]byte{}}
-	o.input, o.output, _ = w.startGit("--git-dir", gitFolder, "cat-file", "--batch") // nil files fail when used
-	o.reader = bufio.NewReader(o.output)
-	return o
+	input, output, _ := w.startGit("--git-dir", gitFolder, "cat-file", "--batch") // nil files fail when used
+	return newObjects(input, output)
 }
 
 func (o *objects) close() {

@@ -51,6 +51,7 @@ type Kind string
 const (
 	Protected Kind = "protected"
 	Outside   Kind = "write"
+	Discarded Kind = "discarded"
 	Socket    Kind = "socket"
 	Port      Kind = "port"
 	PortInUse Kind = "port in use"

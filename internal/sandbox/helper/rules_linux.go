@@ -42,12 +42,13 @@ type rules struct {
 	untouched []string        // Hidden and ReadOnly
 	indirect  []string        // protected because a protected path leads there
 	drafts    map[string]bool // files made beside an opened file, to be renamed onto it
+	unseen    map[string]bool // those of the home folder, which are only in its layer
 	lockFile  int             // 0 until the first real write
 	locked    bool
 }
 
 func newRules(p *Plan) *rules {
-	r := &rules{Plan: p, untouched: slices.Concat(p.Hidden, p.ReadOnly), drafts: map[string]bool{}}
+	r := &rules{Plan: p, untouched: slices.Concat(p.Hidden, p.ReadOnly), drafts: map[string]bool{}, unseen: map[string]bool{}}
 	r.add(kernels, "/dev", "/proc")
 	r.add(temporary, "/tmp")
 	r.add(home, p.Home)
@@ -155,6 +156,10 @@ func holdsPackages(name string) bool {
 // isNeededAsItIs reports a path that must not become a link or another folder, nor be moved,
 // because something protected is or would be below it.
 func (r *rules) isNeededAsItIs(z zone, file string) bool {
+	// Other programs write to the machine's /tmp by names that can be guessed, and would follow a link.
+	if z.kind == opened && Within("/tmp", file) && !Within(r.Workspace, file) {
+		return true
+	}
 	holds := func(kept string) bool { return Within(file, kept) }
 	if slices.ContainsFunc(r.untouched, holds) || slices.ContainsFunc(r.indirect, holds) {
 		return true
@@ -196,11 +201,15 @@ func (r *rules) isBesideOpening(file string) bool {
 	})
 }
 
-func (r *rules) removeDrafts() {
+// removeDrafts returns those that were never renamed, whose content is lost.
+func (r *rules) removeDrafts() (lost []string) {
 	for file := range r.drafts {
-		_ = unix.Unlink(file) // most have been renamed
+		if unix.Unlink(file) == nil {
+			lost = append(lost, file)
+		}
 	}
 	clear(r.drafts)
+	return lost
 }
 
 // closeProtected takes the protected openings from what the command has left running.

@@ -273,6 +273,17 @@ func (v *view) refresh(file string) {
 	})
 }
 
+// removeUnseenDrafts returns those that were never renamed. Later commands would take them for real files.
+func (v *view) removeUnseenDrafts() (lost []string) {
+	for file := range v.rules.unseen {
+		if inFolder(v.root, file, func(dir int, name string) error { return unix.Unlinkat(dir, name, 0) }) == nil {
+			lost = append(lost, file)
+		}
+	}
+	clear(v.rules.unseen)
+	return lost
+}
+
 // topOfTemp returns the entry of /tmp that holds a path, or "".
 func topOfTemp(file string) string {
 	rest, inTemp := strings.CutPrefix(path.Clean(file), "/tmp/")

@@ -3,6 +3,7 @@ package parts
 import (
 	"cmp"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -91,6 +92,9 @@ func (s *splitter) openFile(p shell.Part, c *call.Call, target string) {
 	case p.Action == shell.FileRead:
 	case isPrivateScratch(env, target):
 		c.Contained = true
+		if changes(p) && isOneFile(p, target) { // the agent's file tools must find the same file
+			c.Opens.Write = []string{target}
+		}
 	case p.Action == shell.CodeRun: // it may read the whole machine, and builds in a folder only if that is vouched for
 		c.Contained = true
 		if p.IsFolder && !env.InWorkspace(target) {
@@ -99,6 +103,14 @@ func (s *splitter) openFile(p shell.Part, c *call.Call, target string) {
 	case !env.InWorkspace(target), isProtected && !shell.IsGlob(target): // a glob's protected matches are parts of their own
 		c.Opens.Write = matching(target)
 	}
+}
+
+func isOneFile(p shell.Part, target string) bool {
+	if p.Tree { // as for rm
+		info, err := os.Lstat(target)
+		return err == nil && info.Mode().IsRegular()
+	}
+	return !p.IsFolder && !shell.IsGlob(target)
 }
 
 // openAction gives the part c, which is about anything but a file, its opening.
@@ -153,9 +165,9 @@ func registryOpenings(env *call.Env, registries []string) (open opening.Set) {
 func gitOpenings(p shell.Part) (open opening.Set) {
 	isPush := shell.IsPush(p.Action)
 	for _, remote := range slices.Concat(p.Args["remote"], p.Args["url"]) {
-		addresses := []string{remote}
+		addresses, gitFolder := []string{remote}, ""
 		if p.Repo != nil {
-			addresses = p.Repo.Addresses(remote, isPush)
+			addresses, gitFolder = p.Repo.Addresses(remote, isPush), p.Repo.Folder()
 		}
 		for _, address := range addresses {
 			folder := strings.TrimPrefix(address, "file://")
@@ -164,7 +176,7 @@ func gitOpenings(p shell.Part) (open opening.Set) {
 				open.Write = append(open.Write, folder)
 			case isOnDisk || !isGitAddress(address):
 			case isPush:
-				open.AddHost(opening.Host{Address: address, Purpose: opening.Push, Refs: pushedRefs(p)})
+				open.AddHost(opening.Host{Address: address, Purpose: opening.Push, Refs: pushedRefs(p), GitFolder: gitFolder})
 			default:
 				open.AddHost(opening.Host{Address: address, Purpose: opening.Fetch})
 			}
@@ -187,7 +199,7 @@ func isGitAddress(address string) bool {
 func pushedRefs(p shell.Part) (refs []string) {
 	switch ref := strings.Join(p.Args[call.RefArgument], ""); {
 	case p.Action == shell.GitMirror:
-		return []string{"refs/*", ":refs/*"}
+		return []string{"+refs/*", ":refs/*"}
 	case ref == shell.EveryTag:
 		refs = []string{gitrepo.Tags + "*"}
 	case strings.HasPrefix(ref, "refs/"):
@@ -197,10 +209,8 @@ func pushedRefs(p shell.Part) (refs []string) {
 	default:
 		refs = []string{gitrepo.Heads + ref, gitrepo.Tags + ref}
 	}
-	if p.Action == shell.GitDeleteRef {
-		for i := range refs {
-			refs[i] = ":" + refs[i]
-		}
+	for i := range refs {
+		refs[i] = map[string]string{shell.GitDeleteRef: ":", shell.GitForcePush: "+"}[p.Action] + refs[i]
 	}
 	return refs
 }

@@ -30,6 +30,7 @@ func (s *splitter) chooseWalls(found []shell.Part) {
 	if !line.Confined {
 		return
 	}
+	line.RunsBeside = has(startsCode) && (has(needsOutside) || has(sendsOut))
 	if s.leavesSandbox() || has(needsOutside) {
 		line.Confined, line.NeedsOutside, s.top.Opens.Unconfined = false, true, true
 		s.noteOutside()
@@ -40,6 +41,8 @@ func (s *splitter) chooseWalls(found []shell.Part) {
 	s.leavesDoubts = !line.SharesOpening && !has(isPushOrHarm)
 }
 
+func startsCode(p shell.Part) bool { return p.Action == shell.StartsCode }
+
 func isDoubt(p shell.Part) bool { return p.Unresolved != "" || p.Action == shell.CommandRun }
 
 // needsOutside includes publishing, which hands the user's token to the project's own scripts.
@@ -47,15 +50,22 @@ func needsOutside(p shell.Part) bool {
 	return p.Action == shell.NeedsOutside || p.Action == shell.Publish && !p.OnForge
 }
 
-// givesPower reports a part whose opening lets code upload, act in the user's name or see a credential.
-func (s *splitter) givesPower(p shell.Part) bool {
+func sendsOut(p shell.Part) bool {
 	switch {
 	case p.OnForge:
 		return p.Action != shell.ForgeQuery
 	case p.Action == shell.WebSend:
 		return slices.ContainsFunc(p.Args["url"], func(link string) bool { return !isLocal(link) })
 	}
-	return s.hiddenFile(p) != "" || s.isHiddenVariable(p)
+	return shell.IsPush(p.Action)
+}
+
+// givesPower reports a part whose opening lets code upload, act in the user's name or see a credential.
+func (s *splitter) givesPower(p shell.Part) bool {
+	if shell.IsPush(p.Action) && !p.OnForge { // the proxy holds a push to its refs, but a remote on disk is opened whole
+		return len(gitOpenings(p).Write) > 0
+	}
+	return sendsOut(p) || s.hiddenFile(p) != "" || s.isHiddenVariable(p)
 }
 
 func (s *splitter) leavesSandbox() bool {
@@ -101,7 +111,7 @@ func (s *splitter) note(p shell.Part) bool {
 		line.Runs = append(line.Runs, top.Env.Workspace)
 	case shell.Downloads:
 		s.download(p)
-	case shell.NeedsOutside, shell.WallsDoNotHelp: // chooseWalls has seen these
+	case shell.NeedsOutside, shell.WallsDoNotHelp, shell.StartsCode: // chooseWalls has seen these
 	default:
 		return false
 	}

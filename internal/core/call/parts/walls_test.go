@@ -167,6 +167,7 @@ func TestConfinedCommands(t *testing.T) {
 func TestAPushIsOpenedForItsOwnRepositoryAndRef(t *testing.T) {
 	c := onDisk(t, "Commit and push.", nil)
 	c.want("git commit -am Fix && git push", "allow push "+forge+" refs/heads/fix")
+	c.want("git push -f", "confirm push "+forge+" +refs/heads/fix")
 	c.want("git fetch", "allow fetch "+forge)
 	c.want("git push origin :old", "confirm push "+forge+" :refs/heads/old :refs/tags/old")
 
@@ -191,6 +192,28 @@ func TestEditedCodeAsksBeforeItGetsOut(t *testing.T) {
 	c.want("docker ps; npm test", "confirm unconfined")
 	c.write("compose.yaml", "services: {app: {privileged: true}}")
 	c.want(line, "confirm unconfined")
+}
+
+func TestCodeBesideAWayOutAsksEvenIfThisSessionEditedNothing(t *testing.T) {
+	for _, line := range []string{"docker ps; python3 a.py", "make && docker ps", "python3 a.py; git push", "./a; gh pr create -t Fix"} {
+		if d := onDisk(t, "Push, and open a PR.", nil).check(bash(line)); d.Rule != "edited_code" {
+			t.Errorf("%s: got %s", line, d.Rule)
+		}
+	}
+}
+
+func TestAConfinedRunMayHaveEditedAnything(t *testing.T) {
+	c := onDisk(t, "Fix it.", map[string]string{"compose.yaml": "services: {}"})
+	c.want("python3 generate.py", "allow")
+	c.want("docker compose up -d", "confirm unconfined")
+}
+
+func TestAnEditedHookDoesNotShareARemoteOnDisk(t *testing.T) {
+	c := onDisk(t, "Push.", map[string]string{".git/hooks/pre-push": "npm test"})
+	c.edit("a.test.js", "a", "b")
+	c.want("git push", "allow push "+forge+" refs/heads/fix")
+	c.git("remote set-url origin /srv/app.git")
+	c.want("git push", "confirm write /srv/app.git")
 }
 
 func TestAHookOfGitsDoesNotShareTheForgesToken(t *testing.T) {
