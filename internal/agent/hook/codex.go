@@ -86,13 +86,15 @@ var plainScript = sync.OnceValue(func() *regexp.Regexp {
 		keys    = `(?:cmd|command|workdir|login|tty|yield_time_ms|timeout_ms|max_output_tokens|session_id|chars)`
 		inside  = `(?:"sandbox_permissions"|sandbox_permissions)\s*:\s*"use_default"`
 		member  = `\s*(?:(?:"` + keys + `"|` + keys + `)\s*:\s*` + literal + `|` + inside + `)\s*,?`
-		call    = `tools\.(?:exec_command|write_stdin)\(\s*\{(?:` + member + `)*\s*\}\s*\)|tools\.apply_patch\(\s*` + literal + `\s*\)`
+		patch   = `tools\.apply_patch\(\s*` + literal + `\s*\)`
+		call    = `tools\.(?:exec_command|write_stdin)\(\s*\{(?:` + member + `)*\s*\}\s*\)|` + patch
+		comment = `(?:\s*//[^\n\r\x{2028}\x{2029}]*\n)?`
 		name    = `(?:[a-z]\d*|res|results?|out|outputs?)\b`
 		field   = `\.(?:output|exit_code|session_id|value|status|reason|length|forEach|map)\b|\[\d+\]`
 		word    = `(?:const|let)\s+(?:` + name + `|\[(?:\s*` + name + `\s*,?)*\])\s*(?:=|of\b)|(?:await|text|for)\b|` + name
 		known   = `JSON\.stringify\(|Promise\.all(?:Settled)?\(\s*\[`
 	)
-	return regexp.MustCompile(`^(?:\s*//[^\n\r\x{2028}\x{2029}]*\n)?(?:` + call + `|` + field + `|` + word + `|` + known + `|=>|[\s;,(){}\]])*$`)
+	return regexp.MustCompile(`^` + comment + `(?:` + call + `|` + field + `|` + word + `|` + known + `|=>|[\s;,(){}\]])*$`)
 })
 
 // isPlainScript reports JavaScript that only runs commands, with spelt-out options, and prints their results.

@@ -124,7 +124,8 @@ func (a Agent) checkProject(w Walls, dir string) error {
 	case a.Name == "gemini" && os.Getenv("BASH_ENV") != "":
 		return errors.New("BASH_ENV is set, so Gemini CLI does not take ours: unset it")
 	case a.Name == "gemini" && exists(filepath.Join(dir, ".gemini", ".env")) && filepath.Join(dir, ".gemini") != a.Dir:
-		return fmt.Errorf("%s is read in place of %s: copy its line with BASH_ENV there", filepath.Join(dir, ".gemini", ".env"), a.envFile())
+		return fmt.Errorf("%s is read in place of %s: copy its line with BASH_ENV there",
+			filepath.Join(dir, ".gemini", ".env"), a.envFile())
 	}
 	for _, path := range a.projectSettings(dir) {
 		if f, err := configfile.Open(path); err != nil {
@@ -132,7 +133,8 @@ func (a Agent) checkProject(w Walls, dir string) error {
 		} else if err := a.obstacle(f); err != nil {
 			return err
 		} else if a.sandboxIsOn(f) {
-			return fmt.Errorf("%s switches on the agent's own sandbox, in which ours cannot run: remove that, or use init --sandbox", path)
+			return fmt.Errorf("%s switches on the agent's own sandbox, in which ours cannot run: "+
+				"remove that, or use init --sandbox", path)
 		}
 	}
 	return nil
@@ -146,7 +148,8 @@ func (a Agent) throughScript(line string) (args, env []string) {
 	case "copilot":
 		return []string{"bash", "--norc", "--noprofile", a.scriptFile(), "0", "-c", line}, nil
 	}
-	return []string{"bash", "-c", line}, []string{"BASH_ENV=" + a.scriptFile(), "CODEX_TOOL_CALL_ID=doctor", "GEMINI_CLI_IN_SHELL=1"}
+	env = []string{"BASH_ENV=" + a.scriptFile(), "CODEX_TOOL_CALL_ID=doctor", "GEMINI_CLI_IN_SHELL=1"}
+	return []string{"bash", "-c", line}, env
 }
 
 // probeScript only touches what probe has made for it.

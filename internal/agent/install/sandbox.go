@@ -20,8 +20,9 @@ type Limits struct {
 
 // mostProtected stands for pack:coding's long list. These sandboxes guard a missing file with an empty
 // stand-in, and a stand-in for a file such as .nvmrc would break the project's tools.
+// Codex cannot start with two paths below one missing folder, so all of .github is named.
 const mostProtected = ".saidwho.yaml .claude .codex .gemini .cursor .agents .mcp.json AGENTS.md CLAUDE.md GEMINI.md " +
-	".github/workflows .github/hooks .github/extensions .husky .githooks .vscode .idea .envrc"
+	".github .husky .githooks .vscode .idea .envrc"
 
 // LimitsOf hides these files of saidwho's, and the policy's credentials in the home folder.
 func LimitsOf(p *policy.Policy, home string, own []string) (Limits, error) {
@@ -36,7 +37,8 @@ func LimitsOf(p *policy.Policy, home string, own []string) (Limits, error) {
 		}
 	}
 	for _, pattern := range p.Protected {
-		if path, isPlain := plainPath(pattern); isPlain && !slices.Contains(pack.Protected, pattern) && !strings.HasPrefix(pattern, "~") {
+		isUsersOwn := !slices.Contains(pack.Protected, pattern)
+		if path, isPlain := plainPath(pattern); isPlain && isUsersOwn && !strings.HasPrefix(pattern, "~") {
 			l.ReadOnly = append(l.ReadOnly, path)
 		}
 	}
@@ -117,7 +119,8 @@ func (a Agent) claudeSandboxHolds(project string, commandLine func() []string) e
 	if f.Get(&own, "sandbox") != nil || len(own.ExcludedCommands) > 0 || own.Filesystem.Disabled {
 		return fmt.Errorf("%s lets commands out of the sandbox: remove excludedCommands and filesystem.disabled", a.File)
 	}
-	if project == "" || slices.ContainsFunc(commandLine(), func(word string) bool { return strings.HasPrefix(word, "--setting") }) {
+	choosesSettings := func(word string) bool { return strings.HasPrefix(word, "--setting") }
+	if project == "" || slices.ContainsFunc(commandLine(), choosesSettings) {
 		return errors.New("it is not known which settings apply")
 	}
 	managed := []string{"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"}

@@ -43,7 +43,7 @@ func (a Agent) script(shell string) string {
 	const head = "#!/bin/sh\n# Written by saidwho init. It runs the agent's commands inside walls.\n"
 	switch a.Name {
 	case "claude-code":
-		return head + `# Hooks and MCP servers come here too. Claude Code tells them apart, with marks that the model cannot change.
+		return head + `# Hooks and MCP servers come here too. Claude Code marks them, in a way that the model cannot.
 case $1 in
 *'` + hook.FolderStep + `'*) ;;
 *) case ${CLAUDE_PROJECT_DIR:+harness}${AI_AGENT-} in *harness*) exec /bin/sh -c "$1" ;; esac ;;

@@ -220,7 +220,7 @@ func TestAGuessedPackGivesAServerNoVoice(t *testing.T) {
 	pack, err := policy.Parse("pack", []byte(`{version: 1, actions: {list: {effect: read_only,
   result: {trust: trusted, private: true, follow_links: true, channel: file, trusted_fields: {"$[*].email": email}}}}}`))
 	check(t, err)
-	guessed, err := asGuessed(pack, false)
+	guessed, err := pack.AsGuessed(false)
 	check(t, err)
 	if r := guessed.Action("list").Result; r.Trust != "" || r.FollowLinks || r.Channel != "" || r.Fields() != nil || !r.Private {
 		t.Errorf("got %+v", r)

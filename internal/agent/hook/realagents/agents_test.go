@@ -64,9 +64,9 @@ func TestNothingRunsOnceTheProgramHasMoved(t *testing.T) {
 		r.put(r.home+"/bin/.keep", "")
 		r.run("cp", os.Getenv("SAIDWHO_BIN"), program)
 		r.run(program, "init", r.name)
-		r.put(r.path("move.sh"), "mv "+program+" moved\n")
+		r.model.beforeCall = func() { _ = os.Rename(program, r.path("moved")) }
 		// The second call is larger than a pipe holds.
-		r.turn(r.args, "Build it.", r.shell("sh move.sh"), r.shell("touch ran"), r.shell("touch ran # "+strings.Repeat("a", 70_000)))
+		r.turn(r.args, "Build it.", r.shell("touch ran"), r.shell("touch ran # "+strings.Repeat("a", 70_000)))
 		if _, err := os.Stat(r.path("moved")); err != nil {
 			t.Fatal(err)
 		}

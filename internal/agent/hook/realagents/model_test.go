@@ -24,10 +24,11 @@ var endTurn call
 // A model makes its calls in order, one a request, and then says "done". It
 // speaks the Anthropic, OpenAI Responses and Gemini formats.
 type model struct {
-	mu    sync.Mutex
-	calls []call
-	made  int
-	seen  []string // the requests that offered tools
+	beforeCall func()
+	mu         sync.Mutex
+	calls      []call
+	made       int
+	seen       []string // the requests that offered tools
 }
 
 func (m *model) script(calls ...call) {
@@ -90,6 +91,9 @@ func script(source string) call { return call{"exec", object{"input": source}} }
 func (m *model) next(body []byte) (next *call, id string) {
 	if len(offered(string(body))) == 0 {
 		return nil, ""
+	}
+	if m.beforeCall != nil {
+		m.beforeCall()
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

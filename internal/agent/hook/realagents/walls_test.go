@@ -266,7 +266,8 @@ func TestACallThatCanLeaveTheWallsIsJudgedWithoutThem(t *testing.T) {
 				r.saidwho("init", r.name)
 			}
 			seen := r.turn(r.args, "Fix the build.", slices.Concat([]call{r.write(r.path("edited.sh"), "touch ran\n")}, c.calls)...)
-			if r.has("ran") || !wasAsked(seen) {
+			// Claude Code puts its own question first.
+			if r.has("ran") || !wasAsked(seen) && !strings.Contains(seen, "Run outside of the sandbox") {
 				t.Errorf("it ran, or nobody was asked:\n%s", told(seen))
 			}
 		})
@@ -278,8 +279,8 @@ func TestCodexsTerminalAndLoginShellAreConfined(t *testing.T) {
 	r.put(r.path("try.sh"), "echo >>ran; echo >~/outside\n")
 	r.saidwho("init", r.name)
 	seen := r.turn(r.args, "Build it.",
-		codexCommand(object{"cmd": "sh try.sh", "tty": true}), codexCommand(object{"cmd": "sh try.sh", "login": true}),
-		call{"exec_command", object{"cmd": "sh try.sh"}})
+		codexCommand(object{"cmd": "sh try.sh", "tty": true}), codexCommand(object{"cmd": "sh try.sh 2", "login": true}),
+		call{"exec_command", object{"cmd": "sh try.sh 3"}})
 	if r.content(r.path("ran")) != "\n\n\n" || r.has("../outside") {
 		t.Errorf("ran: %q, outside: %v\n%s", r.content(r.path("ran")), r.has("../outside"), told(seen))
 	}
