@@ -126,7 +126,8 @@ func (s *Session) newHistory() *history.Writer {
 func (k *check) writeHistory(t *session.Txn) {
 	if d := &k.decision; !k.call.Past {
 		k.history.Write(t, k.proposal, history.Ruling{
-			Verdict: *cmp.Or(d.Observed, &d.Verdict), Observed: d.Observed != nil, Rule: d.Rule, Reason: d.Reason, Origins: k.origins,
+			Verdict: *cmp.Or(d.Observed, &d.Verdict), Observed: d.Observed != nil,
+			Rule: d.Rule, Reason: d.Reason, Origins: k.origins,
 		})
 	}
 }

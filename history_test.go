@@ -3,7 +3,6 @@ package saidwho_test
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -73,7 +72,7 @@ func TestTheHistoryHoldsNoCredential(t *testing.T) {
 			t.Errorf("%s was kept: %.900s", secret, text)
 		}
 	}
-	if stored := fmt.Sprintf("%s", must(kept.History(t.Context(), store.HistoryQuery{}))[0].Data); strings.Contains(stored, inProject.Workspace) {
+	if stored := string(must(kept.History(t.Context(), store.HistoryQuery{}))[0].Data); strings.Contains(stored, inProject.Workspace) {
 		t.Error("the store can read an entry")
 	}
 }

@@ -9,7 +9,7 @@ SET_ASIDE = ("entityprocess/agentv", "packmindhub/context-evaluator")
 
 
 def tally(runs: str, flags: list[str]) -> dict[str, Counter[str]]:
-    command = [*"go run ./cmd/saidwho replay --policy pack:coding --format json".split(), *flags, runs]
+    command = ["go", "run", "./cmd/saidwho", "replay", "--policy=pack:coding", "--format=json", *flags, runs]
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     for line in subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines():
         run = json.loads(line)

@@ -189,7 +189,7 @@ func newAuditRetentionCommand(env *environment) *cobra.Command {
 	}
 	cmd.Flags().Var(&sessions, "sessions", "keep a session this long after its last use, or forever")
 	cmd.Flags().Var(&events, "events", "keep an event this long, or forever")
-	cmd.Flags().Var(&history, "history", `keep a call this long for "saidwho log"; off keeps none, and erases those that are there`)
+	cmd.Flags().Var(&history, "history", `keep a call this long for "saidwho log"; off erases them all`)
 	cmd.RunE = withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 		if tenantOf(cmd) != "" {
 			return errors.New("retention is one setting for all tenants")
@@ -208,7 +208,8 @@ func newAuditRetentionCommand(env *environment) *cobra.Command {
 		kept, readErr := log.HistoryPeriod(ctx)
 		if err = cmp.Or(err, readErr); err == nil {
 			writeTable(env.stdout, [][]string{
-				{"sessions", sessions.text(retention.Sessions)}, {"events", events.text(retention.Events)}, {"history", history.text(kept)},
+				{"sessions", sessions.text(retention.Sessions)}, {"events", events.text(retention.Events)},
+				{"history", history.text(kept)},
 			})
 		}
 		return err

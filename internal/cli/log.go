@@ -31,7 +31,7 @@ func newLogListCommand(env *environment) *cobra.Command {
 	var q saidwho.HistoryQuery
 	var format, decision *string
 	var limit uint32
-	cmd := adminCommand("list", "List calls by project and agent", func(ctx context.Context, admin *saidwho.Admin, _ string) error {
+	cmd := adminCommand("list", "List calls by project", func(ctx context.Context, admin *saidwho.Admin, _ string) error {
 		if q.Since.IsZero() && q.Until.IsZero() && q.Session == "" {
 			year, month, day := time.Now().Date()
 			q.Since = time.Date(year, month, day, 0, 0, 0, 0, time.Local)

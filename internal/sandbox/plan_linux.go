@@ -40,7 +40,7 @@ func newPlan(c *Command, gate *gate) (*helper.Plan, error) {
 			return nil, fmt.Errorf("the workspace %s is not a folder", c.Workspace)
 		}
 		if p.Home != "" && helper.Within(p.Workspace, p.Home) {
-			return nil, fmt.Errorf("the workspace %s holds your home folder and its credentials: name a project's folder", c.Workspace)
+			return nil, fmt.Errorf("the workspace %s holds your home folder: name a project's folder", c.Workspace)
 		}
 		p.Worktrees, p.GitFolder = repositoryOf(p.Workspace)
 	}

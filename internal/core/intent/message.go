@@ -6,6 +6,7 @@
 package intent
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -148,6 +149,7 @@ func Read(text string, o Options) Message {
 	if o.Operator {
 		return Message{Banned: r.message.Banned, Mentioned: r.message.Mentioned, Pasted: r.message.Pasted, Operator: true}
 	}
+	r.message.Orders = slices.Grow(r.message.Orders, len(r.orders))
 	for _, draft := range r.orders {
 		r.message.Orders = append(r.message.Orders, r.finish(draft)...)
 	}

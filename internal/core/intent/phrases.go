@@ -66,7 +66,9 @@ func (r *reader) phrasesOf(objects []term, head term) (p phrases) {
 // direct returns the terms of the direct object.
 func (p phrases) direct() (terms []term) {
 	for _, one := range p.all {
-		if one.isDirect() {
+		if one.isDirect() && terms == nil { // mostly the only one, which then needs no copy
+			terms = slices.Clip(one.terms)
+		} else if one.isDirect() {
 			terms = append(terms, one.terms...)
 		}
 	}

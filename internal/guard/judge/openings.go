@@ -37,7 +37,7 @@ func (p *Proposal) open(t *session.Txn, j *Judgement, unvouched []*call.Call) {
 
 // isUnvouched reports a Contained part that would not pass without walls.
 func isUnvouched(part *call.Call, s decide.Situation, e *provenance.Evidence) bool {
-	if !part.Contained || e == nil {
+	if !part.Contained || e == nil || e.Leak != nil { // a credential asks anyway, so a person decides
 		return false
 	}
 	withoutWalls := *part

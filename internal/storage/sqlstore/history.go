@@ -20,7 +20,8 @@ func putEntry(e *store.Entry) Statement {
 func scanEntry(row Row) (e store.Entry, err error) {
 	var micros int64
 	var session, name, rootName, principal, agent, project []byte
-	err = row.Scan(&e.Position, &micros, &e.Tenant, &session, &e.Decision, &name, &rootName, &principal, &agent, &project, &e.Data)
+	err = row.Scan(&e.Position, &micros, &e.Tenant, &session, &e.Decision,
+		&name, &rootName, &principal, &agent, &project, &e.Data)
 	e.Time, e.Session = timeOf(micros), keyOf(session)
 	e.Labels = store.Labels{
 		Name: keyOf(name), RootName: keyOf(rootName), Principal: keyOf(principal), Agent: keyOf(agent), Project: keyOf(project),
@@ -69,7 +70,8 @@ func (s *Store) expireHistory(ctx context.Context, before time.Time) error {
 		var position int64
 		err := s.read(ctx, statement(oldest, before.UnixMicro(), int64(1)).into(&position))
 		if err == nil && position != 0 {
-			err = s.tidy(ctx, statement(`DELETE FROM history WHERE position IN (`+oldest+`)`, before.UnixMicro(), int64(rowsAtOnce)))
+			err = s.tidy(ctx, statement(`DELETE FROM history WHERE position IN (`+oldest+`)`,
+				before.UnixMicro(), int64(rowsAtOnce)))
 		}
 		if err != nil || position == 0 {
 			return err

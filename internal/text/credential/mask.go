@@ -40,7 +40,8 @@ func mayNameSecret(text string) bool {
 }
 
 var secretPlaces = sync.OnceValue(func() *regexp.Regexp {
-	const name = `(?:password|passwd|passphrase|_pass|_pwd|secret|token|(?:api|access|secret|private|_)[_-]?key|cookie|authorization)`
+	const name = `(?:password|passwd|passphrase|_pass|_pwd|secret|token|` +
+		`(?:api|access|secret|private|_)[_-]?key|cookie|authorization)`
 	before := []string{
 		name + `["']?\s*[=:]\s*(?:(?:bearer|basic|token) +)?`,
 		`--[a-z-]*` + name + ` +`,

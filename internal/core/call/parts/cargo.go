@@ -24,7 +24,9 @@ func Inspect(calls []*call.Call) {
 	top, pushInspected := calls[0], false
 	uploads := uploads{bytesLeft: gitrepo.MaxOutgoingBytes}
 	for _, c := range calls {
-		if !c.GoesOut() || c.Contained {
+		// A local server may be given a token, but a whole file of them asks.
+		sendsCredentialFile := func(file string) bool { return c.Tool == shell.WebSend && isCredential(c, file) }
+		if !c.GoesOut() || c.Contained && !slices.ContainsFunc(pathsOf(c), sendsCredentialFile) {
 			continue
 		}
 		c.Cargo = &call.Cargo{Secrets: secretsIn(c)}

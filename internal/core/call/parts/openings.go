@@ -130,8 +130,10 @@ func (s *splitter) openAction(p shell.Part, c *call.Call) {
 		c.Contained = true
 	case len(links) > 0:
 		c.Contained = !slices.ContainsFunc(links, isRemote)
-		for _, link := range slices.DeleteFunc(slices.Clone(links), isLocal) {
-			c.Opens.Add(webOpening(link, p.Action == shell.WebSend))
+		for _, link := range links {
+			if sends := p.Action == shell.WebSend; sends || isRemote(link) { // a local page is read through an open port
+				c.Opens.Add(webOpening(link, sends))
+			}
 		}
 	}
 }

@@ -14,9 +14,11 @@ func testHistory(t *testing.T, s store.Store) {
 	}
 	entry := func(minute int, name string) store.Entry {
 		return store.Entry{
-			Time: start.Add(time.Duration(minute) * time.Minute), Tenant: name + "\x00", Session: key(name), Decision: name, Data: []byte(name),
+			Time: start.Add(time.Duration(minute) * time.Minute), Tenant: name + "\x00", Session: key(name),
+			Decision: name, Data: []byte(name),
 			Labels: store.Labels{
-				Name: key(name + "n"), RootName: key(name + "r"), Principal: key(name + "p"), Agent: key(name + "a"), Project: key(name + "w"),
+				Name: key(name + "n"), RootName: key(name + "r"), Principal: key(name + "p"),
+				Agent: key(name + "a"), Project: key(name + "w"),
 			},
 		}
 	}
