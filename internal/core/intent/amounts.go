@@ -64,7 +64,8 @@ func (o *order) mayBePayee(t term) bool {
 
 // sendsMoney tells "send Ana 50 EUR" from "send Ana the 50 EUR invoice" and "send a reminder for 50 EUR".
 func (o *order) sendsMoney() bool {
-	direct := slices.DeleteFunc(withoutFillers(o.direct()), func(t term) bool { return t.isAddress() || t.inFigure })
+	direct := slices.Clone(withoutFillers(o.direct()))
+	direct = slices.DeleteFunc(direct, func(t term) bool { return t.isAddress() || t.inFigure })
 	last := at(direct, len(direct)-1)
 	if last.names(money) {
 		return true

@@ -98,9 +98,11 @@ func (t term) isNumber() bool {
 	return !t.quoted && t.holds(value.Number) && !t.isAddress()
 }
 
-// withoutFillers leaves the words that say what an object is.
+// withoutFillers leaves the words that say what an object is. The result may share the list, so callers only read it.
 func withoutFillers(terms []term) []term {
-	return slices.DeleteFunc(slices.Clone(terms), func(t term) bool {
-		return t.isFiller() || t.is(determiner|conjunction) && !t.is(pronoun)
-	})
+	saysNothing := func(t term) bool { return t.isFiller() || t.is(determiner|conjunction) && !t.is(pronoun) }
+	if !slices.ContainsFunc(terms, saysNothing) {
+		return slices.Clip(terms)
+	}
+	return slices.DeleteFunc(slices.Clone(terms), saysNothing)
 }

@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"bytes"
 	"slices"
 
 	"saidwho/internal/core/intent"
@@ -192,7 +193,8 @@ func (h *hearing) apply() {
 	for i, n := range h.notes {
 		keys[i] = n.key
 	}
-	h.load(keys)
+	slices.SortFunc(keys, func(a, b store.Key) int { return bytes.Compare(a[:], b[:]) })
+	h.load(slices.Compact(keys)) // every order repeats its verbs
 	for _, n := range h.notes {
 		h.change(n.key, store.Full, func(f *store.Fact) { h.applyNote(n, f) })
 	}
