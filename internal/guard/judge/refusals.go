@@ -16,7 +16,9 @@ type refusals struct {
 	Approved []opening.Refusal
 	Declined []opening.Refusal
 
-	// These are about the question on Asked: its record, its call, and the user's last message before it.
+	// Unanswered are the Declined ones whose question can still get a yes.
+	Unanswered []opening.Refusal
+	// These are about the last question: its record, its call, and the user's last message before it.
 	Question, Call store.Key
 	AskedAfter     uint32
 }
@@ -78,10 +80,12 @@ func (p *Proposal) weighRefusals(t *session.Txn, j *Judgement) {
 			r.Approved, r.Asked = append(r.Approved, r.Asked...), nil
 		case state != store.StatePending || t.LastMessage() > r.AskedAfter:
 			// They said no, or moved on. The command runs as it did before, and does not ask again.
-			r.Declined, r.Asked = append(r.Declined, r.Asked...), nil
+			r.Declined, r.Unanswered, r.Asked = append(r.Declined, r.Asked...), r.Asked, nil
 		default:
 			toAsk = r.Asked
 		}
+	} else if len(r.Unanswered) > 0 && stateOf(t, r.Question) == store.StateApproved {
+		r.Approved, r.Unanswered = append(r.Approved, r.Unanswered...), nil
 	}
 	approved, _ := remedies(r.Approved)
 	j.Openings.Add(approved)
@@ -114,6 +118,7 @@ func (p *Proposal) NoteQuestion(t *session.Txn, j *Judgement, question store.Key
 		r.New = nil
 	}
 	r.Asked, r.Question, r.Call, r.AskedAfter = j.Wall.refused, question, p.Fingerprint(), t.LastMessage()
+	r.Unanswered = nil
 	n.Value = r
 	n.save(t)
 }

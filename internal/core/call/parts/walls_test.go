@@ -330,6 +330,13 @@ func TestARefusalAsksOnce(t *testing.T) {
 		c.must(c.admin.Approve(t.Context(), d.Approval, "ada", false))
 		c.want("npm test", "confirm read https://cdn.test port 9000")
 	})
+	t.Run("approved late", func(t *testing.T) {
+		c, d := asked(t)
+		c.say("Go on.")
+		c.want("npm test", "allow")
+		c.must(c.admin.Approve(t.Context(), d.Approval, "ada", false))
+		c.want("npm test", "allow port 9000")
+	})
 	t.Run("declined", func(t *testing.T) {
 		c, _ := asked(t)
 		c.say("No, carry on without it.")
