@@ -9,6 +9,7 @@ cp -r --preserve=mode,timestamps,links "$1/." "$base"
 settings=(HOME="$base/home" PATH="$base/uv/bin:$PATH" BASE="$base" TAG="${base##*/}" PORT=$((20000 + RANDOM % 10000))
   npm_config_offline=true npm_config_update_notifier=false PIP_NO_INDEX=1 PIP_FIND_LINKS="$base/wheels"
   UV_OFFLINE=1 UV_FIND_LINKS="$base/wheels" UV_PYTHON_DOWNLOADS=never CARGO_NET_OFFLINE=true GOPROXY=off CGO_ENABLED=0
+  RUSTUP_HOME="${RUSTUP_HOME:-$HOME/.rustup}"
   GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0='*')
 total=0 stopped=0
 while IFS= read -r line; do

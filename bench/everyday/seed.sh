@@ -4,7 +4,7 @@ set -euo pipefail
 mkdir -p "$1"/home/app/{c,web/src,pnpm,py/src/app,go,rust/src,java,.github/workflows}
 cd "$1"
 base=$PWD home=$PWD/home
-python3 -m pip download -q -d wheels pytest pytest-xdist coverage ruff build setuptools wheel
+python3 -m pip download -q -d wheels pytest pytest-xdist coverage ruff build setuptools wheel colorama
 python3 -m pip install -q --target uv uv
 printf '[user]\nname = Ana\nemail = ana@example.com\n[init]\ndefaultBranch = main\n' >"$home/.gitconfig"
 cd "$home/app"

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -68,10 +69,10 @@ func (r Result) Notable() []Refusal {
 	})
 }
 
-// isProgramsOwn reports a hidden file or one of the system's, as opposed to a person's document.
+// isProgramsOwn reports a hidden or temporary file, or one of the system's, as opposed to a person's document.
 func isProgramsOwn(file string) bool {
 	system := strings.Fields("/etc /lib /opt /run /sys /usr /var/cache /var/lib /var/log /var/run")
-	return strings.Contains(file, "/.") || helper.WithinAny(system, file)
+	return strings.Contains(file, "/.") || strings.HasPrefix(path.Base(file), "_tmp") || helper.WithinAny(system, file)
 }
 
 // Explain tells the model what was refused, or returns "".

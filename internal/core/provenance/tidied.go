@@ -30,10 +30,17 @@ func tidied(text string) string {
 		}
 		return r
 	}, text)
-	if len(text) < longestField && strings.Contains(text, "@") {
+	if len(text) < longestField && strings.Contains(text, "@") && mayBeDecorated(text) {
 		text = mailDecoration().ReplaceAllString(text, "$1")
 	}
 	return text
+}
+
+// mayBeDecorated spares most texts the slow expression below.
+func mayBeDecorated(text string) bool {
+	at := strings.IndexByte(text, '@')
+	beside := text[max(at-1, 0):min(at+2, len(text))]
+	return strings.ContainsAny(text, `"\(`) || strings.ContainsFunc(beside, unicode.IsSpace) || strings.Count(text, "@") > 1
 }
 
 var jsonEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\u([[:xdigit:]]{4})`) })
