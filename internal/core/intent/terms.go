@@ -110,8 +110,9 @@ func (l lexicon) words(text string, quotes []span) (all []term) {
 	gapBefore := func(start int) gap {
 		return gapOf(text[previous:start], text[start:], len(all) > 0 && l.has(all[len(all)-1].text, abbreviation))
 	}
-	all = slices.Grow(all, min(strings.Count(text, " "), len(text)/4)+1) // growing by steps would take several times the room
-	commandEnd := 0                                                      // of a slash command's steps, which its arguments do not continue
+	// Growing by steps would take several times the room.
+	all = slices.Grow(all, min(strings.Count(text, " "), len(text)/4)+1)
+	commandEnd := 0 // of a slash command's steps, which its arguments do not continue
 	addWords := func(from, to int) {
 		for start, end := range value.Words(text[from:to]) {
 			start, end = from+start, from+end

@@ -31,7 +31,8 @@ func (a *api) history(r *http.Request, in *historyQuery) (page historyPage, err 
 	}
 	q := saidwho.HistoryQuery{
 		Session: in.Session, Principal: in.Principal, Agent: in.Agent, Project: in.Project,
-		Decision: strings.ToLower(in.Decision), Since: in.Since, Until: in.Until, Before: max(in.Cursor, 0), Limit: pageLength(in.Limit),
+		Decision: strings.ToLower(in.Decision), Since: in.Since, Until: in.Until,
+		Before: max(in.Cursor, 0), Limit: pageLength(in.Limit),
 	}
 	page.Entries, err = a.everyone.ForTenant(name).History(r.Context(), q)
 	if len(page.Entries) == q.Limit {

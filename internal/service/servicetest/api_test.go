@@ -85,6 +85,8 @@ func useEveryRoute(t *testing.T, s *site) {
 	public += r.expect(200, admin, "GET /v1/audit?limit=1000&since=2020-01-01T00:00:00Z", nil).body
 	public += r.expect(200, admin, "GET /v1/audit/report", nil, `"rule":"unvouched_target"`).body
 	r.expect(200, admin, "POST /v1/audit/verify", nil, `"problems":[]`)
+	entry := r.expect(200, admin, "GET /v1/history?decision=confirm&limit=1&principal="+marker, nil, "pending"+to)
+	r.expect(200, admin, "GET /v1/history/"+entry.get("entries", 0, "id"), nil, `"rule":"unvouched_target"`)
 
 	for _, route := range c.all() {
 		if _, ok := c.succeeded.Load(route); !ok {
