@@ -91,7 +91,8 @@ func (b *bench) prepare(name string) {
 	for n := 0; name == "large" && n < 100_000; n++ {
 		write(fmt.Sprintf("%s/src/%d/%d/%d.txt", dir, n/2500, n/50, n), "")
 	}
-	b.run(dir, "sh", "-c", "git init -q && git add . && git -c gc.auto=0 -c user.name=A -c user.email=a@example.com commit -qm one")
+	b.run(dir, "sh", "-c", "git init -q && git add . && "+
+		"git -c gc.auto=0 -c user.name=A -c user.email=a@example.com commit -qm one")
 }
 
 // serve gives a large file over HTTPS, on loopback.
