@@ -176,5 +176,5 @@ func projectAt(dir string) string {
 		return hook.Resolve(filepath.Clean(dir))
 	}
 	dir, _ = filepath.Abs(dir) // with no working folder, it names no project
-	return cmp.Or(hook.ProjectAt(dir), dir)
+	return cmp.Or(hook.Workspace(dir), dir)
 }

@@ -64,7 +64,7 @@ func (a Agent) ExamineWalls(ctx context.Context, s Setup, dir string) (proved bo
 	if !w.Ours && !w.Agents {
 		return false, a.Unconfined(s)
 	}
-	if err := cmp.Or(a.checkSettings(s), a.checkProject(w, dir)); err != nil {
+	if err := cmp.Or(a.checkSettings(w, s), a.checkProject(w, dir)); err != nil {
 		return false, err
 	}
 	if w.Ours {
@@ -82,12 +82,12 @@ func (a Agent) ExamineWalls(ctx context.Context, s Setup, dir string) (proved bo
 }
 
 // checkSettings finds a change to what init wrote for the walls.
-func (a Agent) checkSettings(s Setup) error {
+func (a Agent) checkSettings(w Walls, s Setup) error {
 	e, err := a.edit()
 	if err != nil {
 		return err
 	}
-	if a.Walls().Ours {
+	if w.Ours {
 		s.Unavailable = nil // the probe will say so
 	}
 	if _, err := e.addWalls(s); err != nil {
@@ -98,7 +98,7 @@ func (a Agent) checkSettings(s Setup) error {
 			return fmt.Errorf("the settings in %s are not as init leaves them: run init again", a.Dir)
 		}
 	}
-	if a.Walls().Ours && a.Name == "copilot" && !exists(a.extensionFile()) {
+	if w.Ours && a.Name == "copilot" && !exists(a.extensionFile()) {
 		return fmt.Errorf("%s is missing: run init again", a.extensionFile())
 	}
 	return nil

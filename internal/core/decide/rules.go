@@ -170,9 +170,9 @@ func origin(t *provenance.Standing) string {
 	case t.Said != 0:
 		return "the user mentioned it, but not as the object of an order for this"
 	case t.Trusted:
-		return "it is an id from " + t.TrustedIn.Tool + ", where outsiders can create records"
+		return idFrom(t.TrustedIn)
 	case t.RecordIn.Event != 0:
-		return "it is an id from " + t.RecordIn.Tool + ", where outsiders can create records"
+		return idFrom(t.RecordIn)
 	case t.Doubt == provenance.SteeredLookup:
 		return "it came from a lookup that untrusted text may have steered, since nobody vouches for what was looked up"
 	case t.Doubt == provenance.Planted:
@@ -181,6 +181,10 @@ func origin(t *provenance.Standing) string {
 		return "it was first seen in untrusted text from " + cmp.Or(t.SeenIn.Tool, "outside")
 	}
 	return "it is not known to come from the user"
+}
+
+func idFrom(s provenance.Source) string {
+	return "it is an id from " + s.Tool + ", where outsiders can create records"
 }
 
 // WithDetail adds to a reason what only a person should read.

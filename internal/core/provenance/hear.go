@@ -1,7 +1,6 @@
 package provenance
 
 import (
-	"bytes"
 	"slices"
 
 	"saidwho/internal/core/intent"
@@ -193,7 +192,7 @@ func (h *hearing) apply() {
 	for i, n := range h.notes {
 		keys[i] = n.key
 	}
-	slices.SortFunc(keys, func(a, b store.Key) int { return bytes.Compare(a[:], b[:]) })
+	slices.SortFunc(keys, store.Key.Compare)
 	h.load(slices.Compact(keys)) // every order repeats its verbs
 	for _, n := range h.notes {
 		h.change(n.key, store.Full, func(f *store.Fact) { h.applyNote(n, f) })

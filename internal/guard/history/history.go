@@ -4,7 +4,6 @@ package history
 
 import (
 	"cmp"
-	"strings"
 
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/decide"
@@ -14,6 +13,7 @@ import (
 	"saidwho/internal/storage/keyring"
 	"saidwho/internal/storage/store"
 	"saidwho/internal/text/credential"
+	"saidwho/internal/text/words"
 )
 
 // Who says whose session a call belongs to. Session and Root are the application's own ids.
@@ -122,17 +122,10 @@ func (c *Call) mask(t *session.Txn) {
 		*text = credential.Mask((*text)[:min(len(*text), longestCommand+margin)])
 	}
 	t.MaskSeenSecrets(texts)
-	c.Command = cutAt(c.Command, longestCommand)
+	c.Command = words.Shortened(c.Command, longestCommand)
 	for _, text := range texts[1:] {
 		*text = cut(*text)
 	}
 }
 
-func cut(text string) string { return cutAt(text, longestValue) }
-
-func cutAt(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
+func cut(text string) string { return words.Shortened(text, longestValue) }

@@ -4,7 +4,6 @@ package question
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 	"time"
 
 	"saidwho/internal/core/decide"
@@ -13,6 +12,7 @@ import (
 	"saidwho/internal/guard/session"
 	"saidwho/internal/storage/keyring"
 	"saidwho/internal/storage/store"
+	"saidwho/internal/text/words"
 )
 
 // The kind of a question's record, and its states.
@@ -57,7 +57,7 @@ func Read(keys *keyring.Keys, r store.Record) (q Question, err error) {
 // It fills in what q says of the call itself.
 func Ask(t *session.Txn, p *judge.Proposal, q Question, ttl time.Duration) *store.Record {
 	q.Tool, q.Arguments, q.Dir, q.Action = p.Tool, p.Top.Arguments.Append(nil), p.Dir, p.Top.ToolName()
-	q.Request = shortened(q.Request)
+	q.Request = words.Shortened(q.Request, longestRequest)
 	data, _ := json.Marshal(q) // plain data
 	id := session.RandomKey()
 	record := store.Record{
@@ -74,14 +74,8 @@ func Ask(t *session.Txn, p *judge.Proposal, q Question, ttl time.Duration) *stor
 	return &record
 }
 
-// shortened is as much of the user's message as an approver is shown.
-func shortened(request string) string {
-	const longest = 8 << 10
-	if len(request) <= longest {
-		return request
-	}
-	return strings.ToValidUTF8(request[:longest], "") + "…"
-}
+// longestRequest is as much of the user's message as an approver is shown.
+const longestRequest = 8 << 10
 
 // Latest returns the last question about a call, in any state, or nil.
 func Latest(t *session.Txn, p *judge.Proposal) *store.Record {

@@ -1,7 +1,6 @@
 package sqlstore
 
 import (
-	"bytes"
 	"maps"
 	"math"
 	"slices"
@@ -39,13 +38,11 @@ func keyOf(column []byte) (key store.Key) {
 	return key
 }
 
-func compareKeys(a, b store.Key) int { return bytes.Compare(a[:], b[:]) }
-
 func sortedKeys[T any](m map[store.Key]T) []store.Key {
 	if len(m) == 0 {
 		return nil
 	}
-	return slices.SortedFunc(maps.Keys(m), compareKeys)
+	return slices.SortedFunc(maps.Keys(m), store.Key.Compare)
 }
 
 const never = math.MaxInt64

@@ -64,11 +64,7 @@ func (s *Store) Events(ctx context.Context, q store.EventQuery) (found []store.E
 	for _, stretch := range stretches {
 		query := selectEvents(q, stretch)
 		query.limit(q.Limit - len(found))
-		err := s.read(ctx, query.each(func(row Row) error {
-			event, err := scanEvent(row)
-			found = append(found, event)
-			return err
-		}))
+		err := s.read(ctx, query.each(appending(&found, scanEvent)))
 		isFull := q.Limit > 0 && len(found) == q.Limit
 		if err != nil || isFull {
 			return found, err
@@ -84,9 +80,7 @@ func selectEvents(q store.EventQuery, within stretch) Statement {
 	}
 	query := statement(`SELECT position, `+eventColumns+` FROM `+from+` WHERE position > $1 AND position <= $2`,
 		within.after, within.through)
-	if !q.Session.IsZero() {
-		query.add("AND session = ?", q.Session[:])
-	}
+	query.matchKey("session", q.Session)
 	query.matchEvents(q, escape)
 	query.between("time", "time", q.Since, q.Until)
 	query.add("ORDER BY position")

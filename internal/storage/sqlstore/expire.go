@@ -71,7 +71,7 @@ func (s *Store) removeAll(
 		}
 		err = s.write(ctx, func(t Transaction) (writes []Statement, _ error) {
 			lockUpkeep(t)
-			for _, key := range slices.SortedFunc(slices.Values(keys), compareKeys) {
+			for _, key := range slices.SortedFunc(slices.Values(keys), store.Key.Compare) {
 				writes = append(writes, remove(t, key)...)
 			}
 			return writes, nil

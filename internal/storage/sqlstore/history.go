@@ -50,18 +50,8 @@ func (s *Store) History(ctx context.Context, q store.HistoryQuery) (found []stor
 	query.between("time", "time", q.Since, q.Until)
 	query.add("ORDER BY position DESC")
 	query.limit(q.Limit)
-	err = s.read(ctx, query.each(func(row Row) error {
-		entry, err := scanEntry(row)
-		found = append(found, entry)
-		return err
-	}))
+	err = s.read(ctx, query.each(appending(&found, scanEntry)))
 	return found, err
-}
-
-func (s *Statement) matchKey(column string, key store.Key) {
-	if !key.IsZero() {
-		s.add("AND "+column+" = ?", key[:])
-	}
 }
 
 func (s *Store) expireHistory(ctx context.Context, before time.Time) error {

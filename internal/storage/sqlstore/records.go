@@ -56,10 +56,6 @@ func (s *Store) Records(ctx context.Context, q store.RecordQuery) (found []store
 	query.match("tenant", q.Tenant)
 	query.add("ORDER BY created, key")
 	query.limit(q.Limit)
-	err = s.read(ctx, query.each(func(row Row) error {
-		record, err := scanRecord(row)
-		found = append(found, record)
-		return err
-	}))
+	err = s.read(ctx, query.each(appending(&found, scanRecord)))
 	return found, err
 }

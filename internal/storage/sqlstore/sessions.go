@@ -35,9 +35,7 @@ func putSession(key store.Key, old, session *store.Session) Statement {
 func (s *Store) Sessions(ctx context.Context, q store.SessionQuery) (found []store.SessionEntry, err error) {
 	query := statement(`SELECT key, data FROM sessions WHERE true`)
 	query.match("tenant", q.Tenant)
-	if !q.Key.IsZero() {
-		query.add("AND key = ?", q.Key[:])
-	}
+	query.matchKey("key", q.Key)
 	if q.After != nil {
 		query.add("AND (updated, key) < (?, ?)", q.After.Updated.UnixMicro(), q.After.Key[:])
 	}

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"saidwho/internal/storage/store"
 )
 
 // Statement is SQL with parameters $1, $2 and so on.
@@ -27,6 +29,15 @@ func (s Statement) each(fn func(Row) error) Statement {
 	return s
 }
 
+// appending is for each: it adds every row to a list.
+func appending[T any](list *[]T, scan func(Row) (T, error)) func(Row) error {
+	return func(row Row) error {
+		item, err := scan(row)
+		*list = append(*list, item)
+		return err
+	}
+}
+
 // add appends SQL in which each ? stands for the next of args.
 func (s *Statement) add(sql string, args ...any) {
 	for _, arg := range args {
@@ -40,6 +51,13 @@ func (s *Statement) add(sql string, args ...any) {
 func (s *Statement) match(column, value string) {
 	if value != "" {
 		s.add("AND "+column+" = ?", escape(value))
+	}
+}
+
+// matchKey is match for a key.
+func (s *Statement) matchKey(column string, key store.Key) {
+	if !key.IsZero() {
+		s.add("AND "+column+" = ?", key[:])
 	}
 }
 

@@ -51,11 +51,11 @@ func (s *Store) statements(key store.Key, old *store.Session, change store.Chang
 			ON CONFLICT (key) DO UPDATE SET bits = words.bits | excluded.bits`, key[:], int64(change.Bits[key])))
 	}
 	records := slices.Clone(change.Records)
-	slices.SortStableFunc(records, func(a, b store.Record) int { return compareKeys(a.Key, b.Key) })
+	slices.SortStableFunc(records, func(a, b store.Record) int { return a.Key.Compare(b.Key) })
 	for i := range records {
 		writes = append(writes, putRecord(&records[i]))
 	}
-	for _, key := range slices.SortedFunc(slices.Values(change.Delete), compareKeys) {
+	for _, key := range slices.SortedFunc(slices.Values(change.Delete), store.Key.Compare) {
 		writes = append(writes, statement(`DELETE FROM records WHERE key = $1`, key[:]))
 	}
 	for i := range change.History {

@@ -5,6 +5,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"encoding/hex"
 	"fmt"
@@ -71,6 +72,9 @@ func (k Key) String() string { return hex.EncodeToString(k[:]) }
 
 // IsZero reports whether the key is unset.
 func (k Key) IsZero() bool { return k == Key{} }
+
+// Compare orders keys by their bytes.
+func (k Key) Compare(other Key) int { return bytes.Compare(k[:], other[:]) }
 
 // MarshalText writes the key as hexadecimal.
 func (k Key) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, k[:]), nil }

@@ -53,3 +53,11 @@ func escapeFor(r rune, raw string) string {
 func invisible(r rune) bool {
 	return r == 0x2800 || unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
+
+// Shortened cuts a text to at most limit bytes, and marks the cut.
+func Shortened(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}

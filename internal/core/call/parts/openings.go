@@ -211,8 +211,9 @@ func pushedRefs(p shell.Part) (refs []string) {
 	default:
 		refs = []string{gitrepo.Heads + ref, gitrepo.Tags + ref}
 	}
+	mark := map[string]string{shell.GitDeleteRef: ":", shell.GitForcePush: "+"}[p.Action]
 	for i := range refs {
-		refs[i] = map[string]string{shell.GitDeleteRef: ":", shell.GitForcePush: "+"}[p.Action] + refs[i]
+		refs[i] = mark + refs[i]
 	}
 	return refs
 }
