@@ -17,11 +17,12 @@ import (
 // open gives a command the openings of its decision.
 func open(ctx context.Context, c *sandbox.Command, set opening.Set) {
 	c.Open = sandbox.Openings{Ports: set.Ports, Sockets: set.Sockets, Read: set.Read, Write: set.Write, Variables: set.Variables}
+	tokens := map[string]string{}
 	for _, host := range set.Hosts {
 		opened := sandbox.Host{
 			Address: host.Address, Purpose: sandbox.Purpose(host.Purpose), Refs: host.Refs, GitFolder: host.GitFolder,
 		}
-		if token, variable := forgeToken(ctx, host); token != "" {
+		if token, variable := forgeToken(ctx, host, tokens); token != "" {
 			// The proxy adds the token. The program only needs to believe that it has one.
 			opened.Authorization = "Bearer " + token
 			c.Env = slices.DeleteFunc(c.Env, func(set string) bool { return strings.HasPrefix(set, variable+"=") })
@@ -32,7 +33,15 @@ func open(ctx context.Context, c *sandbox.Command, set opening.Set) {
 }
 
 // forgeToken finds the token as the forge's program would, and names the variable that it reads first.
-func forgeToken(ctx context.Context, host opening.Host) (token, variable string) {
+// A forge has several openings, so asked keeps what the program has answered.
+func forgeToken(ctx context.Context, host opening.Host, asked map[string]string) (token, variable string) {
+	ask := func(args ...string) string {
+		key := strings.Join(args, " ")
+		if _, ok := asked[key]; !ok {
+			asked[key] = printed(ctx, host.Login, args...)
+		}
+		return asked[key]
+	}
 	_, address, hasScheme := strings.Cut(host.Address, "://")
 	if !hasScheme {
 		address = host.Address
@@ -44,11 +53,11 @@ func forgeToken(ctx context.Context, host opening.Host) (token, variable string)
 	switch name := strings.TrimPrefix(u.Host, "api."); host.Login {
 	case "gh": // it looks at the variables itself
 		if name == "github.com" || name == "uploads.github.com" {
-			return printed(ctx, "gh", "auth", "token", "--hostname", "github.com"), "GH_TOKEN"
+			return ask("auth", "token", "--hostname", "github.com"), "GH_TOKEN"
 		}
-		return printed(ctx, "gh", "auth", "token", "--hostname", name), "GH_ENTERPRISE_TOKEN"
+		return ask("auth", "token", "--hostname", name), "GH_ENTERPRISE_TOKEN"
 	case "glab":
-		return cmp.Or(os.Getenv("GITLAB_TOKEN"), printed(ctx, "glab", "config", "get", "token", "--host", name)), "GITLAB_TOKEN"
+		return cmp.Or(os.Getenv("GITLAB_TOKEN"), ask("config", "get", "token", "--host", name)), "GITLAB_TOKEN"
 	}
 	return "", ""
 }

@@ -56,6 +56,7 @@ type Call struct {
 	place   value.Place
 	branch  Branch
 	details int
+	reach   *Reach
 }
 
 // Leaf is one string, number or boolean of the arguments, or one key that nobody declared.

@@ -1,8 +1,6 @@
 package decide
 
 import (
-	"slices"
-
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/provenance"
 	"saidwho/internal/core/value"
@@ -78,17 +76,10 @@ func picksRecord(c *call.Call, s Situation, t *provenance.Standing) bool {
 	case !isTrustedID && t.RecordIn.Event == 0, tooldef.NamesDestination(t.Leaf.Argument):
 		return false
 	case a.Effect == policy.ExternalRead:
-		return !s.Marks.Has(store.Private) && !slices.ContainsFunc(c.Leaves, isFreeText)
+		return !s.Marks.Has(store.Private) && !c.Reach().FreeText
 	}
 	// A file or a note that an outsider shared is read by them, so free text leaves by an internal write too.
-	return a.OnlyChangesRecords() && !slices.ContainsFunc(c.Leaves, isFreeText) && !slices.ContainsFunc(c.Leaves, isParty)
-}
-
-func isFreeText(leaf call.Leaf) bool { return leaf.Content && !leaf.Detail }
-
-// isParty reports someone whom the call may let at the record, even if the user named them.
-func isParty(leaf call.Leaf) bool {
-	return leaf.Value.Kind.IsAddress() || leaf.Guess.Kind.IsAddress() || tooldef.NamesParty(leaf.Argument)
+	return a.OnlyChangesRecords() && !c.Reach().FreeText && !c.Reach().Party
 }
 
 func unvouched(t *provenance.Standing) *Rule {
