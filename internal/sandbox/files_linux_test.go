@@ -191,7 +191,9 @@ func TestOpenedPathsCanBeWritten(t *testing.T) {
 	if told := o.Explain(); !strings.Contains(told, "other/beside") || !strings.Contains(told, r.home+"/beside") {
 		t.Errorf("the lost files were not reported: %s", told)
 	}
-	r.fails("ln -sf ~/.bashrc $BASE-shot.png || ln -s ~/.bashrc l && mv l $BASE-shot.png")
+	r.fails("ln -sf ~/.bashrc $BASE-shot.png")
+	r.works("ln -s ~/.bashrc l")
+	r.fails("mv l $BASE-shot.png")
 	r.works("echo e > $BASE-shot.png")
 	if left := r.snapshot("../other/beside", ".github/workflows/evil.yml"); left != "" {
 		t.Errorf("left behind: %s", left)

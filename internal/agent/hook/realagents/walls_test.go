@@ -266,8 +266,8 @@ func TestACallThatCanLeaveTheWallsIsJudgedWithoutThem(t *testing.T) {
 				r.saidwho("init", r.name)
 			}
 			seen := r.turn(r.args, "Fix the build.", slices.Concat([]call{r.write(r.path("edited.sh"), "touch ran\n")}, c.calls)...)
-			// Claude Code puts its own question first.
-			if r.has("ran") || !wasAsked(seen) && !strings.Contains(seen, "Run outside of the sandbox") {
+			agentAsked := name == "claude-code sandbox" && strings.Contains(seen, "Run outside of the sandbox") // its question comes first
+			if r.has("ran") || !wasAsked(seen) && !agentAsked {
 				t.Errorf("it ran, or nobody was asked:\n%s", told(seen))
 			}
 		})
