@@ -30,7 +30,7 @@ func TestTheLibraryLinksNoDatabaseOrServer(t *testing.T) {
 // layers is the diagram of docs/architecture.md, from the bottom up. The longest folder that holds a package places it.
 var layers = [][]string{
 	{"internal/base", "packs"},
-	{"internal/text", "internal/core/value"},
+	{"internal/text", "internal/core/value", "internal/core/opening"},
 	{"scan", "internal/shell", "internal/core/intent", "internal/core/hearsay", "internal/sandbox", "internal/storage", "sqlite", "postgres"},
 	{"internal/policy", "policy"},
 	{"internal/core"},

@@ -21,7 +21,7 @@ import (
 
 // login returns the Authorization header for an opening, or "".
 func (w *webGate) login(o *opening, u *url.URL) string {
-	if o.Authorization != "" || !o.Purpose.isGit() {
+	if o.Authorization != "" || !isGit(o.Purpose) {
 		return o.Authorization
 	}
 	once, _ := w.logins.LoadOrStore(o, sync.OnceValue(func() string {
@@ -80,7 +80,7 @@ func (g *gate) serveSSH(conn net.Conn) {
 	service, quoted, _ := strings.Cut(request.Args[len(request.Args)-1], " ")
 	repository := strings.Trim(quoted, "'")
 	i := slices.IndexFunc(g.openings, func(o *opening) bool {
-		return o.scheme == "ssh" && o.Purpose.isGit() && o.name == strings.ToLower(name) && o.serves(service, repository)
+		return o.scheme == "ssh" && isGit(o.Purpose) && o.name == strings.ToLower(name) && o.serves(service, repository)
 	})
 	if i < 0 {
 		g.refused.add(RefusedConnect, name+":"+repository)

@@ -66,7 +66,7 @@ func FuzzOpening(f *testing.F) {
 			return
 		}
 		isBelow := strings.HasPrefix(path.Clean("/"+u.Path)+"/", strings.TrimSuffix(path.Clean("/"+o.path), "/")+"/")
-		if u.Hostname() != o.name || !isBelow && !o.Purpose.isGit() {
+		if u.Hostname() != o.name || !isBelow && !isGit(o.Purpose) {
 			t.Errorf("%q takes %q", address, link)
 		}
 	})

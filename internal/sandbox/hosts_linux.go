@@ -20,7 +20,7 @@ func parseHost(h Host) (*opening, error) {
 	address := h.Address
 	if !strings.Contains(address, "://") {
 		server, repository, hasColon := strings.Cut(address, ":")
-		if hasColon && h.Purpose.isGit() && !strings.Contains(server, "/") { // user@host:path
+		if hasColon && isGit(h.Purpose) && !strings.Contains(server, "/") { // user@host:path
 			user, name := cutUser(server)
 			return &opening{Host: h, scheme: "ssh", name: strings.ToLower(name), path: repository, user: url.User(user)}, nil
 		}
@@ -41,7 +41,7 @@ func cutUser(server string) (user, name string) {
 	return server[:max(at, 0)], server[at+1:]
 }
 
-func (p Purpose) isGit() bool { return p == Fetch || p == Push }
+func isGit(p Purpose) bool { return p == Fetch || p == Push }
 
 func defaultPort(scheme string) string {
 	return map[string]string{"http": "80", "https": "443", "ssh": "22"}[scheme]
@@ -63,6 +63,8 @@ func (o *opening) takes(r Request) bool {
 		return isBelow && !r.Sends
 	case Download:
 		return isBelow && !r.Sends && r.URL.RawQuery == ""
+	case Query:
+		return r.URL.Path == o.path && r.onlyQueries
 	case Fetch, Push:
 		return o.takesGit(r)
 	}

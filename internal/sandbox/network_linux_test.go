@@ -131,6 +131,28 @@ func TestAHostIsOpenOnlyForItsPurpose(t *testing.T) {
 }
 
 // Names reach the test's server as requests to the user's own proxy, so none is looked up.
+func TestAQueryOpeningTakesNoMutation(t *testing.T) {
+	r := newRig(t)
+	r.needs("curl")
+	var seen record
+	server := r.https(seen.around(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) { _, _ = io.Copy(w, request.Body) })))
+	r.Open.Hosts = []sandbox.Host{{Address: server + "/graphql", Purpose: sandbox.Query, Authorization: "Bearer ours"}}
+	post := func(body, rest string) string { return "curl -fsS --json '" + body + "' " + server + "/graphql" + rest }
+	const query = `{"query": "query Q($n: Int) { search(text: \"mutation {\") { ...F } } fragment F on R { id }", "variables": {"n": 1}}`
+	if r.prints(post(query, ""), query); !seen.has("Bearer ours") {
+		t.Errorf("the server saw:\n%s", &seen.text)
+	}
+	for _, script := range []string{
+		post(`{"query": "mutation { a }"}`, ""), post(`{"query": "query A { a } mutation B { b }", "operationName": "B"}`, ""),
+		post(`{"query": "{ a }", "query": "mutation { a }"}`, ""), post(`{"query": "{ a }", "id": "stored"}`, ""),
+		post(`[{"query": "mutation { a }"}]`, ""), post(`{"query": "{ a } mutation {"}`, ""),
+		post(query, "?query=mutation"), post(query, "/other"), post(query, " -X PUT"),
+		post(query, " -H 'Content-Encoding: gzip'"), post(query, " -H 'Content-Type: application/x-www-form-urlencoded'"),
+	} {
+		r.isRefused(script, sandbox.RefusedSend, "graphql")
+	}
+}
+
 func TestOtherRequestsAreAskedAbout(t *testing.T) {
 	r := newRig(t)
 	r.needs("curl")

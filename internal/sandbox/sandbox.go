@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"os"
 	"syscall"
+
+	decided "saidwho/internal/core/opening"
 )
 
 // A Command is a program to run, with its walls. All paths are absolute.
@@ -72,16 +74,17 @@ type Host struct {
 }
 
 // A Purpose says which requests a Host takes.
-type Purpose uint8
+type Purpose = decided.Purpose
 
-// The purposes.
+// The purposes are those that the Guard decides on.
 const (
-	Read     Purpose = iota // GET and HEAD, with no body
-	Download                // a registry: Read, with no query and none of the command's own headers
-	Fetch                   // git fetch from this one repository
-	Push                    // Fetch, and git push to it
-	Send                    // any web request
-	Connect                 // any TCP traffic to HOST:PORT, unread
+	Read     = decided.Read
+	Download = decided.Download
+	Fetch    = decided.Fetch
+	Push     = decided.Push
+	Send     = decided.Send
+	Connect  = decided.Connect
+	Query    = decided.Query
 )
 
 // A Request is what a command asks of a web server.
@@ -90,6 +93,8 @@ type Request struct {
 	URL    *url.URL
 	// Sends is set for all but a GET or HEAD with no body.
 	Sends bool
+
+	onlyQueries bool
 }
 
 // A Result says how a command ended.

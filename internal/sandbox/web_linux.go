@@ -115,6 +115,8 @@ func addressed(r *http.Request, scheme, port string) *url.URL {
 func (w *webGate) handle(reply http.ResponseWriter, r *http.Request, u *url.URL) {
 	onlyReads := (r.Method == http.MethodGet || r.Method == http.MethodHead) && r.ContentLength == 0
 	request := Request{Method: r.Method, URL: u, Sends: !onlyReads || r.Header.Get("Upgrade") != ""}
+	takesQueries := func(o *opening) bool { return o.Purpose == Query && o.isServerOf(u) && o.path == u.Path }
+	request.onlyQueries = slices.ContainsFunc(w.openings, takesQueries) && onlyQueries(r)
 	o, transport := w.openingFor(request)
 	if o == nil {
 		refusal := Refusal{RefusedRead, u.Scheme + "://" + u.Host + u.EscapedPath()}
@@ -178,10 +180,10 @@ func (w *webGate) forward(o *opening, u *url.URL, transport *http.Transport) *ht
 			}
 		},
 		ModifyResponse: func(r *http.Response) error {
-			if o.Purpose.isGit() || o.Authorization != "" {
+			if isGit(o.Purpose) || o.Authorization != "" {
 				r.Header.Del("Set-Cookie") // it could stand in for the token
 			}
-			if o.Purpose.isGit() && strings.HasSuffix(u.RequestURI(), fetchService) {
+			if isGit(o.Purpose) && strings.HasSuffix(u.RequestURI(), fetchService) {
 				r.Body = struct {
 					io.Reader
 					io.Closer
@@ -207,13 +209,14 @@ const longestHeader = 200
 
 func limitHeaders(header http.Header, purpose Purpose) {
 	needed := []string{"Accept", "Accept-Encoding", "Range", "If-None-Match", "If-Modified-Since"}
-	if purpose.isGit() { // with no Accept-Encoding, as we read the list of refs
+	if isGit(purpose) { // with no Accept-Encoding, as we read the list of refs
 		needed = []string{"Accept", "Content-Type", "Content-Encoding", "Git-Protocol", "User-Agent"}
 	}
 	for name, values := range header {
 		isNeeded := slices.Contains(needed, name) && len(values) == 1 && len(values[0]) <= longestHeader
 		overridesMethod := strings.Contains(name, "Method")
-		if purpose == Read && overridesMethod || purpose != Read && purpose != Send && !isNeeded {
+		keepsOwn := purpose == Send || (purpose == Read || purpose == Query) && !overridesMethod
+		if !keepsOwn && !isNeeded {
 			delete(header, name)
 		}
 	}

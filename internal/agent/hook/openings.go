@@ -19,9 +19,7 @@ func open(ctx context.Context, c *sandbox.Command, set opening.Set) {
 	c.Open = sandbox.Openings{Ports: set.Ports, Sockets: set.Sockets, Read: set.Read, Write: set.Write, Variables: set.Variables}
 	tokens := map[string]string{}
 	for _, host := range set.Hosts {
-		opened := sandbox.Host{
-			Address: host.Address, Purpose: sandbox.Purpose(host.Purpose), Refs: host.Refs, GitFolder: host.GitFolder,
-		}
+		opened := sandbox.Host{Address: host.Address, Purpose: host.Purpose, Refs: host.Refs, GitFolder: host.GitFolder}
 		if token, variable := forgeToken(ctx, host, tokens); token != "" {
 			// The proxy adds the token. The program only needs to believe that it has one.
 			opened.Authorization = "Bearer " + token
