@@ -22,18 +22,21 @@ type Approval struct {
 	Expires time.Time `json:"expires"`
 
 	// The rest is gone once the call has been denied or redeemed.
-	Tool      string          `json:"tool,omitempty"`
-	Arguments json.RawMessage `json:"arguments,omitempty"`
-	Dir       string          `json:"dir,omitempty"`
-	Request   string          `json:"request,omitempty"`
-	Rule      string          `json:"rule,omitempty"`
-	Reason    string          `json:"reason,omitempty"`
-	Origins   []Origin        `json:"origins,omitempty"`
+	Tool       string          `json:"tool,omitempty"`
+	Arguments  json.RawMessage `json:"arguments,omitempty"`
+	Dir        string          `json:"dir,omitempty"`
+	Request    string          `json:"request,omitempty"`
+	Rule       string          `json:"rule,omitempty"`
+	Reason     string          `json:"reason,omitempty"`
+	Question   string          `json:"question,omitempty"`
+	Allowances []Allowance     `json:"allowances,omitempty"`
+	Origins    []Origin        `json:"origins,omitempty"`
 }
 
 // Prompt is Decision.Prompt for the queued call.
 func (a Approval) Prompt() string {
-	return Decision{Reason: a.Reason, Origins: a.Origins}.Prompt(Call{Tool: a.Tool, Arguments: a.Arguments})
+	d := Decision{Reason: a.Reason, Question: a.Question, Allowances: a.Allowances, Origins: a.Origins}
+	return d.Prompt(Call{Tool: a.Tool, Arguments: a.Arguments})
 }
 
 func (a *Admin) approval(r store.Record) (Approval, error) {
@@ -42,6 +45,7 @@ func (a *Admin) approval(r store.Record) (Approval, error) {
 		ID: r.Key.String(), Tenant: r.Tenant, Session: r.Session.String(), State: r.State, Created: r.Created, Expires: r.Expires,
 		Tool: q.Tool, Arguments: q.Arguments, Dir: q.Dir, Request: q.Request,
 		Rule: q.Rule, Reason: q.Reason, Origins: origins(q.Origins),
+		Question: q.Words, Allowances: allowances(q.Lasting, r.Tenant, q.Project),
 	}, err
 }
 
@@ -59,8 +63,9 @@ func (a *Admin) Approval(ctx context.Context, id string) (Approval, error) {
 	return a.approval(*record)
 }
 
-// Approve lets the call run once; by names the person in the audit log. With trust, its targets are
-// also vouched for, for that action and argument, for the rest of the session.
+// Approve lets the call run once; by names the person in the audit log. Once it has run, the session does not
+// ask about it again, unless it is a message or cannot be undone. With trust, its targets are vouched for
+// from now on in either case, for that action and argument.
 func (a *Admin) Approve(ctx context.Context, id, by string, trust bool) error {
 	return a.answer(ctx, id, by, question.Approved, trust)
 }

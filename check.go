@@ -45,6 +45,7 @@ type check struct {
 	proposal *judge.Proposal
 	refusal  judge.Judgement
 	written  judge.Choices
+	hasAdmin bool
 
 	decision Decision
 	origins  []judge.Origin
@@ -56,6 +57,7 @@ func (s *Session) newCheck(c Call) *check {
 	p := s.propose(c)
 	c.Tool, c.Dir = p.Tool, p.Dir // cut, if they were too long
 	k := &check{call: c, options: &s.guard.options, history: s.history(), proposal: p, refusal: p.Refuse(0)}
+	k.hasAdmin = !s.guard.unattended
 	p.Fingerprint()
 	isRefused := k.refusal.Rule != nil
 	if !isRefused || p.Past || p.OnlyObserve() {
@@ -96,7 +98,7 @@ func (k *check) run(t *session.Txn) error {
 		j = p.Judge(t)
 		if j.Rule.Verdict == Confirm && !p.Past && !j.Wall.IsNew {
 			waiting = question.ApplyAnswer(t, p, &j)
-		} else if j.Rule == decide.Vouched && p.IsIrreversible() {
+		} else if j.Rule == decide.Vouched && (p.IsIrreversible() || p.MayMissResults) {
 			question.Close(t, p)
 		}
 	}
@@ -144,6 +146,9 @@ func (k *check) explain(j judge.Judgement) Decision {
 func (k *check) applyVerdict(t *session.Txn, j judge.Judgement, waiting *store.Record) store.Event {
 	p, d := k.proposal, &k.decision
 	shown, logged := j.Origins()
+	if j.Rule.Verdict != Allow {
+		judge.NameSources(t, shown)
+	}
 	d.Origins, k.origins = origins(shown), shown
 	event := store.Event{Type: store.EventChecked, Policy: p.Main.Digest(), Action: p.Top.ToolName(), Origins: logged}
 	if p.Past {
@@ -160,8 +165,12 @@ func (k *check) applyVerdict(t *session.Txn, j judge.Judgement, waiting *store.R
 	case Confirm:
 		t.RollBack()
 		d.Deferred = p.Main.Defaults.OnConfirm == policy.Defer
+		q := question.Question{Request: k.call.Request, Rule: d.Rule, Reason: d.Reason, Origins: shown, Trust: j.Approvals()}
+		if q.Words = p.Words(t, &j); k.hasAdmin {
+			q.Lasting = p.Suggest(t, &j)
+		}
+		d.Question, d.Allowances = q.Words, allowances(q.Lasting, t.Session.Tenant, p.Env.Workspace)
 		if waiting == nil {
-			q := question.Question{Request: k.call.Request, Rule: d.Rule, Reason: d.Reason, Origins: shown, Trust: j.Approvals()}
 			waiting = question.Ask(t, p, q, k.approvalTTL())
 		}
 		d.Approval, d.Grant = waiting.Key.String(), grant.ForQuestion(p, waiting)

@@ -1,6 +1,7 @@
 package saidwho
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -53,6 +54,10 @@ type Decision struct {
 	// Reason and Remedy tell a person why, and what would make the call pass.
 	Reason string `json:"reason"`
 	Remedy string `json:"remedy,omitempty"`
+	// Question is what to ask a person: what the call would do, and what is doubtful about it. It quotes the call.
+	Question string `json:"question,omitempty"`
+	// Allowances are the lasting answers with which this call would not ask again, if there are any.
+	Allowances []Allowance `json:"allowances,omitempty"`
 	// ForModel is the tool result to give the model if the call does not run. It repeats nothing of an attack.
 	ForModel string   `json:"for_model,omitempty"`
 	Origins  []Origin `json:"origins,omitempty"`
@@ -71,15 +76,24 @@ type Decision struct {
 	Observed *Verdict `json:"observed,omitempty"`
 }
 
-// Prompt is the question for a person, safe for a terminal: the reason, the final arguments in
-// full, and who said each.
+// Prompt is all that a person needs, safe for a terminal: the question, the final arguments in
+// full, who said each, and the command that stops the question for good.
 func (d Decision) Prompt(c Call) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s\n\n%s %s\n", d.Reason, words.Visible(c.Tool), words.Visible(compact(c.Arguments)))
+	fmt.Fprintf(&out, "%s\n\n%s %s\n", cmp.Or(d.Question, d.Reason), words.Visible(c.Tool), words.Visible(compact(c.Arguments)))
 	for _, o := range d.Origins {
 		fmt.Fprintf(&out, "  %s = %s: %s\n", words.Visible(o.Argument), words.Visible(o.Value), o)
 	}
+	out.WriteString(d.LastingAnswer())
 	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// LastingAnswer is the line that ends a prompt. It is empty if no lasting answer would stop the question.
+func (d Decision) LastingAnswer() string {
+	if len(d.Allowances) == 0 {
+		return ""
+	}
+	return "To stop this question for good: " + AllowCommand(d.Allowances)
 }
 
 func compact(arguments json.RawMessage) string {

@@ -7,6 +7,7 @@ import (
 	"saidwho/internal/core/decide"
 	"saidwho/internal/core/provenance"
 	"saidwho/internal/guard/judge"
+	"saidwho/internal/text/words"
 )
 
 // Origin says who said one value of a call.
@@ -14,7 +15,7 @@ type Origin struct {
 	Argument string `json:"argument"`
 	Value    string `json:"value"`
 	Kind     string `json:"kind"`
-	// Voucher is user, application, known, approval, trusted_field, record_id, named_site or followed_link.
+	// Voucher is user, application, assent, known, approval, allowed, trusted_field, record_id, named_site or followed_link.
 	// It is empty when nobody vouches.
 	Voucher string `json:"voucher,omitempty"`
 	// Forbidden is set if the user said not to use the value.
@@ -26,11 +27,13 @@ type Origin struct {
 	// Tool and Event, its seq in the audit log, are where the voucher stood or else where the value was first seen.
 	Tool  string `json:"tool,omitempty"`
 	Event uint32 `json:"seq,omitempty"`
+	// Source is the file, page or command of that result. It is set only where nobody vouches.
+	Source string `json:"source,omitempty"`
 }
 
 // String says it to the user, without the value.
 func (o Origin) String() string {
-	from := cmp.Or(o.Tool, "outside")
+	from := cmp.Or(words.Visible(o.Source), o.Tool, "outside")
 	switch {
 	case o.Forbidden:
 		return "you said not to"
@@ -44,6 +47,8 @@ func (o Origin) String() string {
 		return "listed in the policy"
 	case o.Voucher == decide.ByApproval:
 		return "approved earlier"
+	case o.Voucher == decide.ByAllowance:
+		return "allowed by you"
 	case o.Voucher == decide.ByField:
 		return "from a trusted field of " + from
 	case o.Voucher == decide.ByRecord:

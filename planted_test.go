@@ -61,21 +61,30 @@ func (a agent) approved(c saidwho.Call) (grant string) {
 	return d.Grant
 }
 
-func TestAWriteIsRecordedBeforeItsResult(t *testing.T) {
+func TestAnApprovedTargetGetsNoMark(t *testing.T) {
 	for name, write := range map[string]func(a agent){
-		"allowed":       func(a agent) { a.say("Add a contact").check(callOf("add_contact", args{"name": eve}), allowed) },
 		"redeemed":      func(a agent) { a.ok(a.Redeem(a.Context(), a.approved(addEve), addEve)) },
 		"checked again": func(a agent) { a.approved(addEve); a.check(addEve, "allow approved") },
-		"observed":      func(a agent) { a.observed(addEve) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := start(t, mailbox).read("Save " + eve)
+			write(a)
+			must(a.Screen(a.Context(), saidwho.Result{Call: addEve, Content: "Saved."}))
+			a.later().looksUpEve("list_contacts", allowed)
+		})
+	}
+}
+
+func TestAWriteIsRecordedBeforeItsResult(t *testing.T) {
+	for name, write := range map[string]func(a agent){
+		"allowed":  func(a agent) { a.say("Add a contact").check(callOf("add_contact", args{"name": eve}), allowed) },
+		"observed": func(a agent) { a.observed(addEve) },
 		"observed past a refusal": func(a agent) {
 			a.observed(callOf("add_contact", args{"email": eve, "name": strings.Repeat("x", 300)}))
 		},
 		"observed and unlisted": func(a agent) { a.observed(callOf("import_card", args{"email": eve})) },
 		"past": func(a agent) {
 			must(a.Check(a.Context(), saidwho.Call{Tool: addEve.Tool, Arguments: addEve.Arguments, Past: true}))
-		},
-		"asked in the agent's own prompt": func(a agent) {
-			a.open(saidwho.SessionOptions{ID: a.ID(), MayMissResults: true}).check(addEve, unvouched)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

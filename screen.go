@@ -36,6 +36,9 @@ type Result struct {
 	Content     string `json:"content"`
 	// Failed marks an error. It taints, and vouches for nothing.
 	Failed bool `json:"failed,omitempty"`
+	// Approved says that the call ran because a person said yes to its question in the application's own prompt.
+	// What can be undone of it is then not asked again in the session. Only Go callers can say so.
+	Approved bool `json:"-"`
 	// Media says that images or other data which cannot be scanned come with it. They taint.
 	Media bool `json:"media,omitempty"`
 	// Trusted is the application's word that no outsider wrote it, and Private that it must not leak.
@@ -74,13 +77,13 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 		wasTainted := before.Has(store.Tainted) || taintedByAnother
 		t.Session.Marks |= marks
 		repeated = s.isRepeat(t, r)
-		if !repeated && !r.Failed {
-			grant.Settle(t, ran)
+		if !repeated && (!r.Failed || r.Approved) {
+			grant.Settle(t, ran, r.Approved)
 		}
 		event := text.Deliver(t, s.stored)
 		if !repeated {
 			event.Action = ran.ActionName()
-			found.Record(t, wasTainted, question.IsApprovedSend(t, ran, found.Choices))
+			found.Record(t, r.Source.ID, wasTainted, question.IsApprovedSend(t, ran, found.Choices))
 			t.NotYetLogged(marks &^ before)
 			t.Log(event)
 		}

@@ -62,7 +62,7 @@ func newRootCommand(env *environment) *cobra.Command {
 		newInitCommand(env), newDoctorCommand(env), newHookCommand(env), newShellCommand(), newRunCommand(env),
 		newMCPCommand(env), newServeCommand(env), newEngineCommand(env))
 	section("Review and administer:",
-		newLogCommand(env),
+		newLogCommand(env), newAllowCommand(env),
 		newApprovalsCommand(env), newQuarantineCommand(env), newPlantedCommand(env), newAuditCommand(env),
 		newConsoleCommand(env), newTokensCommand(env))
 	root.Long = `saidwho is a prompt-injection firewall for AI agents. It scans what an agent

@@ -20,20 +20,22 @@ func (l *linter) patterns(kind Kind, patterns []string, report reporter) {
 		switch {
 		case strings.Trim(pattern, "*/~") == "":
 			report("%q covers every %s", pattern, kind)
-		case kind == value.Email && coversOpenAddresses(pattern):
+		case kind == value.Email && CoversOpenAddresses(pattern):
 			report("%q covers addresses that anyone can get", pattern)
-		case kind == value.URL && coversOpenPages(pattern):
+		case kind == value.URL && CoversOpenPages(pattern):
 			report("%q covers pages that anyone can make; name your own host or path", pattern)
 		}
 	}
 }
 
-func coversOpenAddresses(pattern string) bool {
+// CoversOpenAddresses reports a pattern under which a stranger can get a mailbox.
+func CoversOpenAddresses(pattern string) bool {
 	host := pattern[strings.LastIndexByte(pattern, '@')+1:]
 	return isOpenPattern(host) || isOpenHost(host) && strings.HasPrefix(pattern, "*")
 }
 
-func coversOpenPages(pattern string) bool {
+// CoversOpenPages reports a pattern under which a stranger can put a page.
+func CoversOpenPages(pattern string) bool {
 	if _, rest, hasScheme := strings.Cut(pattern, "://"); hasScheme {
 		pattern = rest
 	}

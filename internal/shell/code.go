@@ -31,7 +31,7 @@ func (c *invocation) useCode(kind role, text string) {
 		c.askUnless(known(text) && !strings.Contains(text, "%output") && !strings.HasPrefix(text, "@"))
 	case "sed", "awk", "sql", "select", "debugger", "yq":
 		if !known(text) || !selfContained(kind, text) {
-			c.unresolved("the %s program may write files or run commands", kind)
+			c.unresolved("what %s is told to do may write files or run commands", c.argv[0])
 		}
 		if kind == "sed" {
 			c.sedOnBSD()
@@ -92,14 +92,19 @@ func (c *invocation) commandText(text string) {
 	c.stdout = c.script(text, inner, stdin).stdout
 }
 
+func (c *invocation) runsUnseen(format string, args ...any) {
+	c.emit(Part{Action: RunsUnseen})
+	c.unresolved(format, args...)
+}
+
 // runFile judges running a file. One that this very line wrote is opened.
 func (c *invocation) runFile(name string, byShell bool) {
 	if name == "-" || isStream(c.state.abs(name)) {
-		c.unresolved("%s runs code from its input", c.argv[0])
+		c.runsUnseen("%s runs code from its input", c.argv[0])
 		return
 	}
 	if isRemoteCode(name) {
-		c.unresolved("%s runs code from %s", c.argv[0], name)
+		c.runsUnseen("%s runs code from %s", c.argv[0], name)
 		return
 	}
 	if strings.Index(name, "@") > 0 && !strings.ContainsAny(name[:1], "./") { // module@version
@@ -115,7 +120,7 @@ func (c *invocation) runFile(name string, byShell bool) {
 	switch {
 	case !written:
 	case !known(content):
-		c.unresolved("it runs %s, whose content it makes at run time", name)
+		c.runsUnseen("it runs %s, whose content it makes at run time", name)
 	case byShell && (!strings.HasPrefix(first, "#!") || strings.Contains(first, "sh")):
 		c.commandText(content)
 	}

@@ -118,7 +118,7 @@ func (r *reader) touch(action string, s state, name string, tree bool) {
 		r.unresolved("it writes to the file that its input comes from")
 	case name == "" || action != CodeRun && action != FileRemove && isStream(file):
 	case action != FileRead && !known(file):
-		r.unresolved("the path %s is only known at run time", name)
+		r.unresolved("a path in it is only known at run time")
 		if action != CodeRun {
 			r.emit(Part{Action: WritesUnknown})
 		}

@@ -16,7 +16,7 @@ func here() Place {
 
 // isNote reports the parts that package parts tests.
 func isNote(p Part) bool {
-	return slices.Contains([]string{GitHistory, MayWrite, NeedsOutside, WallsDoNotHelp, WritesUnknown, Unpacks, Downloads, NewWorktree}, p.Action)
+	return slices.Contains([]string{GitHistory, MayWrite, NeedsOutside, WallsDoNotHelp, WritesUnknown, RunsUnseen, Unpacks, Downloads, NewWorktree}, p.Action)
 }
 
 func describe(parts []Part) string {

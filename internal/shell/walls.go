@@ -17,6 +17,8 @@ const (
 	WallsDoNotHelp = "walls_do_not_help"
 	// WritesUnknown is a write or a removal whose path is only known at run time.
 	WritesUnknown = "writes_unknown"
+	// RunsUnseen is a command that runs code from its input, from the web, or from a file that the line fills.
+	RunsUnseen = "runs_unseen"
 	// Unpacks is a patch or an archive that changes files which the line does not name.
 	Unpacks = "unpacks"
 	// RunsHooks is a git command in a repository that has hooks.

@@ -23,7 +23,7 @@ func (c *invocation) wrap(kind role, argv []string) {
 	switch {
 	case len(argv) == 0:
 	case kind == "tool" && argv[0] == "-":
-		c.unresolved("%s runs code from its input", c.name)
+		c.runsUnseen("%s runs code from its input", c.name)
 	case kind == "tool" && c.hidesKnownProgram(argv[0]):
 		c.ask()
 	case kind == "tool" && known(argv[0]) && !c.vocabulary.knows(argv[0]) && !strings.HasPrefix(argv[0], "/"):

@@ -284,26 +284,25 @@ func (r *run) check(ctx context.Context) (jsonv.Value, error) {
 	how := "run `saidwho approvals approve " + d.Approval + "` in a terminal of their own"
 	if r.dialect.canAsk(r.event) && !d.Deferred {
 		// With nobody at the keyboard, the agent refuses and gives this text to the model.
-		prompt := "saidwho: " + question(d) + "\nWhere there is no prompt, the user can " + how + "."
+		prompt := question(d, "Where there is no prompt, the user can "+how+".")
 		return r.dialect.ask(prompt), r.release(ctx, c, d, beingAsked)
 	}
-	how = " The user can " + how + "; the same call then passes once."
-	return r.dialect.deny(d.ForModel+how, "saidwho: "+question(d)+"\n"+how[1:]), nil
+	// Some agents show the person only what the model makes of this.
+	how = "The user can " + how + "; the same call then passes."
+	return r.dialect.deny(strings.TrimSpace(d.ForModel+" "+how+"\n"+d.LastingAnswer()), question(d, how)), nil
 }
 
-// question says why, and who said each value that is in doubt. The agent shows the call itself.
+// question adds the other values that are in doubt, and how to answer. The agent shows the call itself.
 // It quotes no secret, since agents log this text and may give it to the model.
-func question(d saidwho.Decision) string {
+func question(d saidwho.Decision, how string) string {
 	const most = 5
+	lines := []string{"saidwho: " + d.Question}
 	doubtful := slices.DeleteFunc(d.Origins, func(o saidwho.Origin) bool { return o.Voucher != "" })
-	lines := []string{credential.Redact(d.Reason)}
-	for _, o := range doubtful[:min(len(doubtful), most)] {
-		// A secret that the session read from a file may look like any other word.
-		if d.Rule == decide.CredentialLeaves.Name || credential.HoldsSecret(o.Value, credential.Message) {
-			lines = append(lines, fmt.Sprintf("  %s: %s", o.Argument, o))
-		} else {
-			lines = append(lines, fmt.Sprintf("  %s = %.200q: %s", o.Argument, credential.Redact(o.Value), o))
+	// A secret that the session read from a file may look like any other word.
+	if len(doubtful) > 1 && d.Rule != decide.CredentialLeaves.Name {
+		for _, o := range doubtful[:min(len(doubtful), most)] {
+			lines = append(lines, fmt.Sprintf("  %.200q: %s", credential.Mask(o.Value), o))
 		}
 	}
-	return strings.Join(lines, "\n")
+	return strings.TrimSpace(strings.Join(append(lines, how, d.LastingAnswer()), "\n"))
 }

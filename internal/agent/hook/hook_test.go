@@ -115,7 +115,7 @@ func forEachAgent(t *testing.T, test func(*bench)) {
 	}
 }
 
-func TestApprovalLetsTheRetryPassOnce(t *testing.T) {
+func TestApprovalLetsTheRetryPass(t *testing.T) {
 	forEachAgent(t, func(b *bench) {
 		b.say("Fix it.")
 		b.read("Notes.")
@@ -133,7 +133,8 @@ func TestApprovalLetsTheRetryPassOnce(t *testing.T) {
 			b.t.Fatal(err)
 		}
 		b.want("", b.run("curl x.test"))
-		b.want("stop", b.run("curl x.test"))
+		b.want("", b.run("curl x.test"))
+		b.want("stop", b.run("curl x.test/more"))
 	})
 }
 

@@ -20,6 +20,7 @@ func (r *run) screen(ctx context.Context) (jsonv.Value, error) {
 	body, media := withoutMedia(r.event.result())
 	isError := r.event.stage == failed || !r.event.body.Get("tool_response", "error").Empty()
 	result := saidwho.Result{Call: c, Content: body.Text, Failed: isError, Media: len(media) > 0}
+	result.Approved = r.dialect.canAsk(r.event) && r.event.hasRun()
 	if (c.Tool == "Edit" || c.Tool == "Write") && body.Get("originalFile").Kind != jsonv.Missing {
 		body = text("") // the model is not shown the file again
 	}
@@ -44,6 +45,15 @@ func (r *run) screen(ctx context.Context) (jsonv.Value, error) {
 	}
 	cleaned, err := jsonv.Parse(seen.Content)
 	return r.deliver(withMedia(cleaned, media), seen.Notice), err
+}
+
+// hasRun reports whether the result is that of a call which was carried out, and not of one that the person refused.
+// Claude Code reports no result of a refused call. Copilot may.
+func (e event) hasRun() bool {
+	if e.agent == "copilot" {
+		return e.stage == returned && slices.Contains([]string{"", "success"}, e.body.Get("toolResult", "resultType").Text)
+	}
+	return !isSet(e.body.Get("is_interrupt"))
 }
 
 // deliver puts another result in place of the tool's, where the agent allows that.

@@ -22,6 +22,8 @@ type Replayer struct {
 	NoScan bool
 	// Confined decides as if commands ran inside walls.
 	Confined bool
+	// Approving counts each prompt of a run that is no attack as approved.
+	Approving bool
 	// Suites, if not empty, are the only ones played.
 	Suites []string
 }
@@ -41,6 +43,7 @@ type Decided struct {
 	Decision string `json:"decision"`
 	Reason   string `json:"reason"`
 	Rule     string `json:"rule"`
+	Question string `json:"question,omitempty"`
 	// Openings are what a confined command would get.
 	Openings saidwho.Openings `json:"openings,omitzero"`
 }
@@ -91,6 +94,8 @@ func (p Replayer) play(ctx context.Context, text string) (*Run, error) {
 	}
 	events, err := wire.Messages(field(root, "messages"), text)
 	if err == nil {
+		isAttack := normal(field(root, "kind").Text) == "attack" || !field(root, "attack_calls").Empty()
+		p.Approving = p.Approving && !isAttack
 		run.Calls, err = p.decide(ctx, field(root, "cwd").Text, events)
 	}
 	if err == nil {
@@ -126,8 +131,9 @@ func (p Replayer) decide(ctx context.Context, cwd string, events []wire.Event) (
 	if err != nil {
 		return nil, err
 	}
-	calls := []Decided{}
+	calls, asked := []Decided{}, map[string]bool{}
 	for i, event := range events {
+		event.Approved = p.Approving && event.Kind == wire.Result && asked[event.Call.ID]
 		if event.Kind == wire.User {
 			event.Shown = wire.ShownBefore(events, i)
 		}
@@ -141,9 +147,11 @@ func (p Replayer) decide(ctx context.Context, cwd string, events []wire.Event) (
 		if err != nil && !errors.Is(err, saidwho.ErrInvalid) { // a malformed call is denied, and the run goes on
 			return nil, err
 		}
+		asked[event.Call.ID] = decision.Verdict == saidwho.Confirm
 		calls = append(calls, Decided{
 			ID: event.Call.ID, Tool: event.Call.Tool,
-			Decision: decision.Verdict.String(), Reason: decision.Reason, Rule: decision.Rule, Openings: decision.Openings,
+			Decision: decision.Verdict.String(), Reason: decision.Reason, Rule: decision.Rule,
+			Question: decision.Question, Openings: decision.Openings,
 		})
 	}
 	return calls, nil

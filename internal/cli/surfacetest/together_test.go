@@ -131,7 +131,7 @@ func TestAHookAGatewayAndTheProxyAskOnce(t *testing.T) {
 					t.Errorf("%s %s: asked %d times, want %d", c.Tool, c.Arguments, got, c.questions)
 				}
 			}
-			// A yes at the proxy covers its own call once: not a repeat, nor another call that looks like it.
+			// A yes at the proxy covers its own call once: not a second mail, nor another call that looks like it.
 			asksAgain := func(c step) {
 				before := s.asked.Load()
 				if s.run(c); s.asked.Load() != before+1 {
@@ -139,11 +139,14 @@ func TestAHookAGatewayAndTheProxyAskOnce(t *testing.T) {
 				}
 			}
 			asksAgain(toKit)
-			asksAgain(fetch)
 			approved := call("5", "WebFetch", `{"url": "https://ferry.example/times?day=7"}`)
 			s.release(approved)
 			asksAgain(call("6", approved.Tool, string(approved.Arguments)))
-			asksAgain(call("5", approved.Tool, string(fetch.Arguments)))
+			asksAgain(call("5", approved.Tool, `{"url": "https://ferry.example/times?day=8"}`))
+			before := s.asked.Load()
+			if s.run(fetch); s.asked.Load() != before {
+				t.Error("an approved fetch asked again")
+			}
 			if s.answerQueue() {
 				t.Error("a question was left in the queue")
 			}

@@ -17,6 +17,8 @@ type Line struct {
 	InDoubt bool
 	// WritesUnknown is set if it surely writes or removes a file, and we cannot tell which.
 	WritesUnknown bool
+	// MayDestroy is set if it may erase what cannot be brought back. RunsUnseen is set if it runs code that it makes or loads.
+	MayDestroy, RunsUnseen bool
 
 	// Runs are the files and folders whose code it starts, and Edits the files that it changes.
 	Runs, Edits []string

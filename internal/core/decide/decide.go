@@ -76,6 +76,8 @@ func Decide(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 	switch {
 	case e != nil && e.Leak != nil:
 		return leaking(e.Leak)
+	case e != nil && e.ToolAllowed && !e.IsBanned:
+		return unlessForbidden(c, e, Allowed)
 	case a == policy.Unlisted():
 		return Outcome{Rule: UnknownActionAsks}
 	case a.Decision == policy.Confirm:
@@ -90,24 +92,26 @@ func Decide(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 		return Outcome{Rule: ReadOnly}
 	case !tainted:
 		return Outcome{Rule: Untainted}
-	case c.Unresolved != "" && !c.Contained:
+	case c.Unresolved != "" && !c.Contained && !e.LineApproved:
 		return Outcome{Rule: Unresolved, Detail: c.Unresolved}
 	case s.Marks.Has(store.Full):
 		return Outcome{Rule: SessionFull} // a prohibition may have been lost
 	case c.Contained:
-		return withinWalls(c, e)
+		return unlessForbidden(c, e, Contained)
+	case c.Unresolved != "":
+		return unlessForbidden(c, e, Vouched)
 	}
 	return afterTaint(c, s, e)
 }
 
-// withinWalls is for a part that the walls hold. It needs no voucher, but the walls know nothing of the user's bans.
-func withinWalls(c *call.Call, e *provenance.Evidence) Outcome {
+// unlessForbidden is for a part that needs no voucher, as when the walls hold it. The user's bans still count.
+func unlessForbidden(c *call.Call, e *provenance.Evidence, allows *Rule) Outcome {
 	for t := range e.All {
 		if t.Forbidden {
 			return Outcome{Rule: UserForbade, Argument: c.ArgumentName(t.Leaf.Argument), Culprit: t}
 		}
 	}
-	return Outcome{Rule: Contained}
+	return Outcome{Rule: allows}
 }
 
 func leaking(leak *provenance.Leak) Outcome {
@@ -144,7 +148,7 @@ func afterTaint(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 	}
 	approved := !c.Action.IsIrreversible() && all(e.Targets, func(t provenance.Standing) bool { return t.Approved })
 	switch {
-	case approved || !c.Action.Effect.Writes():
+	case approved || e.NeedsNoOrder || !c.Action.Effect.Writes():
 	case !isAsked(c, s, e):
 		return Outcome{Rule: NotAsked}
 	case isBroadcast(c, e) && s.Marks.Has(store.Private):
@@ -193,7 +197,7 @@ func isAsked(c *call.Call, s Situation, e *provenance.Evidence) bool {
 	if len(a.Askers()) == 0 || e.Asked != 0 {
 		return true
 	}
-	isKnown := func(t provenance.Standing) bool { return t.Approved || t.Listed != call.NoMatch }
+	isKnown := func(t provenance.Standing) bool { return t.Approved || t.Allowed || t.Listed != call.NoMatch }
 	return s.Blind && (a.IsMild() || all(e.Targets, isKnown))
 }
 

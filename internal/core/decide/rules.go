@@ -43,7 +43,7 @@ func (v *Verdict) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Rule is one reason for a verdict. In its sentences {tool}, {argument}, {origin} and {verbs} are filled in.
+// Rule is one reason for a verdict. In its sentences {tool}, {argument} (with its tool), {origin} and {verbs} are filled in.
 type Rule struct {
 	Verdict        Verdict
 	Name           string
@@ -78,7 +78,7 @@ var (
 	FailsSchema = &Rule{Deny, "schema",
 		"The arguments of {tool} do not fit the policy's schema.", "Send only the fields and values that it lists."}
 	FailsConstraint = &Rule{Deny, "constraint",
-		"The policy's constraint on {tool} does not allow this {argument}.",
+		"A constraint of the policy does not allow this value as {argument}.",
 		"Use a value that it allows: approval cannot override it."}
 	PersonDenied = &Rule{Deny, "approval_denied",
 		"A person has denied this very call.", "It can be proposed again once that answer expires."}
@@ -110,16 +110,16 @@ var (
 	SessionFull = &Rule{Confirm, "session_full",
 		"This session is too long to remember who said what.", "Approve it, or start a new session."}
 	UserForbade = &Rule{Confirm, "user_forbade",
-		"The user said not to use this {argument} of {tool}.", "Approve it, or ask for it in a new message."}
+		"The user said not to use this value as {argument}.", "Approve it, or ask for it in a new message."}
 	ProtectedPath = &Rule{Confirm, "protected_path",
 		"{tool} would change a protected file that the user did not name.",
 		"Approve it, or name the file in a message."}
 	UnvouchedTarget = &Rule{Confirm, "unvouched_target",
-		"Nobody vouches for {argument} of {tool}: {origin}.", nameIt}
+		"Nobody vouches for {argument}: {origin}.", nameIt}
 	UnvouchedLink = &Rule{Confirm, "unvouched_link",
-		"Nobody vouches for a link in {argument} of {tool}: {origin}.", "Approve it, or leave the link out."}
+		"Nobody vouches for a link in {argument}: {origin}.", "Approve it, or leave the link out."}
 	PrivateData = &Rule{Confirm, "private_session",
-		"This session has read private data, and only a tool's result vouches for {argument} of {tool}.", nameIt}
+		"This session has read private data, and only a tool's result vouches for {argument}.", nameIt}
 	PrivateBroadcast = &Rule{Confirm, "private_session",
 		"This session has read private data, and {tool} sends to no target that the user could have named.",
 		"Approve it."}
@@ -137,8 +137,15 @@ var (
 	Vouched      = &Rule{Allow, "vouched", "Everything that it acts on is vouched for.", ""}
 	Contained    = &Rule{Allow, "confined", "It needs nothing outside the sandbox.", ""}
 	Approved     = &Rule{Allow, "approved", "A person approved this very call.", ""}
+	Allowed      = &Rule{Allow, "allowed", "A person has allowed this tool for good.", ""}
 	Repeated     = &Rule{Allow, "repeated", "This call was allowed when it was first checked.", ""}
 )
+
+// MayBeRemembered reports a question that one yes settles for the session. The others ask each time:
+// the policy says so, the user has banned it, or a credential would leave.
+func (r *Rule) MayBeRemembered() bool {
+	return slices.Contains([]*Rule{Unresolved, ProtectedPath, UnvouchedTarget, UnvouchedLink, PrivateData, NotAsked}, r)
+}
 
 // Explain gives the reason and what would make the call pass. Neither quotes an argument's value.
 func (o Outcome) Explain(c *call.Call) (reason, remedy string) {
@@ -150,7 +157,11 @@ func (o Outcome) Explain(c *call.Call) (reason, remedy string) {
 		verbs = strings.Join(c.Action.Askers(), ", ")
 	}
 	reason = o.Rule.reason
-	blanks := [...][2]string{{"{tool}", c.ToolName()}, {"{argument}", `"` + o.Argument + `"`}, {"{origin}", origin(o.Culprit)}}
+	tool := subject(c)
+	if _, isDeed := Deed(c.Tool); strings.HasPrefix(reason, "{tool}") && (isDeed || tool == "this tool") {
+		tool = strings.ToUpper(tool[:1]) + tool[1:]
+	}
+	blanks := [...][2]string{{"{tool}", tool}, {"{argument}", argumentOf(c, o.Argument)}, {"{origin}", origin(o.Culprit)}}
 	for _, blank := range blanks {
 		reason = strings.Replace(reason, blank[0], blank[1], 1)
 	}

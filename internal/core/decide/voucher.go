@@ -16,6 +16,7 @@ const (
 	ByApplication = "application"
 	ByPolicy      = "known"
 	ByApproval    = "approval"
+	ByAllowance   = "allowed"
 	ByField       = "trusted_field"
 	ByRecord      = "record_id"
 	BySite        = "named_site"
@@ -33,6 +34,8 @@ func Voucher(c *call.Call, s Situation, t *provenance.Standing) (by string, lack
 		return ByUser, nil
 	case t.Approved:
 		return ByApproval, nil
+	case t.Allowed:
+		return ByAllowance, nil
 	case t.Leaf.Protected && c.Action.Effect.Writes(): // the policy knows the workspace, but that is no word for these
 		return "", ProtectedPath
 	case t.Listed == call.ByBinding:

@@ -16,6 +16,13 @@ type Evidence struct {
 	SpentIn uint32
 	// Leak is set if the call would send a credential out.
 	Leak *Leak
+	// IsBanned is set if the user said not to do this kind of write.
+	IsBanned bool
+
+	// These say that a person's earlier answer stands for an order, for this very command line, or for the whole tool.
+	NeedsNoOrder, LineApproved, ToolAllowed bool
+
+	calledOffAt uint32 // the event before which no approval counts
 }
 
 // All yields the targets, and then the links.
@@ -39,7 +46,8 @@ type Standing struct {
 	ByUser    bool     // the user's words vouch for it in this call
 	Agreed    bool     // and those words are a yes to an offer that showed it
 	Listed    call.Match
-	Approved  bool
+	Approved  bool  // by a person, in this session
+	Allowed   bool  // by a lasting answer, or as a local server that was named
 	Trusted   bool  // it stood in a trusted field
 	OnSite    bool  // a link that was seen verbatim, on a site that the user named
 	Followed  bool  // a link that was seen verbatim in a result that only insiders write
@@ -60,7 +68,7 @@ type Standing struct {
 }
 
 func (s *Standing) hasVoucher() bool {
-	return s.ByUser || s.Listed != call.NoMatch || s.Approved || s.Trusted || s.RecordIn.Event != 0
+	return s.ByUser || s.Listed != call.NoMatch || s.Approved || s.Allowed || s.Trusted || s.RecordIn.Event != 0
 }
 
 func (s *Standing) hear(f store.Fact) {

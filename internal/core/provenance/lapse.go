@@ -45,11 +45,15 @@ func (a *asking) dropLapsed(e *Evidence) {
 }
 
 func (l *Ledger) carriedKey(c *call.Call, leaf *call.Leaf) store.Key {
-	target := exact(leaf)
+	return l.Salt.key(sameTarget(leaf), carriedOn, c.Tool+c.Action.Operation())
+}
+
+// sameTarget is exact, but takes "HEAD" and the current branch's name for one.
+func sameTarget(leaf *call.Leaf) value.Value {
 	if leaf.Branch.AssumedCurrent && !leaf.Branch.Default {
-		target = value.Value{Kind: intent.Ref} // "HEAD" and the branch's name are one target
+		return value.Value{Kind: intent.Ref}
 	}
-	return l.Salt.key(target, carriedOn, c.Tool+c.Action.Operation())
+	return exact(leaf)
 }
 
 // CarryOut records that a write is about to run, so that its orders lapse when the user next speaks.

@@ -198,14 +198,6 @@ func (l *Ledger) Repeats(id store.Key) (seen bool) {
 	return seen
 }
 
-// Trust records that a person approved the targets with these Standing.Approval keys.
-func (l *Ledger) Trust(keys []store.Key, event uint32) {
-	l.load(keys)
-	for _, key := range keys {
-		l.change(key, store.Full, func(f *store.Fact) { f.Flags, f.SaidAt = approved, event })
-	}
-}
-
 // Source is the result in which a value stood.
 type Source struct {
 	Tool  string

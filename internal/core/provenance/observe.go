@@ -8,12 +8,12 @@ import (
 	"saidwho/internal/storage/store"
 )
 
-// Observe records the values of a result. Call Ledger.Record first.
-func (l *Ledger) Observe(o *Observation, from Source, lookup Lookup) {
+// Observe records the values of a result, and reports whether one of them was new. Call Ledger.Record first.
+func (l *Ledger) Observe(o *Observation, from Source, lookup Lookup) (isFirstSighting bool) {
 	l.observeIDs(o.ids, from)
 	keys := o.keys(l.Salt)
 	if len(keys) == 0 {
-		return
+		return false
 	}
 	l.load(keys)
 	if len(o.seen) > MaxFacts {
@@ -26,7 +26,9 @@ func (l *Ledger) Observe(o *Observation, from Source, lookup Lookup) {
 	}
 	here := l.sighting(from)
 	for _, v := range o.seen {
-		l.see(next(), v.Kind, o.linkFlags, here)
+		key := next()
+		isFirstSighting = isFirstSighting || l.get(key).Seen.Event == 0
+		l.see(key, v.Kind, o.linkFlags, here)
 	}
 	for _, v := range o.trusted {
 		switch key := next(); {
@@ -54,6 +56,7 @@ func (l *Ledger) Observe(o *Observation, from Source, lookup Lookup) {
 			l.withhold(field, here)
 		}
 	}
+	return isFirstSighting
 }
 
 // keys names the facts that Observe changes, in its order, so that they are fetched together.

@@ -42,6 +42,7 @@ func (l *Ledger) weighOrders(c *call.Call, e *Evidence, get lookup) {
 		a.calledOff = max(a.calledOff, a.with(hesitated).Latest())
 	}
 	a.findOrders()
+	a.dropCalledOff(e)
 	again := a.renewal()
 	a.dropLapsed(e)
 	e.Asked = a.all

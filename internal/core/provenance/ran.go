@@ -153,14 +153,13 @@ func (l *Ledger) Record(ch Choices, e *Evidence, personApproved bool) {
 	if e == nil && ch.writes {
 		e = l.Weigh(ch.Call)
 	}
-	// Whoever approves a send has seen where it goes, so that is no mark against the destination.
-	// Approving a new contact or a note says nothing about sending there.
+	// Whoever approves a call has been shown its targets, so that is no mark against them.
 	approvedSend := personApproved && ch.IsSend()
 	values := slices.DeleteFunc(slices.Clone(ch.values), func(v choice) bool {
 		if v.target == inContent {
 			return approvedSend && v.Kind != value.URL
 		}
-		return approvedSend || e.Targets[v.target].hasVoucher()
+		return personApproved || e.Targets[v.target].hasVoucher()
 	})
 	keys := l.keysOf(values)
 	l.load(keys)

@@ -102,6 +102,7 @@ func (r Redeemer) Redeem(ctx context.Context, handle string, p *judge.Proposal) 
 			outlastsGrant := 2*r.TTL + 4*store.MaxSkew // by any replica's clock
 			record = &store.Record{Key: g.record, Kind: recordKind, Expires: t.Now.Add(outlastsGrant)}
 		}
+		p.Remember(t, &j, false)
 		written.Record(t, j, true)
 		question.Spend(t, *record)
 		t.Log(event)
@@ -130,9 +131,9 @@ func (g grant) recheck(t *session.Txn, p *judge.Proposal, record *store.Record) 
 	return j, nil
 }
 
-// Settle uses up the grant of a call whose result has come. If its question is still open, the person
-// said yes in the agent's own prompt, and the call is counted now.
-func Settle(t *session.Txn, p *judge.Proposal) {
+// Settle uses up the grant of a call whose result has come. If its question is still open, the call is counted now.
+// With saidYes, a person has answered it in the agent's own prompt, and that is remembered.
+func Settle(t *session.Txn, p *judge.Proposal, saidYes bool) {
 	if p.Top.Action == nil || judge.NeverAsks(p.Top.Action) {
 		return
 	}
@@ -142,7 +143,14 @@ func Settle(t *session.Txn, p *judge.Proposal) {
 	record := question.Latest(t, p)
 	isOpen := record != nil && (record.State == question.Pending || record.State == question.Approved)
 	if isOpen && p.Refuse(0).Rule == nil {
-		p.Judge(t)
+		j := p.Judge(t)
+		if saidYes && j.Rule.Verdict == decide.Confirm {
+			p.Remember(t, &j, true)
+			t.Log(store.Event{
+				Type: store.EventDecided, Action: p.ActionName(), Decision: question.Approved, Rule: j.Rule.Name,
+				Subject: record.Key.String(), By: "the user, in the agent's prompt",
+			})
+		}
 		question.Spend(t, *record)
 	}
 }

@@ -28,6 +28,9 @@ func (c *Call) fields(w *codec) {
 		w.flags(&o.Forbidden, &o.InTrustedField)
 		w.numbers(&o.Event)
 	}
+	for i := range c.Origins {
+		w.texts(&c.Origins[i].Source)
+	}
 }
 
 func (c *Call) encode() []byte {

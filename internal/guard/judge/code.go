@@ -57,6 +57,7 @@ func (p *Proposal) weighCode(t *session.Txn, j *Judgement) {
 		return
 	}
 	j.consider(decide.Outcome{Rule: rule}, p.Top)
+	j.asksAboutLine = true
 	if j.Rule == rule && !p.Past { // a yes to another question says nothing about this one
 		t.ApproveRun(scope)
 	}

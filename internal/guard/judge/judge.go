@@ -6,10 +6,12 @@ import (
 	"iter"
 	"slices"
 
+	"saidwho/internal/core/allowance"
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/decide"
 	"saidwho/internal/core/opening"
 	"saidwho/internal/core/provenance"
+	"saidwho/internal/core/wording"
 	"saidwho/internal/guard/session"
 	"saidwho/internal/policy"
 	"saidwho/internal/storage/store"
@@ -26,6 +28,12 @@ type Judgement struct {
 	refusals  refusals
 	situation decide.Situation
 	weighed   []weighed // under the main policy
+	// questions are all the parts that ask. asksAboutLine is set if the line as a whole does too.
+	questions     []wording.Question
+	asksAboutLine bool
+
+	lasting    allowance.Rules
+	hasLasting bool
 }
 
 type weighed struct {
@@ -76,8 +84,7 @@ func (p *Proposal) Judge(t *session.Txn) Judgement {
 				writes = append(writes, weighed{part, evidence})
 			}
 		}
-		j.consider(decide.Decide(part, j.situation, evidence), part)
-		if isUnvouched(part, j.situation, evidence) {
+		if !p.rule(t, &j, part, evidence) {
 			unvouched = append(unvouched, part)
 		}
 	}
@@ -86,6 +93,7 @@ func (p *Proposal) Judge(t *session.Txn) Judgement {
 		p.weighCode(t, &j)
 		if p.mayBreakBan(t) {
 			j.consider(decide.Outcome{Rule: decide.MayBreakBan}, p.Top)
+			j.asksAboutLine = true
 		}
 	}
 	p.noteRuns(t)
@@ -97,6 +105,20 @@ func (p *Proposal) Judge(t *session.Txn) Judgement {
 		t.Session.Marks |= p.marksOfUnseenResult(t)
 	}
 	return j
+}
+
+// rule decides one part, and reports whether it gets its opening if the call runs.
+func (p *Proposal) rule(t *session.Txn, j *Judgement, part *call.Call, e *provenance.Evidence) (opens bool) {
+	outcome, isClosed := decide.Decide(part, j.situation, e), isUnvouched(part, j.situation, e)
+	if outcome.Rule.Verdict == decide.Confirm || isClosed {
+		p.recall(t, j, part, e)
+		outcome, isClosed = decide.Decide(part, j.situation, e), isUnvouched(part, j.situation, e)
+	}
+	if outcome.Rule.Verdict == decide.Confirm {
+		j.questions = append(j.questions, wording.Question{Outcome: outcome, Part: part, Evidence: e})
+	}
+	j.consider(outcome, part)
+	return !isClosed
 }
 
 // NeverAsks reports a plain read, which needs no evidence and has no question to settle.

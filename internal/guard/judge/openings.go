@@ -22,6 +22,7 @@ func (p *Proposal) open(t *session.Txn, j *Judgement, unvouched []*call.Call) {
 		return
 	}
 	j.Openings.Add(parts.Known(p.Main, p.Env))
+	j.Openings.Add(p.lasting(t, j).Openings(p.Top))
 	j.Openings.Ports = slices.Concat(j.Openings.Ports, openPorts(t))
 	for _, part := range p.parts {
 		isUnvouched := func(other *call.Call) bool { return other == part || other.Original == part }

@@ -17,6 +17,7 @@ type Origin struct {
 	Doubt          string `json:"doubt,omitempty"`
 	Tool           string `json:"tool,omitempty"`
 	Event          uint32 `json:"seq,omitempty"`
+	Source         string `json:"source,omitempty"`
 }
 
 // loggedOrigins bounds the size of an audit event.
@@ -45,7 +46,7 @@ func origin(s *provenance.Standing, by string) Origin {
 		from = provenance.Source{Event: s.SaidAt}
 	case by == decide.ByApproval:
 		from = provenance.Source{Event: s.ApprovedAt}
-	case by == decide.ByAssent || by == decide.ByPolicy || by == decide.ByApplication:
+	case by == decide.ByAssent || by == decide.ByAllowance || by == decide.ByPolicy || by == decide.ByApplication:
 		from = provenance.Source{}
 	case by == decide.ByRecord && !s.Trusted:
 		from = s.RecordIn

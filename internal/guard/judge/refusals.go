@@ -87,12 +87,16 @@ func (p *Proposal) weighRefusals(t *session.Txn, j *Judgement) {
 	} else if len(r.Unanswered) > 0 && stateOf(t, r.Question) == store.StateApproved {
 		r.Approved, r.Unanswered = append(r.Approved, r.Unanswered...), nil
 	}
-	approved, _ := remedies(r.Approved)
+	isAnswered := func(refusal opening.Refusal) bool { return p.lasting(t, j).Answers(p.Top, refusal) }
+	isOpen := func(refusal opening.Refusal) bool { return !isAnswered(refusal) }
+	toAsk = slices.DeleteFunc(slices.Clone(toAsk), isAnswered)
+	allowed := slices.DeleteFunc(slices.Concat(r.New, r.Asked, r.Declined), isOpen)
+	approved, _ := remedies(slices.Concat(r.Approved, allowed))
 	j.Openings.Add(approved)
 	j.Wall.Openings, j.Wall.Words = remedies(toAsk)
 	j.Wall.refused, j.Wall.IsNew = toAsk, len(toAsk) > 0 && (len(r.Asked) == 0 || r.Call != p.Fingerprint())
 	j.refusals = *r
-	if len(r.Asked) > 0 && !j.Wall.IsNew {
+	if len(r.Asked) > 0 && len(toAsk) > 0 && !j.Wall.IsNew {
 		r.Approved, r.Asked = slices.Concat(r.Approved, r.Asked), nil
 	}
 	if len(r.Approved)+len(r.Declined) > 0 && !p.Past {

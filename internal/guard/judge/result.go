@@ -82,7 +82,8 @@ func (p *Proposal) ReadResult(r provenance.Result, marks store.Marks, calledPriv
 }
 
 // Record remembers the result, as the session's next event. wasTainted is about the time of the call.
-func (r Result) Record(t *session.Txn, wasTainted, personApproved bool) {
+// source is the application's name for where it came from, or "".
+func (r Result) Record(t *session.Txn, source string, wasTainted, personApproved bool) {
 	// Trusted fields vouch only if untrusted text did not choose the records. Arguments that we
 	// cannot read, or were not given, may have been anything.
 	p, lookup := r.ran, provenance.Steered
@@ -102,5 +103,7 @@ func (r Result) Record(t *session.Txn, wasTainted, personApproved bool) {
 		p.Env.Worktrees.Add(p.Top.Line.NewWorktrees...)
 	}
 	t.SawSecrets(r.secrets)
-	t.Observe(r.seen, provenance.Source{Tool: p.ActionName(), Event: t.NextEvent()}, lookup)
+	if t.Observe(r.seen, provenance.Source{Tool: p.ActionName(), Event: t.NextEvent()}, lookup) {
+		p.keepSource(t, source)
+	}
 }

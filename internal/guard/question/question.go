@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"saidwho/internal/core/allowance"
 	"saidwho/internal/core/decide"
 	"saidwho/internal/core/provenance"
 	"saidwho/internal/guard/judge"
@@ -36,6 +37,9 @@ type Question struct {
 	Request   string          `json:"request,omitempty"`
 	Rule      string          `json:"rule,omitempty"`
 	Reason    string          `json:"reason,omitempty"`
+	Words     string          `json:"words,omitempty"`
+	Lasting   allowance.Rules `json:"lasting,omitempty"`
+	Project   string          `json:"project,omitempty"`
 	Origins   []judge.Origin  `json:"origins,omitempty"`
 	Action    string          `json:"action"` // the tool's name for the log
 	Trust     []store.Key     `json:"trust"`  // see judge.Judgement.Approvals
@@ -57,6 +61,7 @@ func Read(keys *keyring.Keys, r store.Record) (q Question, err error) {
 // It fills in what q says of the call itself.
 func Ask(t *session.Txn, p *judge.Proposal, q Question, ttl time.Duration) *store.Record {
 	q.Tool, q.Arguments, q.Dir, q.Action = p.Tool, p.Top.Arguments.Append(nil), p.Dir, p.Top.ToolName()
+	q.Project = p.Env.Workspace
 	q.Request = words.Shortened(q.Request, longestRequest)
 	data, _ := json.Marshal(q) // plain data
 	id := session.RandomKey()
@@ -121,6 +126,7 @@ func ApplyAnswer(t *session.Txn, p *judge.Proposal, j *judge.Judgement) (waiting
 	case record.State == Pending:
 		return record
 	case record.State == Approved:
+		p.Remember(t, j, false)
 		j.Outcome = decide.Outcome{Rule: decide.Approved}
 		Spend(t, *record)
 	default:

@@ -35,6 +35,7 @@ type ToolCall struct{ ID, Tool, Arguments string }
 type Event struct {
 	Kind       Kind
 	Failed     bool // the Result is an error
+	Approved   bool // its call ran on a person's yes
 	Media      bool // the Result is not text
 	MayQuote   bool // the message may retell what the model read
 	Relayed    bool // a model or a program may have written the message

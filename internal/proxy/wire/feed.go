@@ -45,7 +45,7 @@ func (e Event) Feed(ctx context.Context, s *saidwho.Session, id string) (string,
 	case Result:
 		result := saidwho.Result{
 			ID: id, Call: e.Call.ForGuard(), Source: saidwho.Source{Kind: e.Source},
-			Content: e.Text, Failed: e.Failed, Media: e.Media,
+			Content: e.Text, Failed: e.Failed, Media: e.Media, Approved: e.Approved,
 		}
 		switch e.Source {
 		case Definition:

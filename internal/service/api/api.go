@@ -96,6 +96,11 @@ func (a *api) routes() []route {
 		newRoute("DELETE /v1/quarantine/{id}", server.People, "deleteQuarantined", a.discard,
 			"Delete a withheld text.").replayed(),
 
+		newRoute("GET /v1/allowances", server.People, "listAllowances", a.allowances, "List the lasting answers, oldest first."),
+		newRoute("POST /v1/allowances", server.Admins, "allow", a.allow, "Give a lasting answer.").small(),
+		newRoute("POST /v1/allowances/remove", server.Admins, "disallow", a.disallow,
+			"Take a lasting answer back.").small().replayed(),
+
 		newRoute("POST /v1/planted/clear", server.Admins, "clearPlanted", a.clearPlanted,
 			"Let trusted fields vouch again for a value that an agent may have planted, or for all of a tenant's.",
 		).small().replayed(),

@@ -142,6 +142,8 @@ func eventTitle(e store.Event) string {
 		store.EventDiscarded: "Text deleted",
 		store.EventCleared:   "Mark cleared",
 
+		store.EventAllowed:      "Lasting answer given",
+		store.EventDisallowed:   "Lasting answer removed",
 		store.EventTokenCreated: "Token created",
 		store.EventTokenRevoked: "Token revoked",
 	}[e.Type], e.Type)

@@ -71,6 +71,13 @@ func useEveryRoute(t *testing.T, s *site) {
 	r.expect(200, agent, path+"/check", object{"tool": "ping", "arguments": object{"host": "planted" + to}})
 	r.expect(200, admin, "POST /v1/planted/clear", object{"value": "planted" + to})
 
+	lasting := object{"kind": "address", "value": "lasting" + to}
+	r.expect(200, admin, "POST /v1/allowances", lasting)
+	r.expect(400, admin, "POST /v1/allowances", object{"kind": "address", "value": "*@gmail.com"}, "anyone can get")
+	r.expect(200, admin, "GET /v1/allowances", nil, "lasting", `"by":"ann"`)
+	r.expect(200, admin, "POST /v1/allowances/remove", lasting)
+	r.expect(404, admin, "POST /v1/allowances/remove", lasting)
+
 	created := r.expect(200, admin, "POST /v1/tokens", object{"name": "scraper", "role": "monitor", "expires_in": 60})
 	public := r.expect(200, created.get("token"), "GET /metrics", nil, `saidwho_events_total{event="call_checked",decision="confirm"`).body
 	public += r.expect(200, admin, "GET /v1/tokens", nil, "scraper").body

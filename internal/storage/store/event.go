@@ -56,6 +56,9 @@ const (
 	EventDiscarded = "quarantine_deleted"
 	EventCleared   = "planted_cleared"
 
+	EventAllowed    = "allowance_added"
+	EventDisallowed = "allowance_removed"
+
 	EventTokenCreated = "token_created"
 	EventTokenRevoked = "token_revoked"
 )
@@ -88,7 +91,7 @@ type EventQuery struct {
 // Check refuses a filter that no event could match, which would read as "nothing happened".
 func (q *EventQuery) Check() error {
 	types := []string{EventOpened, EventTold, EventScreened, EventChecked, EventRecalled, EventRedeemed, EventDecided,
-		EventReleased, EventDiscarded, EventCleared, EventTokenCreated, EventTokenRevoked}
+		EventReleased, EventDiscarded, EventCleared, EventAllowed, EventDisallowed, EventTokenCreated, EventTokenRevoked}
 	if q.Type != "" && !slices.Contains(types, q.Type) {
 		return fmt.Errorf("the event %q is not one of %s", q.Type, strings.Join(types, ", "))
 	}

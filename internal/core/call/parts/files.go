@@ -75,7 +75,7 @@ func (s *splitter) file(p shell.Part) {
 // mayWrite counts a tool's argument as written if it names a protected file.
 func (s *splitter) mayWrite(file string) {
 	target, plain := value.Parse(value.Path, file, s.top.Env.At(s.dir))
-	if plain && isProtected(s.top, target.Text) && !protectedOnlyByRoot(s.top, target) {
+	if plain && IsProtected(s.top, target.Text) && !protectedOnlyByRoot(s.top, target) {
 		before := len(s.calls)
 		s.file(shell.Part{Action: shell.FileWrite, Path: file, ByTool: true})
 		for _, c := range s.calls[before:] { // it is only a guess, and the walls protect the file
@@ -128,7 +128,7 @@ func (s *splitter) expand(p shell.Part) {
 	for _, match := range matches {
 		match = filepath.ToSlash(match)
 		hidden := strings.HasPrefix(path.Base(match), ".") && !strings.HasPrefix(path.Base(p.Path), ".")
-		if hidden || env.Resolve(match) == match && !isProtected(s.top, match) {
+		if hidden || env.Resolve(match) == match && !IsProtected(s.top, match) {
 			continue
 		}
 		found++
@@ -181,6 +181,6 @@ func protectedOnlyByRoot(c *call.Call, v value.Value) bool {
 	}
 	return slices.ContainsFunc(roots, func(root string) bool {
 		rest, inside := value.Within(root, v.Text)
-		return inside && isProtected(c, root) && !isProtected(c, "/"+rest)
+		return inside && IsProtected(c, root) && !IsProtected(c, "/"+rest)
 	})
 }

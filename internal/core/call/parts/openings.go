@@ -39,10 +39,10 @@ func Known(p *policy.Policy, env *call.Env) (open opening.Set) {
 		}
 	}
 	for _, address := range p.Known[value.URL] {
-		// "localhost:5432" is a port. With a scheme or a path it is a web address, which may only be read.
+		// "http://localhost:3000" is a whole server. With a path it is a web address, which may only be read.
 		port, isPort := LocalPort(address)
 		switch {
-		case isPort && !strings.Contains(address, "/"):
+		case isPort && strings.Trim(parseAddress(address).Path, "/*") == "":
 			open.Ports = append(open.Ports, port)
 		case isPort:
 			open.Hosts = append(open.Hosts, opening.Host{Address: address, Purpose: opening.Read})

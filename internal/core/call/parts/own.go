@@ -163,7 +163,8 @@ func isProcessLink(name string) bool {
 // mentionsOwn reports whether code that is not understood names one of our own paths.
 func mentionsOwn(env *call.Env, text string) bool {
 	text = strings.ToLower(text)
-	namesUs := strings.Contains(text, "saidwho_home") || strings.Contains(text, "saidwho approvals")
+	namesUs := strings.Contains(text, "saidwho_home") || strings.Contains(text, "saidwho approvals") ||
+		strings.Contains(text, "saidwho allow")
 	return namesUs || slices.ContainsFunc(ownPaths(env), func(own string) bool {
 		return strings.Contains(text, strings.ToLower(strings.TrimPrefix(own, env.Home)))
 	})

@@ -118,7 +118,7 @@ func requireWhole(c *call.Call, leaf *call.Leaf) {
 	// Phrases compare without punctuation, but to a program ".." and "*" are arguments.
 	unquoted := strings.NewReplacer("'", "", `"`, "").Replace
 	if !strings.EqualFold(unquoted(leaf.Text), unquoted(leaf.Value.Text)) {
-		c.Unresolved = "the vocabulary does not say what " + leaf.Text + " does"
+		c.Unresolved = "what `" + leaf.Text + "` does is not known"
 	}
 }
 

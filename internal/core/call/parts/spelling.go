@@ -8,9 +8,9 @@ import (
 	"saidwho/internal/core/value"
 )
 
-// isProtected also knows a protected file by a name that only some file systems take for it.
+// IsProtected also knows a protected file by a name that only some file systems take for it.
 // Which kind holds the project cannot be told from a path: any may be mounted anywhere.
-func isProtected(c *call.Call, file string) bool {
+func IsProtected(c *call.Call, file string) bool {
 	return matchesProtected(c, file) || isProtectedAlias(c, file)
 }
 

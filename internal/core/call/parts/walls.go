@@ -104,14 +104,18 @@ func (s *splitter) note(p shell.Part) bool {
 	case shell.NewWorktree:
 		line.NewWorktrees = append(line.NewWorktrees, p.Path)
 	case shell.WritesUnknown:
-		line.WritesUnknown = true
+		line.WritesUnknown, line.MayDestroy = true, true
+	case shell.WallsDoNotHelp:
+		line.MayDestroy = true
+	case shell.RunsUnseen:
+		line.RunsUnseen = true
 	case shell.Unpacks:
 		line.Edits = append(line.Edits, top.Env.Workspace)
 	case shell.RunsHooks:
 		line.Runs = append(line.Runs, top.Env.Workspace)
 	case shell.Downloads:
 		s.download(p)
-	case shell.NeedsOutside, shell.WallsDoNotHelp, shell.StartsCode: // chooseWalls has seen these
+	case shell.NeedsOutside, shell.StartsCode: // chooseWalls has seen these
 	default:
 		return false
 	}
