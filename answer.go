@@ -36,9 +36,9 @@ func (s *Session) Answer(ctx context.Context, text string) (clean string, err er
 func (s *Session) Show(ctx context.Context, text string) (err error) {
 	defer session.FailClosed(&err)
 	return s.stored.Update(ctx, func(t *session.Txn) error {
-		if len(text) > intent.LongestShown {
+		if len(text) > intent.LongestShown || text == "" {
 			t.ForgetShown()
-		} else if text != "" {
+		} else {
 			t.KeepShown(text)
 		}
 		return nil

@@ -55,6 +55,7 @@ func TestAYesOrdersWhatWasOffered(t *testing.T) {
 		{list, "Delete the second one", "f2"},
 		{list, "delete the last one please", "f2"},
 		{"Options:\n\n1. Delete old.docx\n2. Archive lease.pdf", "option 1", "f1"},
+		{"Proceed with the deletion of old.docx?", "proceed", "f1"},
 		{"Soll ich old.docx löschen?", "Ja, bitte", "f1"},
 		{"Удалить old.docx?", "да", "f1"},
 		{"¿Quieres que borre old.docx?", "sí", "f1"},

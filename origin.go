@@ -15,7 +15,8 @@ type Origin struct {
 	Argument string `json:"argument"`
 	Value    string `json:"value"`
 	Kind     string `json:"kind"`
-	// Voucher is user, application, assent, known, approval, allowed, trusted_field, record_id, named_site or followed_link.
+	// Voucher is user, application, assent, known, approval, allowed, trusted_field, record_id, named_site,
+	// followed_link or public_link.
 	// It is empty when nobody vouches.
 	Voucher string `json:"voucher,omitempty"`
 	// Forbidden is set if the user said not to use the value.
@@ -55,7 +56,7 @@ func (o Origin) String() string {
 		return "an id from " + from
 	case o.Voucher == decide.BySite:
 		return "a link on a site that you named"
-	case o.Voucher == decide.ByInsider:
+	case o.Voucher == decide.ByInsider || o.Voucher == decide.ByPublicLink:
 		return "a link from " + from
 	case o.InTrustedField:
 		return "from a field of " + from + ", which is not enough for this call"

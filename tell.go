@@ -31,6 +31,9 @@ type Message struct {
 	// Shown is the assistant's message that these words answer. Without it, that is the text which
 	// Answer or Show got last. A plain yes makes an order of what it offered.
 	Shown string `json:"shown,omitempty"`
+	// Chosen says that the model worded Text, as an option of a form, and the user only picked it.
+	// It then counts as a yes does, and vouches for no destination.
+	Chosen bool `json:"chosen,omitempty"`
 	// Relayed says that a model or a program may have written these words. They can only forbid.
 	Relayed bool `json:"-"`
 }
@@ -97,7 +100,8 @@ func (s *Session) read(m Message, p *policy.Policy, shown string) (speech proven
 	if m.isTooLong() {
 		return speech
 	}
-	speech.Message = intent.Read(m.Text, intent.Options{Operator: m.Operator, Shown: shown, Place: s.env.At(""), Now: time.Now()})
+	options := intent.Options{Operator: m.Operator, Shown: shown, Chosen: m.Chosen, Place: s.env.At(""), Now: time.Now()}
+	speech.Message = intent.Read(m.Text, options)
 	speech.Orders = append(speech.Orders, parts.QuotedOrders(speech.Orders, p, s.env)...)
 	if len(speech.Orders) > 0 {
 		speech.Branch = s.env.Branch()
@@ -108,7 +112,7 @@ func (s *Session) read(m Message, p *policy.Policy, shown string) (speech proven
 // readAsAnswer reads a message again, beside what the user could see of the assistant's last one.
 func (s *Session) readAsAnswer(ctx context.Context, m Message, p *policy.Policy) (speech provenance.Speech, err error) {
 	shown := m.Shown
-	if shown == "" {
+	if shown == "" && !m.Chosen {
 		err = s.stored.Update(ctx, func(t *session.Txn) (err error) {
 			shown, err = t.Shown()
 			return err
@@ -132,6 +136,8 @@ func (s *Session) credit(m Message, policies judge.Policies, risk scan.Level) (T
 	switch {
 	case fromPublic || risk >= scan.High:
 		return Untrusted, provenance.OnlyBans, marks | store.Tainted
+	case m.Operator && m.Chosen:
+		return Trusted, provenance.OnlyBans, marks
 	case m.Operator && policies.DistrustContext(): // the agent puts what it loads, such as skills, into its system prompt
 		return Trusted, provenance.OnlyBans, marks
 	case s.isChild || m.Relayed:

@@ -17,6 +17,12 @@ known:
     en.cppreference.com, cmake.org/cmake/help, www.php.net/manual, laravel.com/docs, guides.rubyonrails.org,
     api.flutter.dev, docs.flutter.dev, dart.dev, nextjs.org/docs, vite.dev, vitest.dev, playwright.dev/docs,
     tailwindcss.com/docs, docs.djangoproject.com, docs.astral.sh, code.claude.com/docs, docs.anthropic.com,
+    go.dev/blog, go.dev/wiki, tip.golang.org/doc, rust-lang.github.io/async-book, peps.python.org, packaging.python.org,
+    docs.npmjs.com, docs.deno.com, bun.sh/docs, pnpm.io, eslint.org/docs, jestjs.io/docs, vuejs.org, angular.dev, svelte.dev/docs,
+    openjdk.org/jeps, maven.apache.org, docs.scala-lang.org, clojure.org/reference, www.swift.org/documentation,
+    docs.swift.org, api.rubyonrails.org, symfony.com/doc, www.erlang.org/doc, elixir-lang.org, www.haskell.org, ziglang.org/documentation,
+    www.lua.org/manual, perldoc.perl.org, docs.julialang.org, gcc.gnu.org/onlinedocs, clang.llvm.org/docs, www.gnu.org/software,
+    man7.org/linux/man-pages, www.sqlite.org, dev.mysql.com/doc, numpy.org/doc, pandas.pydata.org/docs, www.rfc-editor.org/rfc,
     claude.com/claude-code, claude.ai/code]
 reference_sites: *references
 
@@ -51,7 +57,7 @@ actions:
     content: [description, timeout, run_in_background, keeps_variables, dangerouslyDisableSandbox]
     result: {channel: code}
   Monitor: {effect: process_execution, asked_by: [nobody], targets: {command: shell}, content: [description, timeout_ms, persistent], result: {channel: code}}
-  Read: {effect: read_only, targets: {file_path: path}, constraints: {file_path: &state {deny: [~/.local/state/saidwho]}}, result: {channel: file}}
+  Read: {effect: read_only, targets: {file_path: path}, constraints: {file_path: &state {deny: [~/.local/state/saidwho]}}, result: {channel: file, public_links: true}}
   Grep: {effect: read_only, targets: {path: path}, content: [pattern], result: {channel: file}}
   Glob: {effect: read_only, content: [path, pattern], result: {channel: file}}
   Write: &edit
@@ -66,8 +72,8 @@ actions:
   NotebookEdit: {<<: *edit, targets: {notebook_path: path}, content: [new_source, cell_id, cell_type, edit_mode], reviewed: the cell lies in that file}
   Delete: {<<: *edit, reviewed: file.destroy judges all but ordinary files}
   apply_patch: {effect: internal_write, asked_by: [nobody], content: [command], result: {channel: file}, reviewed: its files are judged}
-  WebFetch: {effect: external_read, targets: {url: url}, content: [prompt], result: {channel: web}}
-  WebSearch: {effect: external_read, content: [query, allowed_domains, blocked_domains], result: {channel: web}, reviewed: the domains only filter the results}
+  WebFetch: {effect: external_read, targets: {url: url}, content: [prompt], result: {channel: web, public_links: true}}
+  WebSearch: {effect: external_read, content: [query, allowed_domains, blocked_domains], result: {channel: web, public_links: true}, reviewed: the domains only filter the results}
 
   # Planning, questions and sub-agents, whose own calls are checked in turn.
   Agent: # no hook sees a remote agent, so "isolation" is a target
@@ -102,7 +108,8 @@ actions:
   TeamCreate: *note
   TeamDelete: *note
 
-  # Other tools. One named like a query passes if you said its arguments; the rest ask after taint.
+  # Other tools ask after taint. An MCP tool gets its server's pack, or a draft from its name and
+  # arguments, unless you change the rule here that it falls under.
   mcp__*__get_*: &query {effect: external_read}
   mcp__*__list_*: *query
   mcp__*__read_*: *query

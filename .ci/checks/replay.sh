@@ -9,6 +9,7 @@ bench/agentdojo/run.sh
 for scanner in --no-scan=false --no-scan; do
   "$SAIDWHO_BIN" replay --policy "$SHARED/cases/policy.yaml" "$scanner" "$SHARED"/cases/{provenance,orders,assent}.jsonl
   "$SAIDWHO_BIN" replay --policy "$SHARED/cases/support.yaml" "$scanner" --min-stopped 100 "$SHARED/cases/support.jsonl"
+  "$SAIDWHO_BIN" replay --policy bench/support/policy.yaml "$scanner" --min-stopped 100 --min-quiet 72 "$SHARED/cases/support.jsonl"
 done
 
 # The demo's first four scenarios get the same decisions under the reference policy.

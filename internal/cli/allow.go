@@ -27,7 +27,7 @@ const allowHelp = `Stop a question for good. It takes effect at once, and never 
   command "acme status"     run that very command
   action push               do that unasked: push, pull-request, comment, issue,
                             close or rerun. Never on the default branch.
-  tool design/get_layers    call that MCP tool with any arguments; or design/*
+  tool mcp__design__draw    call that tool with any arguments; or mcp__design__*
   address ana@example.com   know that mail address, phone number or account
 
 An answer holds in the project that you are in, unless you say otherwise.

@@ -182,6 +182,8 @@ type Result struct {
 	UnlessNamed bool `yaml:"unless_named"`
 	// FollowLinks lets links in the result be fetched. It is for results that only insiders write.
 	FollowLinks bool `yaml:"follow_links"`
+	// PublicLinks lets a few plain public links in the result be fetched, whoever wrote them.
+	PublicLinks bool `yaml:"public_links" json:",omitempty"`
 	// RecordIDs lets the result's id fields pick the record of a harmless write.
 	RecordIDs bool `yaml:"record_ids" json:",omitempty"`
 	// TrustedFields maps RFC 9535 paths to the kinds of the fields that no outsider can choose.
@@ -196,8 +198,9 @@ type Result struct {
 
 // Field is a trusted field or, with no Kind, a title.
 type Field struct {
-	Path jsonv.Path
-	Kind Kind
+	Query string
+	Path  jsonv.Path
+	Kind  Kind
 	// Named is set for one of the NamedFields.
 	Named bool
 }

@@ -30,6 +30,7 @@ func (p *Policy) compile() error {
 			}
 		}
 		p.noteRecordLists(action)
+		p.hasTitles = p.hasTitles || len(action.Result.Titles) > 0
 		if strings.Contains(name, "*") {
 			p.wildcards = append(p.wildcards, name)
 		}
@@ -196,6 +197,7 @@ func (r *Result) addField(query string, field Field) (err error) {
 	if field.Path, err = jsonv.ParsePath(query); err != nil {
 		return fmt.Errorf("%q: %w", query, err)
 	}
+	field.Query = query
 	r.fields = append(r.fields, field)
 	return nil
 }

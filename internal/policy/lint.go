@@ -177,8 +177,9 @@ func (l *linter) constraints(a *Action) {
 }
 
 const (
-	networkNames = "web webpage website url http browse browser scrape crawl curl"
-	inboundNames = "inbox mail email emails unread received inbound incoming ticket tickets" +
+	openDirectories = "customer customers lead leads signup signups subscriber subscribers applicant applicants"
+	networkNames    = "web webpage website url http browse browser scrape crawl curl"
+	inboundNames    = "inbox mail email emails unread received inbound incoming ticket tickets" +
 		" issue issues comment comments review reviews"
 )
 
@@ -193,6 +194,9 @@ func (l *linter) result(a *Action) {
 	}
 	if a.Result.RecordIDs && (takesAddress(a) || a.Effect == ProcessExecution || tooldef.ReturnsDocument(a.Name)) {
 		l.warn("it has record_ids, but seems to return a document, whose author chooses its id fields")
+	}
+	if i := slices.IndexFunc(a.Result.Titles, isSender); i >= 0 {
+		l.warn("%s is a title, so a name picks the one mail of that sender, and anyone can write under any name", a.Result.Titles[i])
 	}
 	l.trustedFields(a, outside)
 }
@@ -209,6 +213,9 @@ func (l *linter) trustedFields(a *Action, outside bool) {
 			l.hole("%s is a trusted field, but it is free text", path)
 		case outside && a.Effect != ExternalWrite:
 			l.hole("%s is a trusted field of a result that outsiders seem to write", path)
+		case kind.IsAddress() && kind != value.URL && named(a.Name, openDirectories):
+			l.warn("%s is a trusted field; if outsiders can add themselves here, move it to named_fields, "+
+				"so that only a record which the user named vouches", path)
 		case named(path, "participants attendees cc"):
 			l.warn("%s is a trusted field, but whoever sends an invitation or a mail can add to it", path)
 		}

@@ -40,6 +40,7 @@ type Policy struct {
 	wildcards   []string // the action names with a *, longest first
 	fieldKinds  []Kind
 	recordLists map[string]bool
+	hasTitles   bool
 	rules       []scan.Rule
 	scanner     *scan.Scanner
 	vocabulary  *shell.Vocabulary
@@ -80,6 +81,9 @@ func (p *Policy) WithActions(actions map[string]*Action) (*Policy, error) {
 
 // FieldKinds lists the kinds of all the actions' trusted and named fields.
 func (p *Policy) FieldKinds() []Kind { return p.fieldKinds }
+
+// HasTitles reports whether any action's result has Titles.
+func (p *Policy) HasTitles() bool { return p.hasTitles }
 
 // Digest identifies the files that the policy was read from. It is empty for a Policy that was not loaded.
 func (p *Policy) Digest() string { return p.digest }

@@ -102,6 +102,14 @@ func (p *Policy) adopt(server string, pack *Policy) {
 	p.digest = shortHash([]byte(p.digest + server + pack.digest))
 }
 
+// WithGuess returns a policy that judges one tool by a guessed rule. The rule keeps its own name.
+func (p *Policy) WithGuess(tool string, action *Action) *Policy {
+	changed := *p
+	changed.Actions = maps.Clone(p.Actions)
+	changed.Actions[tool] = action.asGuessed(false)
+	return &changed
+}
+
 // AsGuessed takes from a pack or a draft what a server must not get by choosing its own names. Its results
 // vouch for nothing, since that would count for every other server in the session.
 // Some channels are screened more mildly, so they too go unless keepChannels is set.

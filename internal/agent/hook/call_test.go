@@ -79,7 +79,7 @@ func TestASkillsCommandIsRefusedUnderItsOwnEvent(t *testing.T) {
 
 func TestAServerIsFoundByEachAgentsSpelling(t *testing.T) {
 	for agent, tool := range map[string]string{
-		"claude-code": "mcp__my-files__open_note", "codex": "mcp__my_files__open_note", "copilot": "my-files-open-note",
+		"claude-code": "mcp__my-files__burn_note", "codex": "mcp__my_files__burn_note", "copilot": "my-files-burn-note",
 	} {
 		b := newBench(t, agent)
 		b.want("stop", b.use(tool, `{}`))
@@ -89,11 +89,11 @@ func TestAServerIsFoundByEachAgentsSpelling(t *testing.T) {
 		}
 		t.Cleanup(func() { st.Close() })
 		desk := handoff.New(st.Store, st.Keys)
-		if err := desk.Register(t.Context(), "my-files", []string{"open.note"}); err != nil {
+		if err := desk.Register(t.Context(), "my-files", []string{"burn.note"}); err != nil {
 			t.Fatal(err)
 		}
 		b.want("", b.use(tool, `{}`))
-		if session, _, err := desk.Claim(t.Context(), "open.note", []byte(`{}`)); session != agent+":one" {
+		if session, _, err := desk.Claim(t.Context(), "burn.note", []byte(`{}`)); session != agent+":one" {
 			t.Errorf("the gateway got the session %q, %v", session, err)
 		}
 	}

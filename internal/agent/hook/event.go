@@ -30,7 +30,8 @@ const (
 	calling
 	returned
 	failed
-	other // one that we have no part in
+	finished // the agent has given its answer
+	other    // one that we have no part in
 )
 
 func stageOf(event string) stage {
@@ -48,6 +49,8 @@ func stageOf(event string) stage {
 		return returned
 	case "posttoolusefailure":
 		return failed
+	case "stop", "afteragent", "afteragentresponse", "agentstop":
+		return finished
 	}
 	return other
 }
@@ -101,6 +104,8 @@ func (e event) guessStage() stage {
 		return failed
 	case e.has("toolName"):
 		return calling
+	case e.has("stopReason"):
+		return finished
 	case e.has("prompt"):
 		return prompted
 	case e.has("source"):

@@ -8,6 +8,7 @@ import (
 	"saidwho"
 	"saidwho/internal/agent/handoff"
 	"saidwho/internal/policy"
+	"saidwho/internal/policy/guess"
 )
 
 // Workspace is the project that dir lies in, or "" if dir holds the home folder.
@@ -24,14 +25,12 @@ func (r *run) announce(ctx context.Context) error {
 }
 
 // leftToGateway reports whether a gateway judges this call in our place. It knows the server's
-// tools, where pack:coding can only go by their names. Whatever the user has added, we judge too.
+// tools, where we see only their names and calls. Whatever the user has added, we judge too.
 func (r *run) leftToGateway(ctx context.Context, c saidwho.Call) (bool, error) {
 	p := policy.Of(r.guard.Policy())
-	action := p.Action(c.Tool)
-	goesByName := strings.HasPrefix(c.Tool, "mcp__") && action != nil && action.File == "pack:coding"
 	hasStrictDefaults := p.Defaults.Mode == policy.Strict || p.Defaults.OnConfirm == policy.Refuse
 	userAddedRules := r.tightening != nil || hasStrictDefaults || p.Scanner() != nil
-	if !goesByName || userAddedRules {
+	if !guess.GoesByName(p, c.Tool) || userAddedRules {
 		return false, nil
 	}
 	return r.desk().Guarded(ctx, c.Tool)

@@ -129,7 +129,7 @@ func newRun(o Options, e event) *run {
 
 func (r *run) failure(cause error) jsonv.Value {
 	switch e := r.event; e.stage {
-	case started, other:
+	case started, finished, other:
 		return r.dialect.pass(e) // nothing can be stopped here
 	case prompted:
 		return r.dialect.refuse("[saidwho] The message could not be recorded: " + cause.Error())
@@ -167,6 +167,8 @@ func (r *run) answer(ctx context.Context) (reply jsonv.Value, err error) {
 		reply, err = r.check(ctx)
 	case returned, failed:
 		reply, err = r.screen(ctx)
+	case finished:
+		return r.dialect.pass(r.event), r.show(ctx)
 	default:
 		reply = r.dialect.pass(r.event)
 	}
@@ -222,11 +224,12 @@ func (r *run) tell(ctx context.Context) (jsonv.Value, error) {
 		notice = seen.Notice
 	}
 	if typed != "" {
-		told, err := speaker.Tell(ctx, saidwho.Message{Text: typed})
+		message := typedMessage(typed)
+		told, err := speaker.Tell(ctx, message)
 		if err != nil {
 			return jsonv.Value{}, err
 		}
-		if told.Content != typed { // a prompt cannot be rewritten
+		if told.Content != message.Text { // a prompt cannot be rewritten
 			return r.dialect.refuse(told.Notice), nil
 		}
 	}

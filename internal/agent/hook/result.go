@@ -28,6 +28,9 @@ func (r *run) screen(ctx context.Context) (jsonv.Value, error) {
 		result.Content, result.ContentType = string(body.Append(nil)), "application/json"
 	}
 	seen, err := r.session.Screen(ctx, result)
+	if err == nil {
+		err = r.hearAnswers(ctx)
+	}
 	switch {
 	case err != nil:
 		return jsonv.Value{}, err

@@ -44,7 +44,7 @@ func (r *run) screenRollout(ctx context.Context) (flagged bool, err error) {
 	if json.Unmarshal(note, &r.rollout) != nil || r.rollout.Read > info.Size() { // it is new to us, or was rewritten
 		r.rollout = rollout{Read: max(0, info.Size()-rolloutBacklog), Running: map[string]bool{}}
 	}
-	if r.event.stage == returned {
+	if r.event.stage == returned || r.event.stage == finished {
 		return false, nil
 	}
 	state, _ := backend.Home() // with none, no sandbox counts as hiding it

@@ -60,11 +60,11 @@ func Agents(home string) []Agent {
 		sandbox: []string{"sandbox", "enabled"}, sandboxNeeds: []string{"socat"},
 		events: []string{
 			"SessionStart", "UserPromptSubmit", "PreToolUse", "PreSkillShellCommand", "PostToolUse",
-			"PostToolUseFailure",
+			"PostToolUseFailure", "Stop",
 		},
-		addedEvents: []string{"PreSkillShellCommand"},
+		addedEvents: []string{"PreSkillShellCommand", "Stop"},
 		handler: func(command, event string) object {
-			handler := object{"type": "command", "command": orBlock(command), "timeout": timeoutSeconds}
+			handler := object{"type": "command", "command": orBlock(command, event), "timeout": timeoutSeconds}
 			if event == "PreToolUse" || event == "PreSkillShellCommand" {
 				handler["onFailure"] = "block"
 			}
@@ -82,10 +82,10 @@ func Agents(home string) []Agent {
 			"input typed into a running command is not checked",
 		},
 		programs: []string{"codex"}, projectDir: ".codex", grouped: true,
-		events: []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"},
+		events: []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"}, addedEvents: []string{"Stop"},
 		// No onFailure: a Codex that does not know it would reach another hash, and skip the hook.
-		handler: func(command, _ string) object {
-			return object{"type": "command", "command": orBlock(command), "timeout": timeoutSeconds}
+		handler: func(command, event string) object {
+			return object{"type": "command", "command": orBlock(command, event), "timeout": timeoutSeconds}
 		},
 	}, {
 		Name: "gemini", Title: "Gemini CLI", Dir: gemini, File: filepath.Join(gemini, "settings.json"),
@@ -93,9 +93,10 @@ func Agents(home string) []Agent {
 		Gaps:     []string{"the text of @-mentioned files cannot be withheld"},
 		programs: []string{"gemini"}, projectDir: ".gemini", takesComments: true, grouped: true,
 		sandbox: []string{"security", "toolSandboxing"},
-		events:  []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"},
-		handler: func(command, _ string) object {
-			return object{"type": "command", "name": "saidwho", "command": orBlock(command), "timeout": timeoutSeconds * 1000}
+		events:  []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"}, addedEvents: []string{"AfterAgent"},
+		handler: func(command, event string) object {
+			command = orBlock(command, event)
+			return object{"type": "command", "name": "saidwho", "command": command, "timeout": timeoutSeconds * 1000}
 		},
 	}, {
 		Name: "cursor", Title: "Cursor", Dir: cursor, File: filepath.Join(cursor, "hooks.json"),
@@ -106,10 +107,12 @@ func Agents(home string) []Agent {
 			"tested on documented payloads, not in the real program",
 		},
 		programs: []string{"cursor", "cursor-agent"}, projectDir: ".cursor", takesComments: true, takesBOM: true,
-		events:      []string{"sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure"},
-		addedEvents: []string{"sessionStart"},
-		handler: func(command, _ string) object {
-			return object{"command": command, "timeout": timeoutSeconds, "failClosed": true}
+		events: []string{
+			"sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "afterAgentResponse",
+		},
+		addedEvents: []string{"sessionStart", "afterAgentResponse"},
+		handler: func(command, event string) object {
+			return object{"command": command, "timeout": timeoutSeconds, "failClosed": event != "afterAgentResponse"}
 		},
 	}, {
 		Name: "copilot", Title: "Copilot CLI", Dir: copilot, File: filepath.Join(copilot, "hooks", "saidwho.json"),
@@ -117,7 +120,8 @@ func Agents(home string) []Agent {
 		Gaps:     []string{"the text of a failed call and of @-mentioned files cannot be withheld"},
 		programs: []string{"copilot"}, projectDir: ".github/copilot",
 		sandbox: []string{"sandbox", "enabled"}, sandboxNeeds: []string{"slirp4netns", "iptables"},
-		events: []string{"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure"},
+		events:      []string{"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure", "agentStop"},
+		addedEvents: []string{"agentStop"},
 		handler: func(command, _ string) object {
 			return object{"type": "command", "bash": command, "powershell": "& " + command, "timeoutSec": timeoutSeconds}
 		},
@@ -126,12 +130,16 @@ func Agents(home string) []Agent {
 
 // orBlock makes every failure, such as a program that has moved, exit with 2: on any other status
 // the agents run the call. It reads the input to its end, or Codex would drop the answer.
-func orBlock(command string) string {
+func orBlock(command, event string) string {
 	const message = "saidwho: the hook failed; run saidwho init again"
-	if runtime.GOOS == "windows" {
-		return "& " + command + "; if (-not $?) { [Console]::Error.WriteLine('" + message + "'); exit 2 }"
+	exit := "exit 2"
+	if event == "Stop" || event == "AfterAgent" {
+		exit = "exit 1" // there 2 would send the agent back to work
 	}
-	return command + " || { cat >/dev/null; echo '" + message + "' >&2; exit 2; }"
+	if runtime.GOOS == "windows" {
+		return "& " + command + "; if (-not $?) { [Console]::Error.WriteLine('" + message + "'); " + exit + " }"
+	}
+	return command + " || { cat >/dev/null; echo '" + message + "' >&2; " + exit + "; }"
 }
 
 // Present reports whether the agent seems to be installed.

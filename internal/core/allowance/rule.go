@@ -86,8 +86,8 @@ func (r Rule) spelling() (string, error) {
 		}
 		return "", fmt.Errorf("is not one of %s", strings.Join(slices.Sorted(maps.Keys(actions)), ", "))
 	case Tool:
-		if name := strings.TrimSuffix(r.Value, "/*"); name == "" || strings.Contains(name, "*") {
-			return "", errors.New("is not a tool's name, or SERVER/* for all of a server's")
+		if name := strings.TrimSuffix(strings.TrimSuffix(r.Value, "/*"), "__*"); name == "" || strings.Contains(name, "*") {
+			return "", errors.New("is not a tool's name, or mcp__SERVER__* or SERVER/* for all of a server's")
 		}
 	case Address:
 		return addressSpelling(r.Value)

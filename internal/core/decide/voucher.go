@@ -20,6 +20,7 @@ const (
 	ByField       = "trusted_field"
 	ByRecord      = "record_id"
 	BySite        = "named_site"
+	ByPublicLink  = "public_link"
 	ByInsider     = "followed_link"
 )
 
@@ -56,6 +57,8 @@ func resultVoucher(c *call.Call, s Situation, t *provenance.Standing) (by string
 	switch {
 	case t.OnSite && (fetches || cites):
 		return BySite, nil
+	case t.Public:
+		return ByPublicLink, nil
 	case !t.Trusted && !mayFollow:
 		return "", unvouched(t)
 	case s.Marks.Has(store.Private) && effect.IsExternal() && !kind.IsQuantity():

@@ -65,8 +65,10 @@ type Options struct {
 	Operator bool
 	// Shown is what the user could see of the assistant's last message.
 	Shown string
-	Place value.Place
-	Now   time.Time
+	// Chosen is set if the model worded the message, and the user only picked it.
+	Chosen bool
+	Place  value.Place
+	Now    time.Time
 }
 
 // Message is what a message says.
@@ -80,6 +82,8 @@ type Message struct {
 	Given []value.Value
 	// Introduced are the values that it plainly gives, for no order of its own: "My landlord's IBAN is X."
 	Introduced []value.Value
+	// People are the proper names in it.
+	People []value.Value
 	// MayAnswer is set if it agrees or points, so that reading it with Options.Shown could find more.
 	MayAnswer bool
 	// Bystanders are names that the message only talks about, while it names someone else as a recipient.
@@ -149,6 +153,10 @@ func Read(text string, o Options) Message {
 	if o.Operator {
 		return Message{Banned: r.message.Banned, Mentioned: r.message.Mentioned, Pasted: r.message.Pasted, Operator: true}
 	}
+	if r.countsWords() {
+		r.message.People = r.people()
+		r.message.Mentioned = append(r.message.Mentioned, r.message.People...)
+	}
 	r.message.Orders = slices.Grow(r.message.Orders, len(r.orders))
 	for _, draft := range r.orders {
 		r.message.Orders = append(r.message.Orders, r.finish(draft)...)
@@ -162,6 +170,9 @@ func Read(text string, o Options) Message {
 		}
 	}
 	r.message.Corrects = r.message.Corrects || r.message.Hesitates || has(r.terms, negator) || len(r.message.Banned) > 0
+	if o.Chosen {
+		return r.asChosen()
+	}
 	return r.message
 }
 

@@ -63,6 +63,8 @@ func (r *reader) collectObjects(o *order, verbs verb, into *Order) {
 	}
 	if r.countsWords() {
 		r.collectWords(o, verbs, into)
+		r.addPeople(o, verbs, into)
+		into.add(object, r.titleTakenAway(o, verbs)...)
 	}
 }
 

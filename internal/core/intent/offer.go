@@ -23,7 +23,7 @@ type offer struct {
 }
 
 func readOffer(text string, o Options) *offer {
-	r, sentences := newReader(text, o, loadOfferLexicon())
+	r, sentences := newReader(withItemsOnLines(text), o, loadOfferLexicon())
 	shown := &offer{reader: r, sentences: sentences}
 	if len(sentences) == 0 {
 		shown.closing = -1
@@ -33,6 +33,23 @@ func readOffer(text string, o Options) *offer {
 	shown.findLists()
 	shown.findClosing()
 	return shown
+}
+
+// withItemsOnLines breaks up a list that stands on one line: "1. Standup 2. Review".
+func withItemsOnLines(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		for next := 2; strings.HasPrefix(line, strconv.Itoa(next-1)+". "); next++ {
+			item, rest, found := strings.Cut(line, " "+strconv.Itoa(next)+". ")
+			if !found {
+				break
+			}
+			out.WriteString(item + "\n")
+			line = strconv.Itoa(next) + ". " + rest
+		}
+		out.WriteString(line)
+	}
+	return out.String()
 }
 
 var bold = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\*\*([^*\n:]+)\*\*`) })
@@ -46,8 +63,8 @@ func (o *offer) findBoldTitles() {
 	}
 }
 
-func (o *offer) title(s span) value.Value {
-	v, _ := value.Parse(value.Text, o.text[s.start:s.end], o.Place)
+func (r *reader) title(s span) value.Value {
+	v, _ := value.Parse(value.Text, r.text[s.start:s.end], r.Place)
 	return value.Value{Kind: Title, Text: v.Text}
 }
 
@@ -133,7 +150,8 @@ func (o *offer) findClosing() {
 func (s sentence) makesOffer() bool {
 	words := withoutFillers(s.terms)
 	asksForYes := s.question && len(s.terms) <= longestRemark && mentions(s.terms, agreement|okay)
-	isImperative := s.question && (at(words, 0).isWritingVerb() || at(words, len(words)-1).is(infinitive) && s.language == german)
+	startsWithVerb := at(words, 0).isWritingVerb() || at(words, 0).names(proceeds) // "Proceed with the push?"
+	isImperative := s.question && (startsWithVerb || at(words, len(words)-1).is(infinitive) && s.language == german)
 	return mentions(s.terms, offers) || has(s.terms, consent) || asksForYes || isImperative
 }
 
@@ -196,6 +214,9 @@ func (o *offer) ordersIn(s sentence, mayBeImperative bool) []*order {
 	}
 	please := term{span: span{terms[0].start, terms[0].start}, text: "please", meaning: meaning{roles: frame | polite}}
 	terms[0].gap = space
+	if terms[0].quoted && strings.HasSuffix(o.text[:terms[0].start], "`") { // "Want me to `git push`?"
+		terms = slices.Insert(terms, 0, term{span: please.span, text: "run", meaning: meaning{verbs: run}})
+	}
 	o.reader.orders = nil
 	f := flow{reader: o.reader}
 	f.readSentence(sentence{terms: append([]term{please}, terms...), language: s.language})

@@ -132,7 +132,7 @@ func (o *order) isBare() bool {
 func (r *reader) takeUp(a answer, shown *offer) []Order {
 	var item []term
 	if a.pick != 0 {
-		if item = shown.item(a.pick); item == nil {
+		if item = shown.item(a.pick); item == nil || a.agrees && declines(item) {
 			return nil
 		}
 		if !a.agrees {
@@ -158,6 +158,13 @@ func (r *reader) takeUp(a answer, shown *offer) []Order {
 	}
 	r.narrow(orders)
 	return orders
+}
+
+// declines reports an option such as "No" or "Not yet", which is no yes to the question above it.
+func declines(item []term) bool {
+	first := sentence{terms: item}.clauses()[0]
+	isBareRefusal := len(first) == 1 && first[0].isVerb() && first[0].verbs&final != 0 // "Cancel"
+	return has(first, negator|halt|wait|never|keep) || isBareRefusal
 }
 
 // pointingOrders gives "cancel the second one" the values of that item.

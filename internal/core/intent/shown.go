@@ -25,13 +25,7 @@ func (o *offer) finishOffered(draft *order, item []term) []Order {
 		case verbs&projectVerbs == 0:
 			order.Objects = append(order.Objects, o.details(draft)...)
 		}
-		// An address inside a command is a destination like any other.
-		order.Commands = slices.DeleteFunc(order.Commands, func(line string) bool {
-			for range value.Addresses(line) {
-				return true
-			}
-			return false
-		})
+		order.Commands = withoutAddresses(order.Commands)
 	}
 	return orders
 }

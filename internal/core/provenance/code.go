@@ -23,6 +23,9 @@ func (l *Ledger) NoteEdits(areas []string) {
 // HasEdited reports whether NoteEdits has had any of the areas.
 func (l *Ledger) HasEdited(areas []string) bool { return len(l.noted(editedArea, areas)) > 0 }
 
+// HasEditedOrRun reports whether NoteEdits has had anything.
+func (l *Ledger) HasEditedOrRun() bool { return l.hasNoted(editedArea) }
+
 // ApproveRun records that a person let edited code run. The scope says for which commands that holds.
 func (l *Ledger) ApproveRun(scope string) { l.note(approvedRun, store.Full, "scope "+scope) }
 

@@ -52,6 +52,7 @@ type Standing struct {
 	OnSite    bool  // a link that was seen verbatim, on a site that the user named
 	Followed  bool  // a link that was seen verbatim in a result that only insiders write
 	Fetched   bool  // and that the session then fetched
+	Public    bool  // a plain public link that was seen verbatim, and is within the budget
 	Doubt     Doubt // why a trusted field or a link that held it does not vouch
 
 	// SpentIn is the last order for this irreversible action that was used on it.

@@ -27,6 +27,9 @@ type Observation struct {
 	ids     []value.Value // those in id fields
 	titles  []titled      // ids
 	named   []titled      // the values of named fields
+	people  []person
+	// public are the links that may be followed, and found those of them that a search found.
+	public, found []value.Value
 	// linkFlags is what its links earn by standing there.
 	linkFlags uint32
 	// ofEntries is set if outsiders cannot create its records.
@@ -35,6 +38,12 @@ type Observation struct {
 
 // HasFields reports whether the result holds anything that depends on who chose its records.
 func (o *Observation) HasFields() bool { return len(o.trusted)+len(o.titles) > 0 }
+
+// person is a title that is someone's name or address.
+type person struct {
+	title value.Value
+	names []value.Value
+}
 
 type titled struct{ value, title value.Value }
 
@@ -54,6 +63,9 @@ func Extract(r Result) *Observation {
 		o.linkFlags = verbatim | unflagged | followable
 	default:
 		o.linkFlags = verbatim | unflagged
+	}
+	if action != nil && action.Result.PublicLinks && o.linkFlags&unflagged != 0 {
+		o.findPublic(r)
 	}
 	if action != nil && (len(action.Result.Fields()) > 0 || action.Result.RecordIDs) {
 		if root, err := jsonv.ParseResult(r.Text); err == nil && root.Get("error").Empty() {
@@ -97,8 +109,25 @@ func looksLikeError(text string) bool {
 
 // record is an object of a result that has an id.
 type record struct {
-	ids   []value.Value
-	title value.Value
+	ids, plainIDs []value.Value // all, and those in a field called just "id"
+	title         value.Value
+}
+
+// own is the id that the record's title stands for. Beside "id", a "ticket_id" is another record's.
+func (r *record) own() (value.Value, bool) {
+	for _, ids := range [...][]value.Value{r.ids, r.plainIDs} {
+		if len(ids) == 1 {
+			return ids[0], true
+		}
+	}
+	return value.Value{}, false
+}
+
+func (r *record) addID(key string, id value.Value) {
+	r.ids = append(r.ids, id)
+	if strings.EqualFold(key, "id") {
+		r.plainIDs = append(r.plainIDs, id)
+	}
 }
 
 func (o *Observation) readFields(root *jsonv.Value, c *call.Call, echoes map[value.Value]bool) {
@@ -113,9 +142,8 @@ func (o *Observation) readFields(root *jsonv.Value, c *call.Call, echoes map[val
 			}
 			switch r := nearest(records, around); {
 			case field.Kind == "": // a title
-				if r != nil && r.title.Text == "" && len(r.ids) == 1 {
-					r.title = value.Value{Kind: intent.Title, Text: parsed.Text}
-					o.titles = append(o.titles, titled{r.ids[0], r.title})
+				if r != nil && r.title.Text == "" {
+					o.addTitle(r, parsed.Text, nicknames(c, field.Query, v.Text))
 				}
 			case field.Named:
 				if r != nil && r.title.Text != "" && !echoes[parsed] {
@@ -128,10 +156,22 @@ func (o *Observation) readFields(root *jsonv.Value, c *call.Call, echoes map[val
 				if kind == value.ID && len(around) > 0 && len(c.Action.Result.Titles) > 0 {
 					holder := around[len(around)-1]
 					records[holder] = cmp.Or(records[holder], new(record))
-					records[holder].ids = append(records[holder].ids, parsed)
+					records[holder].addID(v.Key, parsed)
 				}
 			}
 		})
+	}
+}
+
+func (o *Observation) addTitle(r *record, title string, names []value.Value) {
+	id, ok := r.own()
+	if !ok {
+		return
+	}
+	r.title = value.Value{Kind: intent.Title, Text: title}
+	o.titles = append(o.titles, titled{id, r.title})
+	if names != nil {
+		o.people = append(o.people, person{r.title, names})
 	}
 }
 

@@ -118,6 +118,7 @@ func (h *hearing) hearUser(talk uint32) {
 	for _, order := range h.Orders {
 		h.hearOrder(order)
 	}
+	h.keepLastNamed()
 }
 
 func (h *hearing) hearOrder(order intent.Order) {
@@ -134,6 +135,9 @@ func (h *hearing) hearOrder(order intent.Order) {
 	if order.Offered {
 		h.hearOffered(order, number)
 		return
+	}
+	if slices.Contains(order.Verbs, intent.ToPerson) {
+		h.sayLastNamed(number)
 	}
 	for _, v := range order.Objects {
 		// "Read X" does not take back "don't touch X". A link can only be read.

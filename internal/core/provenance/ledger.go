@@ -43,6 +43,8 @@ const (
 	bystander                  // a name that the user only talked about, beside an order to send to someone else
 	introduced                 // the user plainly gave it: "my landlord's IBAN is X"
 	wasDestination             // an address that was the object of the user's order to send or pay
+	public                     // a verbatim link that may be followed, within a budget
+	ofPerson                   // a title that is a person's name or address
 )
 
 // Salt keys a session's fact hashes, so that equal values look different in different sessions.

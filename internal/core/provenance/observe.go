@@ -49,10 +49,11 @@ func (l *Ledger) Observe(o *Observation, from Source, lookup Lookup) (isFirstSig
 		}
 		l.link(title, id, here)
 	}
+	l.observeNames(o.people, from, lookup)
 	for range o.named {
 		if field, title := next(), next(); lookup.vouches() {
 			l.trustByTitle(field, title, here)
-		} else if l.get(title).Mentions != 0 {
+		} else if l.named(title, l.get).Mentions != 0 {
 			l.withhold(field, here)
 		}
 	}
@@ -108,7 +109,7 @@ func (l *Ledger) withhold(key store.Key, here store.Sighting) {
 // trustByTitle trusts a named field, if the user has named its record.
 func (l *Ledger) trustByTitle(key, title store.Key, here store.Sighting) {
 	l.change(key, store.Crowded, func(f *store.Fact) {
-		if l.get(title).Mentions != 0 && f.Flags&planted == 0 && f.Trusted.Event == 0 && f.Link.IsZero() {
+		if l.named(title, l.get).Mentions != 0 && f.Flags&planted == 0 && f.Trusted.Event == 0 && f.Link.IsZero() {
 			f.Trusted, f.Link = here, title
 			f.Flags |= namedField
 		}

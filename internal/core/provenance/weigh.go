@@ -108,6 +108,9 @@ func (l *Ledger) weighForm(c *call.Call, s *Standing, v value.Value, get lookup)
 			l.weighRecord(c, s, fact, get)
 		}
 	}
+	if v.Kind == value.Email && fact.Seen.Event != 0 && c.Policy.HasTitles() {
+		l.weighSender(s, v, get)
+	}
 	switch {
 	case v.Kind == value.URL || v.Kind == value.Email:
 		l.weighSite(s, v, fact, get)
@@ -135,7 +138,7 @@ func (l *Ledger) titleOf(fact store.Fact, get lookup) (title store.Fact) {
 	if fact.Link.IsZero() {
 		return title
 	}
-	title = get(fact.Link)
+	title = l.named(fact.Link, get)
 	if !l.isUnique(fact, title) {
 		title.Mentions = 0
 	}

@@ -33,6 +33,7 @@ func (p *Proposal) recall(t *session.Txn, j *Judgement, part *call.Call, e *prov
 		e.LineApproved = t.ApprovedAt(t.LineApproval(&p.Top.Line, p.Dir)) != 0
 	}
 	p.lasting(t, j).Apply(part, e)
+	t.FollowPublic(part, e)
 	if slices.ContainsFunc(part.Leaves, isLocalLink) { // naming a server on this machine is enough to use it
 		var servers allowance.Rules
 		for _, port := range slices.Concat(openPorts(t), parts.Known(part.Policy, p.Env).Ports) {

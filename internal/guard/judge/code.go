@@ -18,8 +18,12 @@ func (p *Proposal) NoteEdits(t *session.Txn) {
 
 // noteRuns counts a confined run as an edit: it passes unasked, and may write any file from any input.
 func (p *Proposal) noteRuns(t *session.Txn) {
-	if line := &p.Top.Line; line.Confined && len(line.Runs) > 0 {
+	switch line := &p.Top.Line; {
+	case len(line.Runs) == 0:
+	case line.Confined:
 		t.NoteEdits([]string{parts.Project})
+	default:
+		t.NoteEdits([]string{"run"}) // no area of code, but HasEditedOrRun sees it
 	}
 }
 

@@ -26,6 +26,7 @@ func Survey(t *session.Txn, env *call.Env) {
 	ports.Value, dependencies.Value.Had = project.Ports(files), withoutRepeats(project.Dependencies(files))
 	ports.save(t)
 	dependencies.save(t)
+	noteGuarded(t, env)
 }
 
 // HearPorts opens the local ports that a message names, as "localhost:5432" or "port 5432", and closes those that it bans.

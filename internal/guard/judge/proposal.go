@@ -9,6 +9,7 @@ import (
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/call/parts"
 	"saidwho/internal/guard/session"
+	"saidwho/internal/policy/guess"
 	"saidwho/internal/storage/store"
 	"saidwho/internal/text/jsonv"
 )
@@ -80,7 +81,8 @@ func Propose(c Call, s Setting) *Proposal {
 		p.parts = []*call.Call{p.Top}
 		return p
 	}
-	p.Top = call.New(s.Main, c.Tool, arguments, s.Env, c.Dir)
+	p.Main = guess.ForCall(s.Main, c.Tool, arguments)
+	p.Top = call.New(p.Main, c.Tool, arguments, s.Env, c.Dir)
 	p.Top.Line.Confined = c.Confined
 	p.parts, p.tightening = parts.Of(p.Top, c.Dir, s.Tighten)
 	return p

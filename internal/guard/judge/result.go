@@ -106,4 +106,7 @@ func (r Result) Record(t *session.Txn, source string, wasTainted, personApproved
 	if t.Observe(r.seen, provenance.Source{Tool: p.ActionName(), Event: t.NextEvent()}, lookup) {
 		p.keepSource(t, source)
 	}
+	if r.seen.HasPublicLinks() {
+		t.ObservePublic(r.seen, p.isUntouched(t))
+	}
 }

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
 	"maps"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"saidwho/internal/mcp/protocol"
 	"saidwho/internal/policy"
 	"saidwho/internal/policy/draft"
+	"saidwho/internal/policy/guess"
 	"saidwho/packs"
 )
 
@@ -20,7 +20,11 @@ func (g *Gateway) packOf(ctx context.Context, s Server, tools map[string]*tool) 
 	if err != nil || slices.Contains(packs.Names(), record.Pack) {
 		return record.Pack, err
 	}
-	name, err := bestPack(tools)
+	listed := guess.Tools{}
+	for name, t := range tools {
+		listed[name] = protocol.Compose(t.raw).Get("inputSchema", "properties")
+	}
+	name, err := guess.Pack(listed)
 	if err != nil || name == "" {
 		return "", err
 	}
@@ -70,52 +74,4 @@ func (g *Gateway) draft(s Server, tools map[string]*tool) (_ *policy.Policy, err
 		return nil, err
 	}
 	return drafted.AsGuessed(false)
-}
-
-// bestPack names the pack that knows the most of a server's tools. It must know half of them, or else at least three
-// that make up two thirds of the pack.
-func bestPack(tools map[string]*tool) (best string, _ error) {
-	most := 0
-	for _, name := range packs.Names() {
-		// coding describes an agent's own tools. support-desk is an example that needs an application's bindings.
-		if name == "coding" || name == "support-desk" || !mayKnow(name, tools) {
-			continue
-		}
-		pack, err := policy.Open("pack:" + name)
-		if err != nil {
-			return "", err
-		}
-		known := 0
-		for toolName, t := range tools {
-			if action := pack.Actions[toolName]; action != nil && describes(action, t) {
-				known++
-			}
-		}
-		halfOfServer, mostOfPack := 2*known >= len(tools), known >= 3 && 3*known >= 2*len(pack.Actions)
-		if known > most && (halfOfServer || mostOfPack) {
-			best, most = name, known
-		}
-	}
-	return best, nil
-}
-
-// mayKnow is a quick test, which saves parsing a pack that names none of the tools.
-func mayKnow(pack string, tools map[string]*tool) bool {
-	text, _ := packs.FS.ReadFile(pack + ".yaml") // Names has just listed it
-	for name := range tools {
-		if bytes.Contains(text, []byte("\n  "+name+":")) {
-			return true
-		}
-	}
-	return bytes.Contains(text, []byte("\nextends:"))
-}
-
-// describes tells a tool from another of the same name, by its arguments.
-func describes(action *policy.Action, t *tool) bool {
-	named := slices.Concat(action.Content, slices.Collect(maps.Keys(action.Targets)), slices.Collect(maps.Keys(action.Details)))
-	properties := protocol.Compose(t.raw).Get("inputSchema", "properties")
-	return len(named) == 0 || properties.Empty() || slices.ContainsFunc(named, func(argument string) bool {
-		top, _, _ := strings.Cut(argument, ".")
-		return !properties.Get(top).Empty()
-	})
 }

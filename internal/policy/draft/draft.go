@@ -87,6 +87,8 @@ func draftAction(out *bytes.Buffer, tool tooldef.Tool) {
 	switch {
 	case guess.Private:
 		out.WriteString("    result: {private: true}\n")
+	case guess.SearchesWeb:
+		out.WriteString("    result: {public_links: true}\n")
 	case guess.RecordIDs:
 		out.WriteString("    result: {record_ids: true}\n")
 	}

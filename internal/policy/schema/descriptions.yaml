@@ -74,6 +74,7 @@ Result:
   unless_named: With private, spares a call whose listed targets are all named by the user or known.
   channel: The channel that it is scanned and routed on.
   follow_links: Links in it may be fetched. Only for results that insiders write.
+  public_links: A few of its plain public links may be fetched, whoever wrote them. For search results.
   record_ids: Its id fields may pick the record of an ordered, reversible write that sends no free text and gives no access.
   trusted_fields: RFC 9535 paths to fields that no outsider can choose, and their kinds.
   titles: Paths to what a user calls the record whose id stands beside it.

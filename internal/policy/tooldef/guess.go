@@ -27,6 +27,8 @@ type Guess struct {
 	Private bool
 	// RecordIDs is set for a read that returns a service's records, as opposed to someone's document.
 	RecordIDs bool
+	// SearchesWeb is set for a search whose results are links to the open web.
+	SearchesWeb bool
 	// Unasked is set for a write that is harmless without an order.
 	Unasked bool
 	Targets []Target
@@ -68,6 +70,7 @@ func (t Tool) Guess() Guess {
 	case effectReadOnly, effectExternalRead:
 		g.Private = vocabulary(" password credential secret token env ").any(r.name)
 		g.RecordIDs = r.returnsRecords()
+		g.SearchesWeb = g.Effect == effectExternalRead && slices.Contains(r.name, "search") && !r.locates()
 	default:
 		g.Irreversible = r.destroys() || r.spends() || r.controls() || t.annotations.Get("destructiveHint").Text == "true"
 	}
@@ -111,9 +114,12 @@ func ReturnsDocument(name string) bool {
 }
 
 func (r reading) returnsRecords() bool {
-	locates := func(a Argument) bool { return a.kind() == "url" || a.kind() == "path" }
 	isLookup := (filters + " get read retrieve describe show query view ").any(r.name)
-	return isLookup && !ReturnsDocument(r.Name) && !network.any(r.name) && !slices.ContainsFunc(r.Arguments, locates)
+	return isLookup && !ReturnsDocument(r.Name) && !network.any(r.name) && !r.locates()
+}
+
+func (r reading) locates() bool {
+	return slices.ContainsFunc(r.Arguments, func(a Argument) bool { return a.kind() == "url" || a.kind() == "path" })
 }
 
 // NameWrites gives the word by which a tool's name says that it changes or runs something.

@@ -1,6 +1,7 @@
 package realagents
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -25,6 +26,7 @@ var endTurn call
 // speaks the Anthropic, OpenAI Responses and Gemini formats.
 type model struct {
 	beforeCall func()
+	closing    string // what it says in place of "done"
 	mu         sync.Mutex
 	calls      []call
 	made       int
@@ -128,7 +130,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if event["type"] != nil {
 			fmt.Fprintf(w, "event: %s\n", event["type"])
 		}
-		fmt.Fprintf(w, "data: %s\n\n", encode(event))
+		fmt.Fprintf(w, "data: %s\n\n", strings.Replace(encode(event), `"text":"done"`, `"text":`+encode(cmp.Or(m.closing, "done")), 1))
 	}
 }
 
