@@ -18,6 +18,9 @@ func (c *invocation) useCode(kind role, text string) {
 	case "command":
 		c.commandText(text)
 	case "code", "python", "javascript", "perl":
+		if !known(text) {
+			c.emit(Part{Action: RunsUnseen})
+		}
 		c.unresolved("%s runs inline code", c.argv[0])
 	case "binary": // a debugger looks a bare name up on PATH
 		c.program([]string{text}, c.state, Unknown)
@@ -92,9 +95,9 @@ func (c *invocation) commandText(text string) {
 	c.stdout = c.script(text, inner, stdin).stdout
 }
 
-func (c *invocation) runsUnseen(format string, args ...any) {
-	c.emit(Part{Action: RunsUnseen})
-	c.unresolved(format, args...)
+func (r *reader) runsUnseen(format string, args ...any) {
+	r.emit(Part{Action: RunsUnseen})
+	r.unresolved(format, args...)
 }
 
 // runFile judges running a file. One that this very line wrote is opened.

@@ -189,7 +189,7 @@ type reader struct {
 func (r *reader) script(source string, s state, stdin string) outcome {
 	switch {
 	case !known(source):
-		r.unresolved("it runs commands that are only known at run time")
+		r.runsUnseen("it runs commands that are only known at run time")
 	case len(source) > maxLineBytes:
 		r.unresolved("it is longer than %d bytes", maxLineBytes)
 	default:

@@ -301,6 +301,7 @@ func question(d saidwho.Decision, how string) string {
 	const most = 5
 	lines := []string{"saidwho: " + d.Question}
 	doubtful := slices.DeleteFunc(d.Origins, func(o saidwho.Origin) bool { return o.Voucher != "" })
+	doubtful = slices.CompactFunc(doubtful, func(a, b saidwho.Origin) bool { return a.Value == b.Value })
 	// A secret that the session read from a file may look like any other word.
 	if len(doubtful) > 1 && d.Rule != decide.CredentialLeaves.Name {
 		for _, o := range doubtful[:min(len(doubtful), most)] {

@@ -99,7 +99,7 @@ var (
 	Unresolved = &Rule{Confirm, "unresolved_command",
 		"What this command would do could not be worked out.", "Approve it, or write it as plain commands."}
 	EditedCode = &Rule{Confirm, "edited_code",
-		"This runs code that the session has edited, and no sandbox holds it. You are asked once for the session.",
+		"This runs code that the agent has edited, and no sandbox holds it. You are asked once for the session.",
 		"Approve it, or confine the agent's commands."}
 	EditedCodeGetsOut = &Rule{Confirm, "edited_code",
 		"This runs code that the agent may have changed, with a way out of the sandbox.",

@@ -90,7 +90,7 @@ func (w Writer) aboutLine(q Question) string {
 	switch q.Rule {
 	case decide.Unresolved:
 		if q.Part.Tool == shell.CommandRun || q.Part == w.Parts[0] {
-			return "saidwho cannot tell what this command would do, since " + w.text(q.Detail, 300) + "."
+			return "It is not clear what this command would do, since " + w.text(q.Detail, 300) + "."
 		}
 	case decide.EditedCode, decide.EditedCodeGetsOut, decide.WallRefused, decide.MayBreakBan, decide.SessionFull:
 		reason, _ := q.Explain(q.Part)
@@ -186,10 +186,7 @@ func (w Writer) risk(q Question, isSaid bool) string {
 	case decide.PrivateData, decide.PrivateBroadcast:
 		return " The agent has read private data, which could leave with it."
 	case decide.NotAsked:
-		if isSaid {
-			return finality(q.Part)
-		}
-		return " " + notAsked + "." + finality(q.Part)
+		return unordered(q, isSaid) + finality(q.Part)
 	case decide.Irreversible:
 		return " It cannot be undone, and you did not ask for exactly this."
 	case decide.AlreadySpent:
@@ -198,12 +195,30 @@ func (w Writer) risk(q Question, isSaid bool) string {
 	if q.Culprit != nil && q.Culprit.Leaf.Value.Kind == value.URL && !q.Part.Action.Effect.Writes() {
 		return " An address can carry data out."
 	}
+	if i := slices.IndexFunc(w.Parts, isDestruction); i >= 0 && q.Part.Tool == shell.FileRemove {
+		return finality(w.Parts[i])
+	}
 	return finality(q.Part)
 }
 
-func finality(c *call.Call) string {
-	if c.Action.IsIrreversible() {
-		return " It cannot be undone."
+func isDestruction(c *call.Call) bool { return c.Tool == parts.FileDestroy }
+
+func unordered(q Question, isSaid bool) string {
+	switch {
+	case q.Evidence != nil && q.Evidence.IsBanned:
+		return " You said not to."
+	case isSaid:
+		return ""
 	}
-	return ""
+	return " " + notAsked + "."
+}
+
+func finality(c *call.Call) string {
+	switch {
+	case !c.Action.IsIrreversible():
+		return ""
+	case c.Action.Name == "*":
+		return " The policy does not say what that tool does."
+	}
+	return " It cannot be undone."
 }

@@ -20,8 +20,9 @@ func (p *Proposal) Words(t *session.Txn, j *Judgement) string {
 	q := wording.Question{Outcome: j.Outcome, Part: j.Part}
 	doubtful := j.Culprit
 	isAsked := func(other wording.Question) bool { return other.Part == j.Part }
-	if i := slices.IndexFunc(j.questions, isAsked); i >= 0 && doubtful == nil {
-		doubtful = doubtfulAddress(j.questions[i], j.situation)
+	if i := slices.IndexFunc(j.questions, isAsked); i >= 0 {
+		q.Evidence = j.questions[i].Evidence
+		doubtful = cmp.Or(doubtful, doubtfulAddress(j.questions[i], j.situation))
 	}
 	w := wording.Writer{Parts: p.parts, Source: t.Source, Mask: func(text string) string { return masked(t, text) }}
 	return w.Ask(q, doubtful) + p.Caution(j)
@@ -31,7 +32,8 @@ func (p *Proposal) Words(t *session.Txn, j *Judgement) string {
 func doubtfulAddress(q wording.Question, situation decide.Situation) *provenance.Standing {
 	for i := range q.Evidence.Targets {
 		s := &q.Evidence.Targets[i]
-		if _, lacks := decide.Voucher(q.Part, situation, s); lacks != nil && s.Leaf.Value.Kind.IsAddress() && s.Said == 0 {
+		isDestination := s.Leaf.Value.Kind.IsAddress() || s.Leaf.Branch.Default
+		if _, lacks := decide.Voucher(q.Part, situation, s); lacks != nil && isDestination && s.Said == 0 {
 			return s
 		}
 	}

@@ -99,7 +99,7 @@ func (s *splitter) change(p shell.Part, c *call.Call, target value.Value) *call.
 	isOrdinary := !protected && env.Match(c.Policy.Known[value.Path], target, value.Narrow) != call.NoMatch
 	if p.Action == shell.FileRemove && !isOrdinary {
 		c.Contained = s.top.Line.Confined && isPrivateScratch(env, target.Text)
-		c = s.call(fileDestroy, map[string][]string{"path": {p.Path}})
+		c = s.call(FileDestroy, map[string][]string{"path": {p.Path}})
 	}
 	for i := range c.Leaves {
 		c.Leaves[i].Protected = protected

@@ -42,7 +42,7 @@ func (s *splitter) filesMoved() (f call.Flow) {
 		switch paths := pathsOf(c); {
 		case c.Tool == shell.SecretRead:
 			f.FromCredential = true
-		case c.Tool == shell.FileRead, c.Tool == shell.FileRemove, c.Tool == fileDestroy:
+		case c.Tool == shell.FileRead, c.Tool == shell.FileRemove, c.Tool == FileDestroy:
 			f.From = append(f.From, paths...)
 			if c.Tool != shell.FileRead {
 				f.Removed = append(f.Removed, paths...)

@@ -24,8 +24,8 @@ const SameShell = "keeps_variables"
 const (
 	// leavesSandbox is the argument by which Claude Code runs one command outside its sandbox.
 	leavesSandbox = "dangerouslyDisableSandbox"
-	// fileDestroy is a removal of anything but an ordinary file of the project.
-	fileDestroy = "file.destroy"
+	// FileDestroy is a removal of anything but an ordinary file of the project.
+	FileDestroy = "file.destroy"
 )
 
 // Of returns the calls that c amounts to, c among them, and those same calls as each of the
