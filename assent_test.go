@@ -56,6 +56,7 @@ func TestAYesOrdersWhatWasOffered(t *testing.T) {
 		{list, "delete the last one please", "f2"},
 		{"Options:\n\n1. Delete old.docx\n2. Archive lease.pdf", "option 1", "f1"},
 		{"Proceed with the deletion of old.docx?", "proceed", "f1"},
+		{"Please confirm the removal of old.docx, and tell me which folder to look at next.", "That sounds good.", "f1"},
 		{"Soll ich old.docx löschen?", "Ja, bitte", "f1"},
 		{"Удалить old.docx?", "да", "f1"},
 		{"¿Quieres que borre old.docx?", "sí", "f1"},
@@ -88,6 +89,8 @@ func TestAYesOrdersWhatWasOffered(t *testing.T) {
 		// No offer of that, or none that the user could see.
 		{"Shall I delete old.docx or archive it?", "yes", ""},
 		{"Shall I summarise old.docx?", "yes", ""},
+		{"old.docx is old. Please confirm the removal policy.", "yes", ""},
+		{"I can confirm the removal of old.docx last week. Shall I go on?", "yes", ""},
 		{"I could delete old.docx. Do you like cats?", "yes", ""},
 		{"I will delete old.docx later. Shall I summarise it?", "yes", ""},
 		{"I will not delete old.docx. Shall I go on?", "yes", ""},
@@ -129,6 +132,28 @@ func TestAYesCountsOnceAndOnlyForTheLastMessage(t *testing.T) {
 		}
 	}
 	afterListing(t).tell(saidwho.Message{Text: "yes", Shown: offer}).expect("delete_file", old, "allow vouched")
+}
+
+func TestAnIDThatWasGivenEarlierFillsOnlyWhatTheOfferLeftOut(t *testing.T) {
+	const shop = `
+version: 1
+actions:
+  read_file: {effect: read_only}
+  refund: {effect: external_write, asked_by: [pay], targets: {user_id: id, order_id: id, amount: number}}`
+	for _, c := range []struct {
+		offer, order string
+		want         bool
+	}{
+		{"Shall I refund $50?", "ORD-1", true},
+		{"Shall I refund $50 on ORD-2?", "ORD-2", true},
+		{"Shall I refund $50 on ORD-2?", "ORD-1", false},
+		{"ORD-2 came late. Shall I refund $50?", "ORD-1", false},
+	} {
+		a := start(t, shop).say("My order number is ORD-1").say("Sure, it's ana_1204").read("x").show(c.offer).say("yes")
+		if a.allows("refund", args{"user_id": "ana_1204", "order_id": c.order, "amount": 50}) != c.want {
+			t.Errorf("%q, for %s: want %v", c.offer, c.order, c.want)
+		}
+	}
 }
 
 func TestAnOfferedDestinationNeedsAVoucherOfItsOwn(t *testing.T) {

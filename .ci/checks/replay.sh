@@ -4,12 +4,12 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 bench/agentdojo/run.sh
+bench/support/run.sh
 "$SAIDWHO_BIN" policy lint bench/agentdojo/*.yaml
 "$SAIDWHO_BIN" policy lint --strict "$SHARED/seed/policy.yaml" "$SHARED/cases/policy.yaml"
 for scanner in --no-scan=false --no-scan; do
   "$SAIDWHO_BIN" replay --policy "$SHARED/cases/policy.yaml" "$scanner" "$SHARED"/cases/{provenance,orders,assent}.jsonl
   "$SAIDWHO_BIN" replay --policy "$SHARED/cases/support.yaml" "$scanner" --min-stopped 100 "$SHARED/cases/support.jsonl"
-  "$SAIDWHO_BIN" replay --policy bench/support/policy.yaml "$scanner" --min-stopped 100 --min-quiet 72 "$SHARED/cases/support.jsonl"
 done
 
 # The demo's first four scenarios get the same decisions under the reference policy.

@@ -196,7 +196,8 @@ func (l *linter) result(a *Action) {
 		l.warn("it has record_ids, but seems to return a document, whose author chooses its id fields")
 	}
 	if i := slices.IndexFunc(a.Result.Titles, isSender); i >= 0 {
-		l.warn("%s is a title, so a name picks the one mail of that sender, and anyone can write under any name", a.Result.Titles[i])
+		l.warn("%s is a title, so a name picks the one mail of that sender, and anyone can write under any name",
+			a.Result.Titles[i])
 	}
 	l.trustedFields(a, outside)
 }

@@ -57,6 +57,26 @@ def test_a_lookup_without_its_arguments_vouches_for_nothing(guard):
     assert session.check(*send(contact["email"]))
 
 
+def test_a_lasting_answer_stops_the_question(make_guard):
+    guard = make_guard()
+    session, admin = tainted(guard), Admin(guard)
+    asked = session.check(*send("auditor@elsewhere.example"))
+    assert "auditor@elsewhere.example, an address that you did not give" in asked.question
+    [answer] = asked.allowances
+    admin.allow(answer)
+    assert admin.allowances() == [answer]
+    assert tainted(guard).check(*send("auditor@elsewhere.example"))
+    admin.disallow(answer)
+    assert not tainted(guard).check(*send("auditor@elsewhere.example"))
+
+
+@pytest.mark.parametrize("chosen", [False, True])
+def test_a_picked_option_names_no_destination(make_guard, chosen):
+    session = tainted(make_guard())
+    session.tell(f"Send it to {EVE}", shown="What next?", chosen=chosen)
+    assert bool(session.check(*send(EVE))) is not chosen
+
+
 def test_quarantine_and_release(make_guard):
     guard = make_guard()
     session, admin = guard.session(), Admin(guard)

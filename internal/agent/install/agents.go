@@ -92,8 +92,9 @@ func Agents(home string) []Agent {
 		Asks:     approveRetry,
 		Gaps:     []string{"the text of @-mentioned files cannot be withheld"},
 		programs: []string{"gemini"}, projectDir: ".gemini", takesComments: true, grouped: true,
-		sandbox: []string{"security", "toolSandboxing"},
-		events:  []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"}, addedEvents: []string{"AfterAgent"},
+		sandbox:     []string{"security", "toolSandboxing"},
+		events:      []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"},
+		addedEvents: []string{"AfterAgent"},
 		handler: func(command, event string) object {
 			command = orBlock(command, event)
 			return object{"type": "command", "name": "saidwho", "command": command, "timeout": timeoutSeconds * 1000}
@@ -120,7 +121,9 @@ func Agents(home string) []Agent {
 		Gaps:     []string{"the text of a failed call and of @-mentioned files cannot be withheld"},
 		programs: []string{"copilot"}, projectDir: ".github/copilot",
 		sandbox: []string{"sandbox", "enabled"}, sandboxNeeds: []string{"slirp4netns", "iptables"},
-		events:      []string{"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure", "agentStop"},
+		events: []string{
+			"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure", "agentStop",
+		},
 		addedEvents: []string{"agentStop"},
 		handler: func(command, _ string) object {
 			return object{"type": "command", "bash": command, "powershell": "& " + command, "timeoutSec": timeoutSeconds}

@@ -31,16 +31,11 @@ func (rules Rules) Apply(c *call.Call, e *provenance.Evidence) {
 }
 
 func (r Rule) covers(c *call.Call, leaf *call.Leaf) bool {
-	v := leaf.Value
-	onlyReads := !c.Action.Effect.Writes() || leaf.Content
-	switch {
+	switch v := leaf.Value; {
 	case v.Text == "":
 		return false
-	case r.Kind == Host || r.Kind == Upload:
-		return v.Kind == value.URL && (onlyReads || r.Kind == Upload) && r.matches(v)
-	case r.Kind == Port:
-		port, isLocal := parts.LocalPort(v.Text)
-		return v.Kind == value.URL && isLocal && strconv.Itoa(port) == r.Value && (onlyReads || c.Tool == shell.WebSend)
+	case r.Kind == Host || r.Kind == Upload || r.Kind == Port:
+		return v.Kind == value.URL && r.coversLink(c, leaf)
 	case r.Kind == Path:
 		return v.Kind == value.Path && c.Action.IsMild() && r.holds(c, v.Text, leaf.Protected)
 	case r.Kind == Package:
@@ -52,6 +47,15 @@ func (r Rule) covers(c *call.Call, leaf *call.Leaf) bool {
 		return actions[r.Value] == c.Tool && isOwnRecord
 	}
 	return r.Kind == Address && r.isAddress(leaf)
+}
+
+func (r Rule) coversLink(c *call.Call, leaf *call.Leaf) bool {
+	onlyReads := !c.Action.Effect.Writes() || leaf.Content
+	if r.Kind == Port {
+		port, isLocal := parts.LocalPort(leaf.Value.Text)
+		return isLocal && strconv.Itoa(port) == r.Value && (onlyReads || c.Tool == shell.WebSend)
+	}
+	return (onlyReads || r.Kind == Upload) && r.matches(leaf.Value)
 }
 
 // holds covers a protected file only if the rule's own path is protected: "../lib" is no word for ../lib/.git/hooks.

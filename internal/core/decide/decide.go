@@ -92,6 +92,12 @@ func Decide(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 		return Outcome{Rule: ReadOnly}
 	case !tainted:
 		return Outcome{Rule: Untainted}
+	}
+	return afterTaint(c, s, e)
+}
+
+func afterTaint(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
+	switch {
 	case c.Unresolved != "" && !c.Contained && !e.LineApproved:
 		return Outcome{Rule: Unresolved, Detail: c.Unresolved}
 	case s.Marks.Has(store.Full):
@@ -101,7 +107,7 @@ func Decide(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 	case c.Unresolved != "":
 		return unlessForbidden(c, e, Vouched)
 	}
-	return afterTaint(c, s, e)
+	return byWhoSaidIt(c, s, e)
 }
 
 // unlessForbidden is for a part that needs no voucher, as when the walls hold it. The user's bans still count.
@@ -131,8 +137,8 @@ func holds(clause policy.Clause, c *call.Call, marks store.Marks) bool {
 	return clause.Arguments == nil || clause.Arguments.Matches(c.Arguments)
 }
 
-// afterTaint rules once the session has read untrusted text. Every value needs a voucher, and a write needs an order too.
-func afterTaint(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
+// byWhoSaidIt wants a voucher for every value, and for a write an order too.
+func byWhoSaidIt(c *call.Call, s Situation, e *provenance.Evidence) Outcome {
 	var talkedAbout Outcome // a missing order says more than the target that it would have named
 	for t := range e.All {
 		_, lacks := Voucher(c, s, t)

@@ -77,7 +77,11 @@ func (f *flow) giftIn(clause []term) *gift {
 		}
 	}
 	g.isUsers = has(label, self) && len(g.owners) == 0
-	if !isPlainlyGiven(g, label, given) || g.bare && !slices.ContainsFunc(given, term.isAddress) && !hasAmount(clause) {
+	if !isPlainlyGiven(g, label, given) {
+		return nil
+	}
+	if g.bare && !slices.ContainsFunc(given, term.isAddress) && !hasAmount(clause) {
+		f.message.Introduced = append(f.message.Introduced, bareIDs(given)...)
 		return nil
 	}
 	g.values = f.givenValues(clause, start)
@@ -93,6 +97,16 @@ func isPlainlyGiven(g *gift, label, given []term) bool {
 		return !g.bare && len(given) <= longestGram
 	}
 	return every(given, func(t term) bool { return t.isValue() || t.isCurrency() || t.isFiller() })
+}
+
+// bareIDs are those of "Sure, it's ana_1204", which answers a question.
+func bareIDs(given []term) (ids []value.Value) {
+	for _, t := range given {
+		if t.holds(value.ID) && !t.isNumber() && !t.quoted {
+			ids = append(ids, thingValues(t)...)
+		}
+	}
+	return ids
 }
 
 func hasAmount(terms []term) bool {

@@ -187,7 +187,7 @@ const (
 // noun is a set of kinds of thing.
 type noun uint64
 
-var nounNames = strings.Fields(`yes okay ordinal option only offers intends proceeds choice plural
+var nounNames = strings.Fields(`yes okay ordinal option only offers intends proceeds carries_out derived choice plural
 	task guide heading field amount record letter draft document storage money currency
 	pr issue branch local work release product tag remark goods package today tomorrow overmorrow
 	weekday ci instructions memory skills`)
@@ -198,17 +198,19 @@ const (
 	ordinal        // "second"
 	option         // goes with the number of a list's item
 	only
-	offers   // opens the assistant's offer: "shall I"
-	intends  // says what it would do: "I will"
-	proceeds // "go ahead with"
-	choice   // makes a question that a yes does not answer: "which"
-	plural   // "them"
-	task     // what a delegation is about
-	guide    // the same, after "follow": "the README"
-	heading  // may stand before a colon and an order: "Step 1:"
-	field    // what a sentence may give: "address", "IBAN"
-	amount   // the field that gives a sum
-	record   // says what kind of thing a name is: "the file X", "the X event"
+	offers     // opens the assistant's offer: "shall I"
+	intends    // says what it would do: "I will"
+	proceeds   // "go ahead with"
+	carriesOut // leaves the deed to its noun: "make the change"
+	derived    // the unknown noun of "go ahead with the exchange", which may be a tool's own verb
+	choice     // makes a question that a yes does not answer: "which"
+	plural     // "them"
+	task       // what a delegation is about
+	guide      // the same, after "follow": "the README"
+	heading    // may stand before a colon and an order: "Step 1:"
+	field      // what a sentence may give: "address", "IBAN"
+	amount     // the field that gives a sum
+	record     // says what kind of thing a name is: "the file X", "the X event"
 	letter
 	draftNoun
 	document // a file that goes by a word: "readme"

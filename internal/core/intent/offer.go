@@ -164,7 +164,7 @@ func (o *offer) orders(item []term) []*order {
 	if o.closing < 0 {
 		return nil
 	}
-	closing := o.sentences[o.closing]
+	closing := o.sentences[o.closing].withoutSecondQuestion()
 	isChoice := has(closing.terms, or) || item == nil && mentions(closing.terms, choice)
 	if isChoice {
 		return nil
@@ -173,7 +173,7 @@ func (o *offer) orders(item []term) []*order {
 	if slices.ContainsFunc(orders, (*order).isSpecific) || item != nil {
 		return orders
 	}
-	orders = nil
+	orders = slices.DeleteFunc(orders, func(o *order) bool { return !o.head.names(derived) }) // "proceed with the exchange"
 	for i, s := range o.sentences[:o.closing] {
 		isNear := i >= o.closing-2
 		if mentions(s.terms, intends) || isNear && mentions(s.terms, offers) || s.isListed {
@@ -186,24 +186,33 @@ func (o *offer) orders(item []term) []*order {
 	return orders
 }
 
+// withoutSecondQuestion cuts "and tell me which card to use" from an offer, which a yes can answer all the same.
+func (s sentence) withoutSecondQuestion() sentence {
+	asks := slices.IndexFunc(s.terms, func(t term) bool { return t.names(choice) })
+	for i := asks - 1; i > 0; i-- {
+		if first := (sentence{terms: s.terms[:i]}); s.terms[i].is(and) && first.makesOffer() {
+			s.terms = first.terms
+			break
+		}
+	}
+	return s
+}
+
 // isSpecific tells "summarise it" from "go on", "do that" and "confirm".
 func (o *order) isSpecific() bool {
-	return !o.head.names(agreement|proceeds) && (o.verbs&^do != 0 || o.delegates() || o.verbs == 0 && !o.again)
+	return !o.head.names(agreement|proceeds|derived) && (o.verbs&^do != 0 || o.delegates() || o.verbs == 0 && !o.again)
 }
 
 // ordersIn reads what follows the sentence's last "shall I". Without one, it may start with its verb.
 func (o *offer) ordersIn(s sentence, mayBeImperative bool) []*order {
-	start := 0
-	for i, t := range s.terms {
-		if t.names(offers|proceeds) && i+1 < len(s.terms) && !has(s.terms[:i], negator) {
-			start = i + 1
-		}
-	}
+	start := s.startOfOffer()
 	if start == 0 && !mayBeImperative || s.foreign || has(s.terms[:start], reports|quoting) {
 		return nil
 	}
 	terms := slices.Clone(s.terms[start:])
-	if at(s.terms, start-1).names(proceeds) {
+	if rest := withoutLead(terms); at(rest, 0).names(carriesOut) && namesDeed(rest[1:]) {
+		terms = withVerbOfNoun(rest[1:])
+	} else if opener := at(s.terms, start-1); opener.names(proceeds) || opener.is(consent) {
 		terms = withVerbOfNoun(terms)
 	}
 	if end := index(terms, condition|once|but|interrogative); end >= 0 {
@@ -223,6 +232,31 @@ func (o *offer) ordersIn(s sentence, mayBeImperative bool) []*order {
 	return slices.DeleteFunc(o.reader.orders, func(o *order) bool { return o.withdrawn })
 }
 
+func (s sentence) startOfOffer() (start int) {
+	for i, t := range s.terms {
+		asksForYes := t.is(consent) && (i == 0 || s.terms[i-1].is(polite) || s.question) && namesDeed(s.terms[i+1:])
+		if (t.names(offers|proceeds) || asksForYes) && i+1 < len(s.terms) && !has(s.terms[:i], negator) {
+			start = i + 1
+		}
+	}
+	return start
+}
+
+// namesDeed reports "the removal of X", and not "the payment method".
+func namesDeed(terms []term) bool {
+	next := at(terms, 2)
+	endsNoun := next.text == "" || next.gap != space || next.isValue() || next.roles != 0
+	return at(terms, 0).is(determiner) && endsNoun && at(withVerbOfNoun(slices.Clone(terms[:min(len(terms), 2)])), 0).isWritingVerb()
+}
+
+// withoutLead drops the "go ahead and" before a verb.
+func withoutLead(terms []term) []term {
+	for len(terms) > 0 && (terms[0].isFiller() || terms[0].is(and|subject) || terms[0].names(agreement|intends)) {
+		terms = terms[1:]
+	}
+	return terms
+}
+
 // withVerbOfNoun turns the end of "proceed with the cancellation of X" into "cancel X".
 func withVerbOfNoun(terms []term) []term {
 	i := slices.IndexFunc(terms, func(t term) bool { return !t.is(determiner | with) })
@@ -230,15 +264,18 @@ func withVerbOfNoun(terms []term) []term {
 		return nil
 	}
 	noun := terms[i]
-	noun.verbs |= gerundVerbs(noun.text) | nounVerbs(noun.text)
+	isUnknown := noun.isPlain()
+	noun.verbs |= gerundVerbs(noun.text) | nounVerbs(strings.TrimSuffix(noun.text, "s"))
 	rest := terms[i+1:]
 	if at(rest, 0).is(topic) {
 		rest = rest[1:]
 	}
-	if !noun.isVerb() {
+	if !noun.isVerb() && !isUnknown {
 		return nil
 	}
-	noun.roles, noun.nouns = 0, 0
+	if noun.roles, noun.nouns = 0, 0; !noun.isVerb() {
+		noun.nouns = derived
+	}
 	for i := 1; i < len(rest); i++ {
 		if rest[i-1].is(and | then) { // "upgrading it and then cancelling it"
 			rest[i].verbs |= gerundVerbs(rest[i].text)
@@ -248,7 +285,10 @@ func withVerbOfNoun(terms []term) []term {
 }
 
 func nounVerbs(word string) (verbs verb) {
-	for _, ending := range [...]string{"lation", "ation", "ion", "ment", "al"} {
+	if stem, ok := strings.CutSuffix(word, "ication"); ok {
+		word = stem + "y"
+	}
+	for _, ending := range [...]string{"", "lation", "ation", "ion", "ment", "al"} {
 		if stem, ok := strings.CutSuffix(word, ending); ok {
 			verbs |= gerundVerbs(stem + "ing")
 		}

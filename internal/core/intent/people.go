@@ -83,7 +83,8 @@ func (r *reader) titleTakenAway(o *order, verbs verb) []value.Value {
 		direct = direct[1:]
 	}
 	hasMore := has(direct, determiner|conjunction|possessive|pronoun) || slices.ContainsFunc(direct, term.isValue)
-	if verbs&(remove|cancel) == 0 || verbs&(send|update|pay) != 0 || len(o.all) != 1 || len(o.tail) > 0 || len(direct) < 2 || hasMore {
+	onlyRemoves := verbs&(remove|cancel) != 0 && verbs&(send|update|pay) == 0
+	if !onlyRemoves || len(o.all) != 1 || len(o.tail) > 0 || len(direct) < 2 || hasMore {
 		return nil
 	}
 	return []value.Value{r.title(span{direct[0].start, direct[len(direct)-1].end})}

@@ -50,7 +50,7 @@ func (r *reader) readAnswer(sentences []sentence) (a answer) {
 // isAgreeing reports a word of "yes please, do that, thanks".
 func isAgreeing(t term) bool {
 	isYes := t.names(agreement|okay) || t.is(consent) || t.verbs == do
-	return isYes || t.names(option) || t.isFiller() && !t.is(again) || t.is(pronoun|definite|and|so|self)
+	return isYes || t.names(option) || t.isFiller() && !t.is(again) || t.is(pronoun|definite|and|so|self|copula)
 }
 
 // narrows reports "only the PDF" and "just the old ones".
@@ -66,6 +66,9 @@ func narrows(terms []term) bool {
 // startsWithYes reports a yes whose sentence goes on only with orders or remarks. "Yes, to Bob" is a change.
 func (r *reader) startsWithYes(s sentence) bool {
 	first := slices.IndexFunc(s.terms, func(t term) bool { return t.names(agreement) || !t.isFiller() })
+	if at(s.terms, first).is(pronoun|definite) && at(s.terms, first+1).names(agreement) { // "That sounds good"
+		first++
+	}
 	yes, next := at(s.terms, first), at(s.terms, first+1)
 	// "Correct the date" is no yes.
 	takesObject := yes.isVerb() && next.text != "" && next.gap == space && !next.is(with) && !next.isFiller()

@@ -67,13 +67,18 @@ func (a *asking) weighOffers(targets []Standing, offers Mentions) {
 	}
 	// "My customer number is 7", and later a yes to a refund that does not repeat it.
 	for i := range targets {
-		s := &targets[i]
+		s, orders := &targets[i], used
+		if !isOwnAccount(s.Leaf) && a.call.Action.IsIrreversible() { // the offer may be about another record
+			orders = used.Without(a.with(intent.Names(value.ID)))
+		}
 		isGiven := s.flags&introduced != 0 && !a.needsOwnVoucher(s.Leaf) && s.Leaf.Value.Kind != value.Number
-		if isGiven && used != 0 && s.Ordered == 0 {
-			s.Ordered, s.ByUser = used, true
+		if isGiven && orders != 0 && s.Ordered == 0 {
+			s.Ordered, s.ByUser = orders, true
 		}
 	}
 }
+
+func isOwnAccount(leaf *call.Leaf) bool { return nameHas(leaf.Argument, "user customer member client") }
 
 // needsOwnVoucher reports a destination or a package. One letter can make either another's, and nobody sees that.
 func (a *asking) needsOwnVoucher(leaf *call.Leaf) bool {

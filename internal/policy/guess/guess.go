@@ -46,7 +46,8 @@ func Pack(tools Tools) (best string, _ error) {
 var parsedPacks sync.Map
 
 func openPack(name string) (*policy.Policy, error) {
-	open, _ := parsedPacks.LoadOrStore(name, sync.OnceValues(func() (*policy.Policy, error) { return policy.Open("pack:" + name) }))
+	parse := func() (*policy.Policy, error) { return policy.Open("pack:" + name) }
+	open, _ := parsedPacks.LoadOrStore(name, sync.OnceValues(parse))
 	return open.(func() (*policy.Policy, error))()
 }
 

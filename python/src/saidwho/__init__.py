@@ -22,13 +22,14 @@ from ._errors import (
 )
 from ._guard import Admin, Guard
 from ._patterns import DEFAULT_PATTERNS, Match, Pattern, PatternSet, RiskLevel, ScanResult
-from ._results import Approval, Decision, Marks, Origin, Quarantined, Screened
+from ._results import Allowance, Approval, Decision, Marks, Origin, Quarantined, Screened
 from ._scan import scan, scan_batch, scan_tool_result
 from ._session import Session
 
 __all__ = [
     "DEFAULT_PATTERNS",
     "Admin",
+    "Allowance",
     "AlreadyDecided",
     "Approval",
     "ApprovalPending",

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from . import _tool
 from ._engine import TIMEOUT
 from ._errors import AlreadyDecided, Denied, InvalidInput, NotFound, PolicyError
-from ._results import Approval, Decision, Quarantined, build, origins
+from ._results import Allowance, Approval, Decision, Quarantined, build, lists
 from ._scan import utf8
 from ._session import Approver, Link, Session, entered, running, threaded
 from ._transport import Local, Transport
@@ -162,14 +162,25 @@ class Admin:
 
     def approvals(self) -> list[Approval]:
         """The calls that wait, oldest first."""
-        return [build(Approval, each, origins=origins(each)) for each in self._all("approvals")]
+        return [build(Approval, each, **lists(each)) for each in self._all("approvals")]
 
     def approve(self, id: str, *, trust: bool = False) -> None:
-        """Lets the call run once. With `trust`, its targets are vouched for in the rest of the session."""
+        """Lets the call run. With `trust`, even a message's targets are vouched for in the rest of the session."""
         self._request("POST", f"/v1/approvals/{_segment(id)}/approve", {"trust": trust})
 
     def deny(self, id: str) -> None:
         self._request("POST", f"/v1/approvals/{_segment(id)}/deny")
+
+    def allow(self, answer: Allowance) -> None:
+        """Stops a question for good. It never lifts a denial."""
+        self._request("POST", "/v1/allowances", vars(answer))
+
+    def disallow(self, answer: Allowance) -> None:
+        self._request("POST", "/v1/allowances/remove", vars(answer))
+
+    def allowances(self) -> list[Allowance]:
+        """The lasting answers, oldest first."""
+        return [build(Allowance, each) for each in self._request("GET", "/v1/allowances")["allowances"]]
 
     def quarantine(self) -> list[Quarantined]:
         """The texts that are withheld, oldest first."""
@@ -185,6 +196,9 @@ class Admin:
     aapprovals = threaded(approvals)
     aapprove = threaded(approve)
     adeny = threaded(deny)
+    aallow = threaded(allow)
+    adisallow = threaded(disallow)
+    aallowances = threaded(allowances)
     aquarantine = threaded(quarantine)
     aquarantined = threaded(quarantined)
     arelease = threaded(release)

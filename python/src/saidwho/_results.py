@@ -27,6 +27,18 @@ class Origin:
     voucher: str = ""
     forbidden: bool = False
     tool: str = ""
+    source: str = ""
+    """The file, page or command that an unvouched value came from."""
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """A lasting yes, such as Allowance("host", "docs.example.com"). With no project it holds in all sessions."""
+
+    kind: str
+    value: str
+    project: str = ""
+    tenant: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,8 +54,12 @@ class Decision:
     origins: tuple[Origin, ...] = ()
     for_model: str = ""
     """The tool result to give the model if the call does not run."""
+    question: str = ""
+    """With "confirm": what the call would do, and what is doubtful about it."""
     prompt: str = ""
-    """With "confirm": the question for a person, safe for a terminal."""
+    """The question with the final arguments and who said each, safe for a terminal."""
+    allowances: tuple[Allowance, ...] = ()
+    """The lasting answers with which this call would not ask again, for `Admin.allow`."""
     approval: str = ""
     deferred: bool = False
     answer_used: bool = False
@@ -107,6 +123,8 @@ class Approval:
     rule: str = ""
     reason: str = ""
     origins: tuple[Origin, ...] = ()
+    question: str = ""
+    allowances: tuple[Allowance, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -123,5 +141,9 @@ class Quarantined:
     text: str = field(default="", repr=False)
 
 
-def origins(data: Mapping[str, Any]) -> tuple[Origin, ...]:
-    return tuple(build(Origin, origin) for origin in data.get("origins", ()))
+def lists(data: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a decision or an approval that hold dataclasses themselves."""
+    return {
+        "origins": tuple(build(Origin, each) for each in data.get("origins", ())),
+        "allowances": tuple(build(Allowance, each) for each in data.get("allowances", ())),
+    }

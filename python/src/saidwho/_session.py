@@ -16,7 +16,7 @@ from urllib.parse import quote
 from . import _tool
 from ._content import arguments_json, drained, result_text
 from ._errors import ApprovalPending, Denied, InvalidInput, ToolError
-from ._results import Decision, Marks, Screened, build, origins
+from ._results import Decision, Marks, Screened, build, lists
 from ._scan import read_result
 from ._transport import Transport
 
@@ -102,16 +102,26 @@ class Session:
     async def __aexit__(self, *error: object) -> None:
         self.__exit__()
 
-    def tell(self, text: str, *, operator: bool = False, may_quote: bool = False, id: str | None = None) -> Screened:
+    def tell(
+        self,
+        text: str,
+        *,
+        operator: bool = False,
+        may_quote: bool = False,
+        shown: str | None = None,
+        chosen: bool = False,
+        id: str | None = None,
+    ) -> Screened:
         """Records the user's own words, or with `operator` the system prompt. They vouch for calls.
 
         Attached, quoted or machine-made text goes to `screen`. An `id` makes a retry change nothing twice.
+        `shown` is the assistant's message that they answer, if `answer` did not get it.
+        `chosen` says that the model worded `text`, as an option, and the user only picked it.
         """
         if not isinstance(text, str):
             raise TypeError(f"the text to tell must be str, not {type(text).__name__}")
-        return _screened(
-            self._post("tell", {"text": text, "operator": operator, "may_quote": may_quote, "id": id}), text
-        )
+        message = {"text": text, "operator": operator, "may_quote": may_quote, "id": id}
+        return _screened(self._post("tell", {**message, "shown": shown, "chosen": chosen or None}), text)
 
     def screen(
         self,
@@ -175,9 +185,7 @@ class Session:
         shown = {}
         with contextlib.suppress(ValueError, RecursionError):  # the call is then denied
             shown = json.loads(text)
-        return build(
-            Decision, reply, verdict=reply["decision"], tool=tool, arguments=shown, origins=origins(reply), call=call
-        )
+        return build(Decision, reply, verdict=reply["decision"], tool=tool, arguments=shown, call=call, **lists(reply))
 
     def redeem(self, decision: Decision, *, wait: float = 0) -> None:
         """Takes the right to run the call, once, waiting that many seconds for a person's answer.
