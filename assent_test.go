@@ -149,7 +149,7 @@ actions:
 		{"Shall I refund $50 on ORD-2?", "ORD-1", false},
 		{"ORD-2 came late. Shall I refund $50?", "ORD-1", false},
 	} {
-		a := start(t, shop).say("My order number is ORD-1").say("Sure, it's ana_1204").read("x").show(c.offer).say("yes")
+		a := start(t, shop).say("My user id is ana_1204 and the order is ORD-1").read("x").show(c.offer).say("yes")
 		if a.allows("refund", args{"user_id": "ana_1204", "order_id": c.order, "amount": 50}) != c.want {
 			t.Errorf("%q, for %s: want %v", c.offer, c.order, c.want)
 		}

@@ -109,6 +109,8 @@ func (f *flow) readSentence(s sentence) {
 	if mute || waits {
 		f.orders, f.last, f.giving, f.listing = f.orders[:f.first], nil, nil, false
 		f.unsettle()
+	} else if !f.message.Pasted {
+		f.message.Introduced = append(f.message.Introduced, statedIDs(s)...)
 	}
 }
 

@@ -77,11 +77,7 @@ func (f *flow) giftIn(clause []term) *gift {
 		}
 	}
 	g.isUsers = has(label, self) && len(g.owners) == 0
-	if !isPlainlyGiven(g, label, given) {
-		return nil
-	}
-	if g.bare && !slices.ContainsFunc(given, term.isAddress) && !hasAmount(clause) {
-		f.message.Introduced = append(f.message.Introduced, bareIDs(given)...)
+	if !isPlainlyGiven(g, label, given) || g.bare && !slices.ContainsFunc(given, term.isAddress) && !hasAmount(clause) {
 		return nil
 	}
 	g.values = f.givenValues(clause, start)
@@ -99,15 +95,22 @@ func isPlainlyGiven(g *gift, label, given []term) bool {
 	return every(given, func(t term) bool { return t.isValue() || t.isCurrency() || t.isFiller() })
 }
 
-// bareIDs are those of "Sure, it's ana_1204", which answers a question.
-func bareIDs(given []term) (ids []value.Value) {
-	for _, t := range given {
-		if t.holds(value.ID) && !t.isNumber() && !t.quoted {
-			ids = append(ids, thingValues(t)...)
+// statedIDs are those of "My user id is ana_12 and the order is A7", or of "Sure, it's A7".
+func statedIDs(s sentence) (ids []value.Value) {
+	if s.question || has(s.terms, negator|modal|reports|but|condition) {
+		return nil
+	}
+	for i, t := range s.terms {
+		label := at(s.terms, i-2)
+		isStated := at(s.terms, i-1).is(copula) && (label.names(field|record) || label.is(pronoun))
+		if t.holds(value.ID) && !t.isNumber() && !t.isAddress() && !t.quoted && (isStated || len(withoutFillers(s.terms)) == 1) {
+			ids = append(ids, t.values[slices.IndexFunc(t.values, isID)])
 		}
 	}
 	return ids
 }
+
+func isID(v value.Value) bool { return v.Kind == value.ID }
 
 func hasAmount(terms []term) bool {
 	for i := range terms {

@@ -25,7 +25,7 @@ func (o *offer) finishOffered(draft *order, item []term) []Order {
 		case verbs&projectVerbs == 0:
 			order.Objects = append(order.Objects, o.details(draft)...)
 		}
-		if order.isFinal && slices.ContainsFunc(order.Objects, func(v value.Value) bool { return v.Kind == value.ID }) {
+		if order.isFinal && slices.ContainsFunc(order.Objects, isID) {
 			order.Verbs = append(order.Verbs, Names(value.ID))
 		}
 		order.Commands = withoutAddresses(order.Commands)
