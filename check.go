@@ -43,7 +43,7 @@ type check struct {
 	options  *Options
 	history  *history.Writer
 	proposal *judge.Proposal
-	refusal  judge.Judgement
+	refused  bool
 	written  judge.Choices
 	hasAdmin bool
 
@@ -56,14 +56,13 @@ type check struct {
 func (s *Session) newCheck(c Call) *check {
 	p := s.propose(c)
 	c.Tool, c.Dir = p.Tool, p.Dir // cut, if they were too long
-	k := &check{call: c, options: &s.guard.options, history: s.history(), proposal: p, refusal: p.Refuse(0)}
+	k := &check{call: c, options: &s.guard.options, history: s.history(), proposal: p, refused: p.Refuse(0).Rule != nil}
 	k.hasAdmin = !s.guard.unattended
 	p.Fingerprint()
-	isRefused := k.refusal.Rule != nil
-	if !isRefused || p.Past || p.OnlyObserve() {
+	if !k.refused || p.Past || p.OnlyObserve() {
 		k.written = p.Writes()
 	}
-	if !isRefused && !p.Past {
+	if !k.refused && !p.Past {
 		p.Inspect()
 	}
 	return k
@@ -74,8 +73,8 @@ func (k *check) run(t *session.Txn) error {
 	p := k.proposal
 
 	// 1. Does anything refuse the call outright?
-	j := k.refusal
-	if j.Rule == nil && t.Session.Marks.Has(store.Restricted) {
+	var j judge.Judgement
+	if k.refused || t.Session.Marks.Has(store.Restricted) {
 		j = p.Refuse(t.Session.Marks)
 	}
 

@@ -17,18 +17,13 @@ import (
 // ForValue returns the narrowest rule that is worth keeping for a value which nobody vouches for.
 func ForValue(c *call.Call, leaf *call.Leaf) (Rule, bool) {
 	v := leaf.Value
-	port, isLocal := parts.LocalPort(v.Text)
 	switch {
 	case c.Tool == shell.PackageInstall:
 		return parsed(Package, leaf.Text)
 	case c.Tool == shell.CommandRun:
 		return parsed(Command, leaf.Text)
-	case v.Kind == value.URL && isLocal:
-		return parsed(Port, strconv.Itoa(port))
-	case v.Kind == value.URL && c.Action.Effect.Writes() && !leaf.Content:
-		return parsed(Upload, siteOf(v))
 	case v.Kind == value.URL:
-		return parsed(Host, siteOf(v))
+		return forLink(v, c.Action.Effect.Writes() && !leaf.Content)
 	case v.Kind == value.Path && leaf.Protected:
 		return parsed(Path, v.Text)
 	case v.Kind == value.Path:
@@ -39,6 +34,15 @@ func ForValue(c *call.Call, leaf *call.Leaf) (Rule, bool) {
 		return parsed(Address, leaf.Guess.Text)
 	}
 	return Rule{}, false
+}
+
+func forLink(link value.Value, isSentTo bool) (Rule, bool) {
+	if port, isLocal := parts.LocalPort(link.Text); isLocal {
+		return parsed(Port, strconv.Itoa(port))
+	} else if isSentTo {
+		return parsed(Upload, siteOf(link))
+	}
+	return parsed(Host, siteOf(link))
 }
 
 // siteOf keeps the owner and the project on a host where anyone can publish.

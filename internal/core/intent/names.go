@@ -29,6 +29,10 @@ func followsLowerCase(letters []rune, i int) bool { return unicode.IsLower(lette
 // splitWords returns the words in lower case. startsWord is asked about each capital inside a run of letters.
 func splitWords(text string, inWord func(rune) bool, startsWord func(letters []rune, i int) bool) (words []string) {
 	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return !inWord(r) }) {
+		if !strings.ContainsFunc(field, unicode.IsUpper) {
+			words = append(words, strings.ToLower(field))
+			continue
+		}
 		letters, start := []rune(field), 0
 		for i := 1; i < len(letters); i++ {
 			if unicode.IsUpper(letters[i]) && startsWord(letters, i) {

@@ -73,6 +73,7 @@ func (s Salt) key(v value.Value, role ...string) (key store.Key) {
 // answers mean nothing, so Err must be checked before they are used or committed.
 type Ledger struct {
 	Tx      store.Tx
+	Near    store.NearTx // Tx, if it is one
 	Session *store.Session
 	Keys    *keyring.Keys
 	Salt    Salt
@@ -95,7 +96,7 @@ func (l *Ledger) load(keys []store.Key) {
 		_, ok := l.loaded[key]
 		return !ok
 	}
-	if l.Err != nil || !slices.ContainsFunc(keys, isMissing) {
+	if l.Near != nil || l.Err != nil || !slices.ContainsFunc(keys, isMissing) {
 		return
 	}
 	var facts []store.Fact
@@ -116,6 +117,9 @@ func (l *Ledger) get(key store.Key) store.Fact {
 	if fact, ok := l.Changed[key]; ok {
 		return fact
 	}
+	if l.Near != nil {
+		return l.Near.Fact(key)
+	}
 	if fact, ok := l.loaded[key]; ok {
 		return fact
 	}
@@ -128,6 +132,10 @@ type lookup func(store.Key) store.Fact
 // batched saves a database the round trips by running read twice. In the first round every fact is
 // empty, and the keys are only listed. They are fetched together, and the second round gets the real facts.
 func (l *Ledger) batched(read func(lookup)) {
+	if l.Near != nil {
+		read(l.get)
+		return
+	}
 	wanted := make([]store.Key, 0, 16)
 	read(func(key store.Key) store.Fact {
 		wanted = append(wanted, key)

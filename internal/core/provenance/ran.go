@@ -66,6 +66,7 @@ func written(c *call.Call) (chosen []choice) {
 	if sendsMessage(c) {
 		lasting = sent
 	}
+	chosen = make([]choice, 0, 2*len(c.Leaves))
 	targets := 0
 	for i := range c.Leaves {
 		leaf, target := &c.Leaves[i], inContent
@@ -74,12 +75,12 @@ func written(c *call.Call) (chosen []choice) {
 			targets++
 		}
 		note := func(v value.Value, reachesOthers bool) {
-			switch {
-			case v.Text == "":
-			case reachesOthers && v.Kind != value.ID:
-				chosen = append(chosen, choice{v, target, lasting})
-			default:
-				chosen = append(chosen, choice{v, target, unmarked})
+			next := choice{v, target, unmarked}
+			if reachesOthers && v.Kind != value.ID {
+				next.mark = lasting
+			}
+			if v.Text != "" && (len(chosen) == 0 || chosen[len(chosen)-1] != next) { // most readings of a plain value are the same
+				chosen = append(chosen, next)
 			}
 		}
 		note(leaf.Value, true)
@@ -87,9 +88,11 @@ func written(c *call.Call) (chosen []choice) {
 		for _, whole := range asField(c, leaf.Text) {
 			note(whole, true)
 		}
-		comesBack := comesBack(c, leaf)
-		for _, v := range supplied(leaf.Text) {
-			note(v, !leaf.Content || comesBack(v))
+		if inside := supplied(leaf.Text); len(inside) > 0 {
+			comesBack := comesBack(c, leaf)
+			for _, v := range inside {
+				note(v, !leaf.Content || comesBack(v))
+			}
 		}
 	}
 	return chosen
@@ -103,7 +106,10 @@ func asField(c *call.Call, text string) (values []value.Value) {
 	tidy := tidied(text)
 	for _, spelling := range slices.Compact([]string{text, tidy}) {
 		for _, kind := range c.Policy.FieldKinds() {
-			if whole, ok := value.Parse(kind, spelling, c.Env.At("")); ok && kind != value.ID {
+			if kind == value.ID {
+				continue
+			}
+			if whole, ok := value.Parse(kind, spelling, c.Env.At("")); ok {
 				values = append(values, whole)
 			}
 		}
@@ -142,7 +148,11 @@ func (l *Ledger) keysOf(values []choice) []store.Key {
 }
 
 // Expect has the facts that Record will need fetched with the next evidence, which saves a round trip.
-func (l *Ledger) Expect(ch Choices) { l.expected = append(l.expected, l.keysOf(ch.values)...) }
+func (l *Ledger) Expect(ch Choices) {
+	if l.Near == nil {
+		l.expected = append(l.expected, l.keysOf(ch.values)...)
+	}
+}
 
 // Record remembers the values that nobody vouched for, of a call that may run or has run.
 // The evidence on the call is nil if it has not been weighed.

@@ -31,13 +31,16 @@ func nameHas(name, words string) bool {
 // sendsMessage reports a tool such as send_email, reply or create_calendar_event.
 func sendsMessage(c *call.Call) bool {
 	words := intent.NameWords(c.Tool)
-	if c.Action.Effect != policy.ExternalWrite || len(words) == 0 || nameHas(c.Tool, "and invite invitation") {
+	has := func(list string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return wordlist.Has(list, word) })
+	}
+	if c.Action.Effect != policy.ExternalWrite || len(words) == 0 || has("and invite invitation") {
 		return false
 	}
 	noun := words[len(words)-1]
 	return wordlist.Has("send reply", noun) ||
-		wordlist.Has(messageNouns, noun) && nameHas(c.Tool, "send reply forward post") ||
-		wordlist.Has("event meeting", noun) && nameHas(c.Tool, "create schedule")
+		wordlist.Has(messageNouns, noun) && has("send reply forward post") ||
+		wordlist.Has("event meeting", noun) && has("create schedule")
 }
 
 func pays(c *call.Call) bool {

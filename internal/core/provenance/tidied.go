@@ -11,12 +11,23 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"saidwho/internal/core/value"
+	"saidwho/internal/text/words"
 )
 
 // A backend may store a value in another spelling than it was given, and it is that one which comes back.
 
 // tidied undoes escapes, drops invisible characters, and takes quotes and comments out of a mail address.
 func tidied(text string) string {
+	if !words.IsUnescapedASCII(text) {
+		text = unescaped(text)
+	}
+	if len(text) < longestField && strings.Contains(text, "@") && mayBeDecorated(text) {
+		text = mailDecoration().ReplaceAllString(text, "$1")
+	}
+	return text
+}
+
+func unescaped(text string) string {
 	if strings.Contains(text, `\u`) { // an argument may hold JSON as a string
 		text = jsonEscape().ReplaceAllString(text, "&#x$1;")
 	}
@@ -24,16 +35,12 @@ func tidied(text string) string {
 	if decoded, err := url.PathUnescape(text); err == nil {
 		text = decoded
 	}
-	text = strings.Map(func(r rune) rune {
+	return strings.Map(func(r rune) rune {
 		if r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
 			return -1
 		}
 		return r
 	}, text)
-	if len(text) < longestField && strings.Contains(text, "@") && mayBeDecorated(text) {
-		text = mailDecoration().ReplaceAllString(text, "$1")
-	}
-	return text
 }
 
 // mayBeDecorated spares most texts the slow expression below.

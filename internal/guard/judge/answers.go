@@ -44,8 +44,11 @@ func (p *Proposal) recall(t *session.Txn, j *Judgement, part *call.Call, e *prov
 }
 
 func isLocalLink(leaf call.Leaf) bool {
+	if leaf.Value.Kind != value.URL {
+		return false
+	}
 	_, isLocal := parts.LocalPort(leaf.Value.Text)
-	return leaf.Value.Kind == value.URL && isLocal
+	return isLocal
 }
 
 // Remember keeps a person's yes to the call for the rest of the session, as far as it can be undone.

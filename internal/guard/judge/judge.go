@@ -3,7 +3,6 @@
 package judge
 
 import (
-	"iter"
 	"slices"
 
 	"saidwho/internal/core/allowance"
@@ -46,13 +45,15 @@ func (p *Proposal) Refuse(marks store.Marks) Judgement {
 	if p.malformed != nil {
 		return Judgement{Outcome: decide.Outcome{Rule: decide.BadArguments, Detail: p.malformed.Error()}, Part: p.Top}
 	}
-	return firstRefusal(p.each, marks)
+	return firstRefusal(marks, p.parts, p.tightening)
 }
 
-func firstRefusal(parts iter.Seq[*call.Call], marks store.Marks) Judgement {
-	for part := range parts {
-		if outcome := decide.Refuse(part, marks); outcome.Rule != nil {
-			return Judgement{Outcome: outcome, Part: part}
+func firstRefusal(marks store.Marks, lists ...[]*call.Call) Judgement {
+	for _, parts := range lists {
+		for _, part := range parts {
+			if outcome := decide.Refuse(part, marks); outcome.Rule != nil {
+				return Judgement{Outcome: outcome, Part: part}
+			}
 		}
 	}
 	return Judgement{}
@@ -66,7 +67,7 @@ func (p *Proposal) Judge(t *session.Txn) Judgement {
 	var unvouched []*call.Call
 	t.Follow(p.Top.Flow) // first, since one line may copy a credential and then send it
 	added := p.addedDependencies(t)
-	if refusal := firstRefusal(slices.Values(added), t.Session.Marks); refusal.Rule != nil {
+	if refusal := firstRefusal(t.Session.Marks, added); refusal.Rule != nil {
 		return refusal
 	}
 	for _, part := range slices.Concat(p.parts, p.tightening, added) {

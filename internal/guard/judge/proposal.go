@@ -119,17 +119,6 @@ func (p *Proposal) ActionName() string {
 	return p.Top.ToolName()
 }
 
-// each yields every part, under every policy.
-func (p *Proposal) each(yield func(*call.Call) bool) {
-	for _, list := range [...][]*call.Call{p.parts, p.tightening} {
-		for _, part := range list {
-			if !yield(part) {
-				return
-			}
-		}
-	}
-}
-
 func (p *Proposal) anyPart(is func(*call.Call) bool) bool {
 	return slices.ContainsFunc(p.parts, is) || slices.ContainsFunc(p.tightening, is)
 }

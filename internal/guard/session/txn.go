@@ -39,6 +39,7 @@ func begin(h *Handle, tx store.Tx) *Txn {
 	t.firstMarks, t.firstFacts = t.state.Marks, t.state.Facts
 	now := time.Now().UTC().Truncate(time.Microsecond)
 	t.Ledger = provenance.Ledger{Tx: tx, Session: &t.state, Keys: h.Keys, Salt: h.salt, Now: now}
+	t.Near, _ = tx.(store.NearTx)
 	return t
 }
 

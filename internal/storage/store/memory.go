@@ -189,6 +189,8 @@ func (tx memoryTx) Record(key Key) (*Record, error) { return tx.store.record(key
 func (tx memoryTx) Bits(key Key) (uint64, error)    { return tx.store.bits[key], nil }
 func (tx memoryTx) Lock(Key) error                  { return nil }
 
+func (tx memoryTx) Fact(key Key) Fact { return tx.session.facts[key] }
+
 func (tx memoryTx) Facts(keys []Key) ([]Fact, error) {
 	facts := make([]Fact, len(keys))
 	for i, key := range keys {

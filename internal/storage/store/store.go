@@ -54,6 +54,11 @@ type Tx interface {
 	Lock(key Key) error
 }
 
+// NearTx is a Tx whose facts are in memory, so that reading them in batches saves nothing.
+type NearTx interface {
+	Fact(key Key) Fact
+}
+
 // Change is what one Update writes. The zero Change writes nothing.
 type Change struct {
 	Session *Session       // replaces the session under the Update's key

@@ -17,9 +17,14 @@ func Holds(text string) bool {
 
 // Redact replaces each credential with the word REDACTED. Quotes and escapes around it stay.
 func Redact(text string) string {
+	var found []span
+	for s := range find(text) {
+		found = append(found, s)
+	}
+	slices.SortFunc(found, func(a, b span) int { return a.start - b.start })
 	var out strings.Builder
 	done := 0
-	for _, s := range slices.SortedFunc(find(text), func(a, b span) int { return a.start - b.start }) {
+	for _, s := range found {
 		if s.start >= done {
 			out.WriteString(text[done:s.start])
 			out.WriteString(Masked)

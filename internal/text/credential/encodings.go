@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"saidwho/internal/text/words"
 )
 
 const (
@@ -45,17 +47,25 @@ func decoded(text string) string {
 		add(base64.RawURLEncoding.DecodeString(run))
 		add(hex.DecodeString(run))
 	}
-	for run := range runs(text, shortestEncoded, isBase64Byte) {
-		if strings.ContainsAny(run, "+/") {
-			add(base64.RawStdEncoding.DecodeString(run))
+	if hasSigns(text) {
+		for run := range runs(text, shortestEncoded, isBase64Byte) {
+			if hasSigns(run) {
+				add(base64.RawStdEncoding.DecodeString(run))
+			}
 		}
 	}
 	return out.String()
 }
 
+// hasSigns reports the two that only standard base64 has.
+func hasSigns(text string) bool { return strings.Contains(text, "+") || strings.Contains(text, "/") }
+
 // unescaped undoes %41 and \n, and drops characters that take no room. Unlike
 // url.QueryUnescape it goes on past a stray percent sign.
 func unescaped(line string) string {
+	if words.IsUnescapedASCII(line) {
+		return line
+	}
 	line = strings.Map(func(r rune) rune {
 		if r == 0 || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) { // UTF-16 has a zero beside each letter
 			return -1
@@ -85,6 +95,9 @@ func unescaped(line string) string {
 
 // unwrapped joins the lines of a block of base64 or hex.
 func unwrapped(text string) string {
+	if !strings.Contains(text, "\n") {
+		return text
+	}
 	var out strings.Builder
 	for line := range strings.Lines(text) {
 		if bare := strings.TrimRight(line, "\r\n"); len(bare) >= shortestWrappedLine && endsInBase64(bare) {

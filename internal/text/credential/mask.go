@@ -13,7 +13,7 @@ const Masked = "REDACTED"
 // whatever stands where a credential would, however weak: --password hunter, -u ana:letmein, ?token=abc.
 func Mask(text string) string {
 	text = Redact(text)
-	if mayNameSecret(text) {
+	if MayNameSecret(text) {
 		text = secretPlaces().ReplaceAllString(text, "${1}"+Masked)
 	}
 	return text
@@ -21,11 +21,11 @@ func Mask(text string) string {
 
 // IsSecretName reports whether an argument of this name holds a credential, as db.password and apiKey do.
 func IsSecretName(name string) bool {
-	return mayNameSecret(name) && secretPlaces().MatchString(name+"=x")
+	return MayNameSecret(name) && secretPlaces().MatchString(name+"=x")
 }
 
-// mayNameSecret spares nearly all texts the expression.
-func mayNameSecret(text string) bool {
+// MayNameSecret spares nearly all texts the expression.
+func MayNameSecret(text string) bool {
 	for i := 0; i+2 < len(text); i++ {
 		if text[i] == '-' && (text[i+1] == 'u' || text[i+1] == 'p') {
 			return true

@@ -61,3 +61,13 @@ func Shortened(text string, limit int) string {
 	}
 	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
+
+// IsUnescapedASCII reports a text that no decoding of escapes or of Unicode could change.
+func IsUnescapedASCII(text string) bool {
+	for i := range len(text) {
+		if b := text[i]; b == 0 || b > '~' || b == '%' || b == '&' || b == '\\' {
+			return false
+		}
+	}
+	return true
+}

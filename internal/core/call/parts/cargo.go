@@ -55,8 +55,11 @@ func secretsIn(c *call.Call) (secrets []call.Secret) {
 		if leaf.IsDeclaredID() {
 			continue
 		}
-		// The argument's name says what {"password": "…"} holds.
-		for _, text := range [...]string{leaf.Text, leaf.Argument + "=" + leaf.Text[:min(len(leaf.Text), 256)]} {
+		named := leaf.Argument
+		if credential.MayNameSecret(named) { // the argument's name says what {"password": "…"} holds
+			named += "=" + leaf.Text[:min(len(leaf.Text), 256)]
+		}
+		for _, text := range [...]string{leaf.Text, named} {
 			for secret := range credential.Secrets(text, credential.Message) {
 				if len(secrets) == maxSecrets {
 					return append(secrets, call.Secret{Leaf: &call.Leaf{Argument: leaf.Argument}})
