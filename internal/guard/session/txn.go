@@ -69,14 +69,15 @@ func (t *Txn) RollBack() {
 func (t *Txn) NextEvent() uint32 { return t.state.Events + 1 }
 
 // Log appends an event to the session's chain, and names in it the marks that are new since the last one.
-func (t *Txn) Log(e store.Event) {
+func (t *Txn) Log(event store.Event) {
+	t.events = append(t.events, event)
+	e := &t.events[len(t.events)-1]
 	e.Tenant, e.Session, e.Seq = t.state.Tenant, t.Key, t.NextEvent()
 	e.Time, e.Version = t.Now, version.Version
 	e.Marks = markNames(t.state.Marks &^ t.logged)
-	e.MAC = audit.MAC(t.Keys, t.state.Head, &e)
+	e.MAC = audit.MAC(t.Keys, t.state.Head, e)
 	t.state.Events, t.state.Head = e.Seq, e.MAC
 	t.logged = t.state.Marks
-	t.events = append(t.events, e)
 }
 
 // AddToHistory stages an entry about this session.

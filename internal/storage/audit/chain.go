@@ -12,9 +12,12 @@ import (
 
 // MAC chains an event to the one before it in its session.
 func MAC(keys *keyring.Keys, previous []byte, e *store.Event) []byte {
-	covered := *e
-	covered.Position, covered.MAC = 0, nil
-	text, _ := json.Marshal(&covered) // fails only for a year past 9999, which then has the wrong MAC
+	if e.Position != 0 || e.MAC != nil {
+		covered := *e
+		covered.Position, covered.MAC = 0, nil
+		e = &covered
+	}
+	text, _ := json.Marshal(e) // fails only for a year past 9999, which then has the wrong MAC
 	// A byte that is not UTF-8 is written as this escape, and comes back from a store as the character.
 	if escape := []byte(`\ufffd`); bytes.Contains(text, escape) {
 		text = bytes.ReplaceAll(text, escape, []byte("\ufffd"))

@@ -65,9 +65,9 @@ func Shortened(text string, limit int) string {
 // IsUnescapedASCII reports a text that no decoding of escapes or of Unicode could change.
 func IsUnescapedASCII(text string) bool {
 	for i := range len(text) {
-		if b := text[i]; b == 0 || b > '~' || b == '%' || b == '&' || b == '\\' {
+		if text[i]-1 >= '~' { // NUL wraps round
 			return false
 		}
 	}
-	return true
+	return !strings.Contains(text, "%") && !strings.Contains(text, "&") && !strings.Contains(text, `\`)
 }
