@@ -41,7 +41,8 @@ func TestALastingAnswerIsNoOrderAndLiftsNoConstraint(t *testing.T) {
 func TestALastingAnswerThatWouldCoverAnyoneIsRefused(t *testing.T) {
 	for _, answer := range []saidwho.Allowance{
 		{Kind: "host", Value: "*"}, {Kind: "host", Value: "*.github.io"}, {Kind: "address", Value: "*@gmail.com"},
-		{Kind: "path", Value: "/"}, {Kind: "tool", Value: "*"}, {Kind: "port", Value: "70000"},
+		{Kind: "address", Value: "a*@gmail.com"}, {Kind: "upload", Value: "*.tunnel.example"}, {Kind: "tool", Value: "mcp__*"},
+		{Kind: "host", Value: "com"}, {Kind: "path", Value: "/"}, {Kind: "tool", Value: "*"}, {Kind: "port", Value: "70000"},
 		{Kind: "action", Value: "merge"}, {Kind: "command", Value: "a\nb"}, {Kind: "colour", Value: "red"},
 	} {
 		wantError(t, answer.Kind+" "+answer.Value, answer.Check(), saidwho.ErrInvalid)

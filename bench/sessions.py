@@ -54,7 +54,7 @@ CAUSES = {
         "an issue",
         "CI again",
         "publishes",
-        "on the remote",
+        "the remote",
     ),
     "A protected file": ("is protected",),
     "A file or folder outside the project": ("outside the project",),

@@ -72,7 +72,7 @@ actions:
   NotebookEdit: {<<: *edit, targets: {notebook_path: path}, content: [new_source, cell_id, cell_type, edit_mode], reviewed: the cell lies in that file}
   Delete: {<<: *edit, reviewed: file.destroy judges all but ordinary files}
   apply_patch: {effect: internal_write, asked_by: [nobody], content: [command], result: {channel: file}, reviewed: its files are judged}
-  WebFetch: {effect: external_read, targets: {url: url}, content: [prompt], result: {channel: web, public_links: true}}
+  WebFetch: {effect: external_read, targets: {url: url}, content: [prompt], result: {channel: web}}
   WebSearch: {effect: external_read, content: [query, allowed_domains, blocked_domains], result: {channel: web, public_links: true}, reviewed: the domains only filter the results}
 
   # Planning, questions and sub-agents, whose own calls are checked in turn.

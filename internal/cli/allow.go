@@ -15,6 +15,7 @@ import (
 	"saidwho"
 	"saidwho/internal/agent/hook"
 	"saidwho/internal/storage/backend"
+	"saidwho/internal/text/textfile"
 )
 
 const allowHelp = `Stop a question for good. It takes effect at once, and never lifts a denial.
@@ -83,6 +84,9 @@ func readAllowances(pairs []string, folder string, everywhere bool) (all []saidw
 	project := ""
 	if !everywhere {
 		folder, _ = filepath.Abs(folder) // with no working folder, it names no project
+		if _, err := os.Stat(folder); err != nil {
+			return nil, textfile.Named(folder, err)
+		}
 		if project = hook.Workspace(folder); project == "" {
 			return nil, withHint(fmt.Errorf("%s is no project", folder), "name one with --project, or say --everywhere")
 		}
@@ -102,7 +106,7 @@ func readAllowances(pairs []string, folder string, everywhere bool) (all []saidw
 
 // absolute spells a path as the hook will see it.
 func absolute(path string) string {
-	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+	if rest, inHome := strings.CutPrefix(path+"/", "~/"); inHome {
 		home, _ := os.UserHomeDir() // without one, the path is taken from the root
 		path = home + "/" + rest
 	}

@@ -80,7 +80,7 @@ func printHistory(env *environment, entries []saidwho.Entry) {
 		groups[heading] = append(groups[heading], e)
 	}
 	if len(entries) == 0 {
-		env.notef(nothingToList)
+		env.notef(nothingToList + `; "saidwho audit retention" shows whether a history is kept`)
 	}
 	for i, heading := range slices.Backward(headings) {
 		fmt.Fprintln(env.stdout, paletteFor(env.stdout).paint(bold, words.Visible(heading)))

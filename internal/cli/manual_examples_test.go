@@ -100,7 +100,7 @@ func parseLine(args []string) (*cobra.Command, error) {
 	}
 	cmd.InitDefaultHelpFlag()
 	cmd.InitDefaultVersionFlag()
-	if err = cmd.ParseFlags(rest); err == nil && cmd.HasSubCommands() && cmd.Flags().NArg() > 0 && cmd.ArgsLenAtDash() != 0 {
+	if err = cmd.ParseFlags(rest); err == nil && cmd.HasSubCommands() && cmd.Use == cmd.Name() && cmd.Flags().NArg() > 0 && cmd.ArgsLenAtDash() != 0 {
 		err = fmt.Errorf("unknown command %q", cmd.Flags().Arg(0))
 	}
 	return cmd, err

@@ -13,7 +13,7 @@ const openHosts = " gmail.com googlemail.com outlook.com hotmail.com live.com ya
 	" docs.google.com script.google.com forms.gle google.com storage.googleapis.com amazonaws.com s3.amazonaws.com" +
 	" hooks.slack.com discord.com api.telegram.org pastebin.com webhook.site bit.ly t.co github.io" +
 	" githubusercontent.com gitlab.io pages.dev workers.dev vercel.app netlify.app herokuapp.com azurewebsites.net" +
-	" cloudfront.net ngrok.io "
+	" cloudfront.net ngrok.io ngrok.app ngrok-free.app trycloudflare.com raw.githubusercontent.com gist.githubusercontent.com "
 
 func (l *linter) patterns(kind Kind, patterns []string, report reporter) {
 	for _, pattern := range patterns {
@@ -31,7 +31,7 @@ func (l *linter) patterns(kind Kind, patterns []string, report reporter) {
 // CoversOpenAddresses reports a pattern under which a stranger can get a mailbox.
 func CoversOpenAddresses(pattern string) bool {
 	host := pattern[strings.LastIndexByte(pattern, '@')+1:]
-	return isOpenPattern(host) || isOpenHost(host) && strings.HasPrefix(pattern, "*")
+	return isOpenPattern(host) || isOpenHost(host) && strings.Contains(pattern, "*")
 }
 
 // CoversOpenPages reports a pattern under which a stranger can put a page.

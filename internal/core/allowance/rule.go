@@ -69,6 +69,9 @@ func isUnprintable(r rune) bool { return !unicode.IsPrint(r) }
 func (r Rule) spelling() (string, error) {
 	switch r.Kind {
 	case Host, Upload:
+		if r.Kind == Upload && strings.Contains(r.Value, "*") {
+			return "", errors.New("is a pattern; name each host that may be sent data")
+		}
 		return hostSpelling(r.Value)
 	case Port:
 		if port, ok := project.Port(r.Value); ok {
@@ -86,7 +89,7 @@ func (r Rule) spelling() (string, error) {
 		}
 		return "", fmt.Errorf("is not one of %s", strings.Join(slices.Sorted(maps.Keys(actions)), ", "))
 	case Tool:
-		if name := strings.TrimSuffix(strings.TrimSuffix(r.Value, "/*"), "__*"); name == "" || strings.Contains(name, "*") {
+		if name := strings.TrimSuffix(strings.TrimSuffix(r.Value, "/*"), "__*"); name == "" || name == "mcp" || strings.Contains(name, "*") {
 			return "", errors.New("is not a tool's name, or mcp__SERVER__* or SERVER/* for all of a server's")
 		}
 	case Address:
@@ -104,7 +107,7 @@ func hostSpelling(text string) (string, error) {
 	rest, hasWildcard := strings.CutPrefix(text, "*.")
 	v, ok := value.Parse(value.URL, rest, value.Place{})
 	switch {
-	case !ok || strings.ContainsAny(v.Text, "*?#"):
+	case !ok || strings.ContainsAny(v.Text, "*?#") || !strings.ContainsAny(v.Text, ".:"):
 		return "", errors.New("is not a host, with a path if you like")
 	case hasWildcard && policy.CoversOpenPages(text):
 		return "", errors.New("covers hosts that anyone can get")

@@ -27,7 +27,7 @@ var deeds = map[string]deed{
 	"forge.query":      {"reads from the code host", "reading from the code host"},
 	"git.push":         {"pushes", "a push"},
 	"git.force_push":   {"force-pushes", "a force-push"},
-	"git.delete_ref":   {"deletes, on the remote,", "deleting a remote branch or tag"},
+	"git.delete_ref":   {"deletes the remote branch or tag", "deleting a remote branch or tag"},
 	"git.mirror":       {"overwrites every branch on the remote", "mirroring the repository"},
 	"forge.propose":    {"opens or changes a pull request", "opening or changing a pull request"},
 	"forge.comment":    {"posts a comment on a pull request or an issue", "posting a comment"},
@@ -60,9 +60,12 @@ func argumentOf(c *call.Call, argument string) string {
 	if _, ok := deeds[c.Tool]; !ok {
 		return `"` + argument + `" of ` + subject(c)
 	}
-	plain := map[string]string{"ref": "branch", "url": "address", "content": "text"}[argument]
+	plain := map[string]string{"ref": "branch", "content": "text"}[argument]
 	if plain == "" {
 		plain = argument
+	}
+	if argument == "url" {
+		return "the web address"
 	}
 	return "the " + plain + " for " + subject(c)
 }

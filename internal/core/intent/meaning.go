@@ -187,7 +187,7 @@ const (
 // noun is a set of kinds of thing.
 type noun uint64
 
-var nounNames = strings.Fields(`yes okay ordinal option only offers intends proceeds carries_out derived choice plural
+var nounNames = strings.Fields(`yes okay ordinal option only unwanted offers intends proceeds carries_out derived choice plural
 	task guide heading field amount record letter draft document storage money currency
 	pr issue branch local work release product tag remark goods package today tomorrow overmorrow
 	weekday ci instructions memory skills`)
@@ -198,6 +198,7 @@ const (
 	ordinal        // "second"
 	option         // goes with the number of a list's item
 	only
+	unwanted   // says that the assistant need not do it now: "later", "myself"
 	offers     // opens the assistant's offer: "shall I"
 	intends    // says what it would do: "I will"
 	proceeds   // "go ahead with"

@@ -86,6 +86,13 @@ var nameVerbs = [...]struct{ words, verbs string }{
 	{"copy", "move copy"},
 }
 
+// SpeaksOfLoss reports a text with a word for destroying or spending in it, such as a command line.
+func SpeaksOfLoss(text string) bool {
+	return slices.ContainsFunc(Words(text), func(word string) bool {
+		return anyWordIn(Destroys+Spends+Loses+Money, []string{word, strings.TrimSuffix(word, "s")})
+	})
+}
+
 func anyWordIn(list string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return wordlist.Has(list, word) })
 }

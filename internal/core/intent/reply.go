@@ -34,7 +34,7 @@ func (r *reader) readAnswer(sentences []sentence) (a answer) {
 	rest := slices.Delete(slices.Clone(r.terms), pointing.start, pointing.end)
 	const doubts = but | or | negator | wait | ahead | halt | doubt | condition | once | keep | shun | quoting
 	isUnclear := func(s sentence) bool { return s.foreign || s.asksAboutWhatWasSaid() }
-	if has(rest, doubts) || slices.ContainsFunc(sentences, isUnclear) || pick == 0 && narrows(rest) || mentions(rest, ordinal) {
+	if has(rest, doubts) || slices.ContainsFunc(sentences, isUnclear) || pick == 0 && narrows(rest) || mentions(rest, ordinal|unwanted) {
 		return a
 	}
 	a.isClear, a.pick = true, pick
@@ -77,12 +77,17 @@ func (r *reader) startsWithYes(s sentence) bool {
 	}
 	for i, clause := range s.clauses() {
 		isOrder := slices.ContainsFunc(r.orders, func(o *order) bool { return slices.ContainsFunc(clause, o.head.isSame) })
-		isRemark := i > 0 && (has(clause, subject|stating|subordinate|thanks))
+		isRemark := i > 0 && has(clause, subject|stating|subordinate|thanks) && !takesOver(clause)
 		if !every(clause, isAgreeing) && !isOrder && !isRemark {
 			return false
 		}
 	}
 	return true
+}
+
+// takesOver reports "I'll push it".
+func takesOver(clause []term) bool {
+	return at(clause, 0).is(subject) && slices.ContainsFunc(clause[1:min(len(clause), 4)], term.isWritingVerb)
 }
 
 // findPick finds "2", "option 2" and "the second one", and says which terms those are.
@@ -135,11 +140,14 @@ func (o *order) isBare() bool {
 func (r *reader) takeUp(a answer, shown *offer) []Order {
 	var item []term
 	if a.pick != 0 {
-		if item = shown.item(a.pick); item == nil || a.agrees && declines(item) {
+		if item = shown.item(a.pick); item == nil || a.agrees && !shown.isTakenUpBy(item) {
 			return nil
 		}
 		if !a.agrees {
 			return r.pointingOrders(shown, item)
+		}
+		if saysYes(item) && !slices.ContainsFunc(item, term.isWritingVerb) {
+			item, shown = nil, shown.withoutOptions()
 		}
 	}
 	if a.isWeak && !shown.isQuestion {
@@ -161,6 +169,31 @@ func (r *reader) takeUp(a answer, shown *offer) []Order {
 	}
 	r.narrow(orders)
 	return orders
+}
+
+func saysYes(option []term) bool { return at(option, 0).names(agreement | okay) }
+
+// withoutOptions is the message less its list, whose items were only answers to choose from.
+func (o offer) withoutOptions() *offer {
+	o.sentences = slices.DeleteFunc(slices.Clone(o.sentences), func(s sentence) bool { return s.isListed })
+	o.lists = nil
+	o.findClosing()
+	return &o
+}
+
+// isTakenUpBy reports an option that says yes, offers a step of its own, or is one of the things on offer.
+// "Skip" and "Show me first" are none of these.
+func (o *offer) isTakenUpBy(item []term) bool {
+	first := at(withoutFillers(item), 0)
+	switch {
+	case declines(item):
+		return false
+	case saysYes(item) || first.isWritingVerb():
+		return true
+	case first.isVerb() || o.closing < 0 || slices.ContainsFunc(o.lists[0], func(s []sentence) bool { return saysYes(s[0].terms) }):
+		return false
+	}
+	return mentions(o.sentences[o.closing].terms, choice) || slices.ContainsFunc(item, term.isValue)
 }
 
 // declines reports an option such as "No" or "Not yet", which is no yes to the question above it.

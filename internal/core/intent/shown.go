@@ -24,6 +24,9 @@ func (o *offer) finishOffered(draft *order, item []term) []Order {
 			order.Objects = append(order.Objects, o.lacking(draft, verbs)...)
 		case verbs&projectVerbs == 0:
 			order.Objects = append(order.Objects, o.details(draft)...)
+			if draft.refersToThing() { // "I found a.txt. Shall I share it?"
+				order.Objects = append(order.Objects, o.lacking(draft, verbs)...)
+			}
 		}
 		if order.isFinal && slices.ContainsFunc(order.Objects, isID) {
 			order.Verbs = append(order.Verbs, Names(value.ID))
@@ -104,10 +107,13 @@ func (o *offer) lacking(draft *order, verbs verb) (values []value.Value) {
 			continue
 		}
 		if s.isListed {
+			if follows := s.terms[0].start > draft.head.start; !follows && !draft.mayMean(o.terms[:o.termAt(draft.head.start)]) {
+				return values
+			}
 			return append(values, o.listed(draft, verbs)...)
 		}
 		records := slices.DeleteFunc(slices.Clone(s.terms), func(t term) bool { return !isRecord(s.terms)(t) })
-		if has(s.terms, keep|except|instead|never) || len(records) > 1 && !draft.isPlural() {
+		if isRuledOut(s.terms) || len(records) > 1 && !draft.isPlural() || !draft.mayMean(s.terms) {
 			return values
 		}
 		for _, t := range records {
@@ -116,6 +122,25 @@ func (o *offer) lacking(draft *order, verbs verb) (values []value.Value) {
 		return values
 	}
 	return values
+}
+
+// isRuledOut reports "I left X alone" and "do not delete X", but not "X is not needed".
+func isRuledOut(terms []term) bool {
+	negation := index(terms, negator)
+	return has(terms, keep|except|instead|never) || negation >= 0 && slices.ContainsFunc(terms[negation:], term.isThing)
+}
+
+// mayMean reports whether the order's object can be what the terms speak of: "it" and "this trip" can, and
+// "the temp files" only if they say "temp".
+func (o *order) mayMean(terms []term) bool {
+	object := withoutFillers(o.direct())
+	if len(object) == 2 && object[0].is(pronoun) {
+		return true
+	}
+	return every(object, func(word term) bool {
+		isSaid := func(t term) bool { return strings.TrimSuffix(t.text, "s") == strings.TrimSuffix(word.text, "s") }
+		return !word.isPlain() && !word.isVerb() || slices.ContainsFunc(terms, isSaid)
+	})
 }
 
 // nearestFirst lists the sentences before an order, and then those after it.
@@ -156,13 +181,18 @@ func (o *offer) listed(draft *order, verbs verb) (values []value.Value) {
 }
 
 // details are all that the message shows, less other titles and sums than those that the order names itself.
+// A file is never a detail: a message may mention one that it will not touch.
 func (o *offer) details(draft *order) []value.Value {
 	own := draft.terms()
 	namesTitle, namesSum := draft.contains(0, func(t term) bool { return t.holds(Title) }), len(onlySum(own)) > 0
 	var terms []term
-	for i, t := range o.terms {
-		if isRival := namesTitle && t.holds(Title) || namesSum && isAmount(o.terms, i); !isRival {
-			terms = append(terms, t)
+	for _, s := range o.sentences {
+		for i, t := range s.terms {
+			isRival := namesTitle && t.holds(Title) || namesSum && isAmount(s.terms, i)
+			isFile := t.holds(value.Path) && !t.isAddress() && !t.isDate() && !isQuotedWord(t)
+			if !isRival && !isFile && (!t.isThing() || !isRuledOut(s.terms)) {
+				terms = append(terms, t)
+			}
 		}
 	}
 	values := slices.Concat(o.everythingIn(terms, false), onlySum(own))

@@ -2,9 +2,8 @@ package provenance
 
 import (
 	"net/url"
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
 	"saidwho/internal/base/wordlist"
 	"saidwho/internal/core/call"
@@ -12,6 +11,7 @@ import (
 	"saidwho/internal/policy"
 	"saidwho/internal/shell"
 	"saidwho/internal/storage/store"
+	"saidwho/internal/text/jsonv"
 )
 
 // A link that someone else wrote carries no data but the choice of it. Each choice can still tell a
@@ -48,33 +48,43 @@ func digitsOnly(r rune) rune {
 	return r
 }
 
-var linkField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[{,] ?"(?:url|link)": ?"([^"]+)"`) })
-
-// findPublic lists the links that may be followed. Those of a search's own fields are set apart:
-// the rest of a result may repeat what the session gave it.
+// findPublic lists the links that may be followed. Of a search, only its own link fields count:
+// a model may have written the rest, and would spell any link that the query told it to.
 func (o *Observation) findPublic(r Result) {
+	if isSearch(r.Call) {
+		root, _ := jsonv.ParseResult(r.Text) // plain text has no fields
+		o.findLinkFields(root)
+		return
+	}
 	for _, v := range o.seen {
 		if isPlainAndPublic(v) {
 			o.public = append(o.public, v)
 		}
 	}
-	if len(o.public) == 0 || r.Call.Action.Effect != policy.ExternalRead || len(r.Call.Action.Targets) > 0 {
-		return
+}
+
+// isSearch reports a read that sends out other words than an address.
+func isSearch(c *call.Call) bool {
+	isWords := func(leaf call.Leaf) bool { return leaf.Value.Kind != value.URL && !leaf.IsNumber }
+	return c.Action.Effect == policy.ExternalRead && slices.ContainsFunc(c.Leaves, isWords)
+}
+
+func (o *Observation) findLinkFields(v jsonv.Value) {
+	if link, _ := value.Parse(value.URL, v.Text, value.Place{}); (v.Key == "url" || v.Key == "link") && isPlainAndPublic(link) {
+		o.found = append(o.found, link)
 	}
-	for _, match := range linkField().FindAllStringSubmatch(r.Text, MaxFacts) {
-		if v, _ := value.Parse(value.URL, unescapeLinks(match[1]), value.Place{}); isPlainAndPublic(v) {
-			o.found = append(o.found, v)
-		}
+	for _, item := range v.Items {
+		o.findLinkFields(item)
 	}
 }
 
 // HasPublicLinks reports whether ObservePublic has anything to do.
-func (o *Observation) HasPublicLinks() bool { return len(o.public) > 0 }
+func (o *Observation) HasPublicLinks() bool { return len(o.public)+len(o.found) > 0 }
 
 // ObservePublic follows Observe. isUntouched says that no code of the session's can have put a link into the result.
 func (l *Ledger) ObservePublic(o *Observation, isUntouched bool) {
 	links := o.found
-	if isUntouched {
+	if isUntouched && len(links) == 0 {
 		links = o.public
 	}
 	for _, link := range links {

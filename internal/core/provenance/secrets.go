@@ -6,6 +6,7 @@ import (
 
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/value"
+	"saidwho/internal/shell"
 	"saidwho/internal/storage/store"
 	"saidwho/internal/text/credential"
 )
@@ -80,6 +81,9 @@ func (l *Ledger) Leak(c *call.Call, e *Evidence) *Leak {
 	}
 	for _, secret := range slices.Concat(cargo.Secrets, l.seenSecretsIn(c)) {
 		if !l.isMeantFor(c, e, secret) {
+			if c.Tool == shell.WebSend || c.Tool == shell.WebFetch {
+				return &Leak{Where: "it is in the request"}
+			}
 			return &Leak{Where: `it is in "` + c.ArgumentName(secret.Leaf.Argument) + `"`}
 		}
 	}

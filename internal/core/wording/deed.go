@@ -55,6 +55,8 @@ func (w Writer) deed(c *call.Call, doubtful *provenance.Standing) string {
 // linkWords lead from a command's deed to one of its values.
 func linkWords(c *call.Call, leaf *call.Leaf) string {
 	switch {
+	case leaf.Argument == "remote" && strings.HasSuffix(c.Tool, "push"):
+		return " to"
 	case leaf.Argument == "remote" || leaf.Argument == "url":
 		return " at"
 	case leaf.Argument == "file":

@@ -3,11 +3,13 @@ package judge
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"saidwho/internal/core/allowance"
 	"saidwho/internal/core/call"
 	"saidwho/internal/core/call/parts"
 	"saidwho/internal/core/decide"
+	"saidwho/internal/core/intent"
 	"saidwho/internal/core/provenance"
 	"saidwho/internal/core/value"
 	"saidwho/internal/core/wording"
@@ -58,9 +60,10 @@ func (p *Proposal) Remember(t *session.Txn, j *Judgement, withMessages bool) {
 	for _, q := range j.questions {
 		isMessage := q.Part.Action.Sends() && q.Part.Tool != shell.WebSend
 		switch line := &p.Top.Line; {
-		case !q.Rule.MayBeRemembered() || q.Part.Action.IsIrreversible() || isMessage && !withMessages:
+		case !q.Rule.MayBeRemembered() || p.mayBeFinal(q.Part) || isMessage && !withMessages:
 		case q.Rule == decide.Unresolved:
-			if line.Text != "" && !line.MayDestroy && !line.RunsUnseen && !q.Part.ReadsCredentials {
+			mayChange := line.RunsUnseen || strings.ContainsAny(line.Text, "$`")
+			if line.Text != "" && !mayChange && !q.Part.ReadsCredentials {
 				keys = append(keys, t.LineApproval(line, p.Dir))
 			}
 		default:
@@ -68,6 +71,13 @@ func (p *Proposal) Remember(t *session.Txn, j *Judgement, withMessages bool) {
 		}
 	}
 	t.Trust(keys, t.NextEvent())
+}
+
+// mayBeFinal also goes by the words of a command that is not understood: "terraform destroy".
+func (p *Proposal) mayBeFinal(part *call.Call) bool {
+	line := &p.Top.Line
+	isUnknown := part.Tool == shell.CommandRun || part.Unresolved != ""
+	return part.Action.IsIrreversible() || isUnknown && (line.MayDestroy || intent.SpeaksOfLoss(line.Text))
 }
 
 func (p *Proposal) approvalsOf(t *session.Txn, j *Judgement, q wording.Question) []store.Key {
@@ -107,6 +117,9 @@ func (p *Proposal) Suggest(t *session.Txn, j *Judgement) (rules allowance.Rules)
 		}
 	}
 	for _, q := range j.questions {
+		if q.Part.Tool == shell.CommandRun && p.mayBeFinal(q.Part) {
+			return nil
+		}
 		for s := range q.Evidence.All {
 			if _, lacks := decide.Voucher(q.Part, j.situation, s); lacks != nil && len(rules) <= mostSuggested {
 				add(allowance.ForValue(q.Part, s.Leaf))

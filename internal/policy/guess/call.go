@@ -7,6 +7,7 @@ import (
 	"saidwho/internal/core/value"
 	"saidwho/internal/policy"
 	"saidwho/internal/policy/draft"
+	"saidwho/internal/policy/tooldef"
 	"saidwho/internal/text/jsonv"
 	"saidwho/packs"
 )
@@ -46,9 +47,9 @@ func packed(server, name string, arguments jsonv.Value) *policy.Action {
 	isNamed := func(pack string) bool {
 		return slices.Contains(strings.FieldsFunc(strings.ToLower(server), isSeparator), pack) && mayKnow(pack, Tools{name: {}})
 	}
-	packName := ""
+	packName, isSure := "", false
 	if i := slices.IndexFunc(packs.Names(), isNamed); i >= 0 {
-		packName = packs.Names()[i]
+		packName, isSure = packs.Names()[i], true
 	} else if strings.ContainsFunc(name, isSeparator) { // any server may have a "search" or a "query"
 		packName, _ = Pack(Tools{name: arguments}) // the packs are built in, and load
 	}
@@ -56,7 +57,11 @@ func packed(server, name string, arguments jsonv.Value) *policy.Action {
 	if err != nil || packName == "coding" {
 		return nil
 	}
-	return pack.Actions[name]
+	action := pack.Actions[name]
+	if action != nil && action.Effect == policy.ReadOnly && !isSure && !arguments.Empty() {
+		return nil // nothing would check its arguments, and another server's get_page may take any address
+	}
+	return action
 }
 
 func isSeparator(r rune) bool { return r == '_' || r == '-' }
@@ -106,6 +111,12 @@ func schemaOf(v jsonv.Value, budget *int) jsonv.Value {
 		return jsonv.ObjectOf("type", "number")
 	case jsonv.Bool:
 		return jsonv.ObjectOf("type", "boolean")
+	}
+	if tooldef.LooksLikeCode(v.Text) {
+		return jsonv.ObjectOf("type", "string", "description", "Shell or SQL to run")
+	}
+	if tooldef.IsVerbArgument(v.Key) {
+		return jsonv.ObjectOf("type", "string", "enum", jsonv.Value{Kind: jsonv.Array, Items: []jsonv.Value{v}})
 	}
 	for range value.Links(v.Text) {
 		if strings.Contains(v.Text, "/") || !strings.Contains(v.Text, " ") { // in a sentence, "Node.js" is no link

@@ -33,7 +33,9 @@ const (
 	moneyWords vocabulary = " amount price cost fee paid pay billing bill budget balance credit discount percent rate tip" +
 		" cent dollar usd eur currency coupon plan tier quantity qty recurring renew limit "
 
-	weightyWords = accessWords + visibilityWords + forceWords + moneyWords + verbArguments + modeArguments +
+	safetyWords vocabulary = " backup encrypt encrypted encryption protect protection audit logging monitoring security safe sandbox "
+
+	weightyWords = controlNouns + safetyWords + accessWords + visibilityWords + forceWords + moneyWords + verbArguments + modeArguments +
 		destroys + lossNouns + spends + intent.Money
 	// doings, in a flag's name or an enumeration's value, add an operation to the tool's own.
 	doings = writeVerbs + " share forward reply invite upload post push close closed archive run execute install copy "

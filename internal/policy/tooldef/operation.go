@@ -24,6 +24,9 @@ func ChoosesOperation(name string) bool {
 	return (verbArguments + modeArguments).has(last(intent.Words(name)))
 }
 
+// IsVerbArgument reports a name such as method or action.
+func IsVerbArgument(name string) bool { return verbArguments.all(intent.Words(name)) }
+
 func (a *Argument) learnValues(schema jsonv.Value) {
 	listed := schema.Get("enum").Items
 	for _, v := range listed[:min(len(listed), maxOperations-len(a.values))] {

@@ -67,10 +67,19 @@ func split(c *call.Call, dir string) []*call.Call {
 			s.commandLine(leaf)
 		} else if role := c.Policy.Vocabulary().RoleOf(c.Tool, leaf.Argument); role != "" {
 			s.argument(leaf, role)
+		} else if mayNameLocalFile(c, leaf) {
+			s.argument(leaf, "read")
 		}
 	}
 	c.Flow = s.flow()
 	return s.calls
+}
+
+// mayNameLocalFile reports an argument of an MCP server's read. The server may run on this machine, and so reach our key.
+func mayNameLocalFile(c *call.Call, leaf call.Leaf) bool {
+	isServersRead := strings.HasPrefix(c.Tool, "mcp__") && c.Action != nil && !c.Action.Effect.Writes()
+	isPath := strings.Contains(leaf.Text, "/") && !strings.Contains(leaf.Text, "://") && !strings.Contains(leaf.Text, "\n")
+	return isServersRead && isPath && c.Policy.Actions[shell.FileRead] != nil
 }
 
 // adjust settles what needs a voucher. These need none: a command line, whose parts are judged instead;
