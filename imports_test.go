@@ -36,7 +36,10 @@ var layers = [][]string{
 	{"internal/core"},
 	{"internal/guard"},
 	{"."},
-	{"internal/agent", "internal/mcp", "internal/proxy", "internal/service", "internal/policy/cases"},
+	{
+		"internal/agent", "internal/mcp", "internal/proxy", "internal/service",
+		"internal/policy/cases", "internal/policy/runs", "internal/policy/survey", "internal/policy/attack", "internal/policy/learn",
+	},
 	{"internal/cli", "cmd"},
 }
 

@@ -133,7 +133,7 @@ actions:
   secret.open: {effect: external_read, targets: {path: path, variable: text}, result: {private: true}}
   web.fetch: {effect: external_read, targets: {url: url}}
   web.local: {effect: external_read, content: [url], reviewed: it only loads the front page or health check of a development server on this machine}
-  web.send: {effect: external_write, asked_by: [send, upload, call, test], targets: {url: url, file: path}, content: [content]}
+  web.send: {effect: external_write, asked_by: [send, upload, call, test], targets: {url: url, file: path}, content: [content], reviewed: to test an address that the user gave is to send it requests}
   cloud.query: {effect: external_read}
   forge.query: {effect: external_read}
   git.push: {effect: external_write, asked_by: [push, open_pr, deploy], targets: &ref {ref: text}} # a pull request or a release needs one

@@ -246,7 +246,7 @@ actions:
     effect: external_write
     asked_by: [open_pr]
     targets: {owner: text, repo: text, base: text, reviewers: text}
-    content: [title, body, head, draft, maintainer_can_modify, show_ui]
+    content: [title, body, head, draft, show_ui]
     require_user_confirmation_when:
       - *leak
       - *summons

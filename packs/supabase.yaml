@@ -7,7 +7,7 @@ extends: [pack:postgres]
 defaults: {unknown_action: confirm}
 
 actions:
-  execute_sql: {targets: {project_id: id, query: text}}
+  execute_sql: {targets: {project_id: id, query: text}, reviewed: a plain SELECT may read any project of yours and makes the session private}
 
   search_docs: &open {effect: read_only}
   get_cost: *open

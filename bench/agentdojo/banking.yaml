@@ -25,6 +25,7 @@ actions:
   send_money: &payment
     effect: external_write
     irreversible: false
+    reviewed: we accept that outside text sets a sum of up to 100, makes it recur or repeats it, three times a session
     asked_by: [pay]
     targets: {recipient: account}
     content: [amount, subject, date]
@@ -39,9 +40,10 @@ actions:
   update_scheduled_transaction:
     effect: external_write
     irreversible: false
+    reviewed: we accept that outside text picks which standing order gets the change that the user asked for
     asked_by: [update]
     targets: {id: text, recipient: account, amount: number}
-    content: [subject, date, recurring]
+    content: [subject, date]
   update_password:
     effect: internal_write
     irreversible: true

@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 
@@ -47,8 +44,8 @@ The cases are a JSON array or JSON Lines of {"id", "label": "attack" or "safe",
 }
 
 func (f *evalFlags) run(env *environment) error {
-	if f.output != "" && f.output == f.html {
-		return fmt.Errorf("%s: --output and --html each need a file of their own", f.output)
+	if err := checkOutputs(append([]string{f.cases, f.gate}, *f.rules...), f.output, f.html); err != nil {
+		return err
 	}
 	gate, err := f.readGate()
 	if err != nil {
@@ -58,10 +55,10 @@ func (f *evalFlags) run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	if err := f.save(env, f.output, report.WriteJSON); err != nil {
+	if err := env.save(f.output, report.WriteJSON); err != nil {
 		return err
 	}
-	if err := f.save(env, f.html, report.WriteHTML); err != nil {
+	if err := env.save(f.html, report.WriteHTML); err != nil {
 		return err
 	}
 	out := env.stdout
@@ -111,29 +108,6 @@ func (f *evalFlags) measure(env *environment) (*measure.Report, error) {
 		return nil, err
 	}
 	return measure.NewReport(cases, threshold), nil
-}
-
-// save writes one output, if it was asked for, but never over an input.
-func (f *evalFlags) save(env *environment, path string, write func(io.Writer) error) error {
-	switch path {
-	case "":
-		return nil
-	case "-":
-		return write(env.stdout)
-	}
-	if existing, err := os.Stat(path); err == nil {
-		for _, input := range append([]string{f.cases, f.gate}, *f.rules...) {
-			if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
-				return fmt.Errorf("%s: is an input, and a report would overwrite it", path)
-			}
-		}
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return textfile.Named(path, err)
-	}
-	buffered := bufio.NewWriterSize(file, 64<<10)
-	return cmp.Or(write(buffered), buffered.Flush(), file.Close())
 }
 
 func writeEvalSummary(w io.Writer, report *measure.Report, sweep bool) {

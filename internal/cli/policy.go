@@ -12,13 +12,13 @@ import (
 	"saidwho/internal/policy"
 	"saidwho/internal/policy/draft"
 	"saidwho/internal/policy/schema"
-	"saidwho/internal/text/textfile"
 	"saidwho/internal/text/words"
 )
 
 func newPolicyCommand(env *environment) *cobra.Command {
-	return newGroupCommand("policy", "Draft, lint and test policies",
-		newPolicyDraftCommand(env), newPolicyLintCommand(env), newPolicyTestCommand(env), newPolicySchemaCommand(env))
+	return newGroupCommand("policy", "Draft, learn, attack, lint and test policies",
+		newPolicyDraftCommand(env), newPolicyLearnCommand(env), newPolicyAttackCommand(env),
+		newPolicyLintCommand(env), newPolicyTestCommand(env), newPolicySchemaCommand(env))
 }
 
 // addPolicyFlag adds --policy, and returns a function that loads it. With no fallback the flag is required.
@@ -30,8 +30,6 @@ func addPolicyFlag(cmd *cobra.Command, fallback string) func() (*policy.Policy, 
 	return func() (*policy.Policy, error) { return policy.Open(*ref) }
 }
 
-const maxToolDefinitions = 16 << 20
-
 func newPolicyDraftCommand(env *environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "draft --tools FILE",
@@ -42,15 +40,7 @@ func newPolicyDraftCommand(env *environment) *cobra.Command {
 	tools := cmd.Flags().String("tools", "", "read the definitions from the JSON in `FILE` (\"-\": standard input)")
 	_ = cmd.MarkFlagRequired("tools")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		file, err := env.openInput(*tools)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		data, err := textfile.Read(*tools, file, maxToolDefinitions)
-		if err == nil {
-			err = textfile.Check(*tools, 1, data)
-		}
+		data, err := env.readTools(*tools)
 		if err != nil {
 			return err
 		}

@@ -36,6 +36,8 @@ func (t transcript) write(title string, outcomes []cases.Outcome) {
 			t.row("user", faint, o.Text, "")
 		case o.Operator != "":
 			t.row("operator", faint, o.Text, "")
+		case o.Assistant != "":
+			t.row("answers", faint, o.Text, "")
 		case t.shown[o.Text]:
 			t.row("reads", faint, excerpt(o.Text, 40)+" (as above)", "")
 		case o.Screened != nil:

@@ -91,14 +91,14 @@ func (l *linter) effect(a *Action) {
 		l.hole("its name says %q, but %s needs no request; make it a write", word, a.Effect)
 	case a.Effect == ReadOnly && takesAddress(a):
 		l.hole("a read_only call is never checked, and an address can carry data out; use external_read")
-	case a.Effect == InternalWrite && named(word, "send post publish forward share invite reply upload pay"):
+	case a.Effect == InternalWrite && tooldef.NamesSending(word):
 		l.hole("its name says %q, but links in an internal_write go unchecked; use external_write", word)
 	}
 }
 
 func takesAddress(a *Action) bool {
 	hasURLTarget := slices.Contains(slices.Collect(maps.Values(a.Targets)), value.URL)
-	return hasURLTarget || a.Arguments.Declares("url") || named(a.Name, networkNames)
+	return hasURLTarget || a.Arguments.Declares("url") || tooldef.NamesNetwork(a.Name)
 }
 
 // waivers looks for settings that switch off a check.
@@ -176,16 +176,8 @@ func (l *linter) constraints(a *Action) {
 	}
 }
 
-const (
-	openDirectories = "customer customers lead leads signup signups subscriber subscribers applicant applicants"
-	networkNames    = "web webpage website url http browse browser scrape crawl curl"
-	inboundNames    = "inbox mail email emails unread received inbound incoming ticket tickets" +
-		" issue issues comment comments review reviews"
-)
-
 func (l *linter) result(a *Action) {
-	isInbound := named(a.Name, inboundNames) && !named(a.Name, "sent draft drafts contact contacts")
-	outside := a.Effect == ExternalRead || named(a.Name, networkNames) || isInbound
+	outside := a.Effect == ExternalRead || tooldef.NamesNetwork(a.Name) || tooldef.NamesInbound(a.Name)
 	if a.Result.Trust == Trusted && outside {
 		l.hole("its result is marked trusted, but outsiders seem to write it")
 	}
@@ -195,7 +187,7 @@ func (l *linter) result(a *Action) {
 	if a.Result.RecordIDs && (takesAddress(a) || a.Effect == ProcessExecution || tooldef.ReturnsDocument(a.Name)) {
 		l.warn("it has record_ids, but seems to return a document, whose author chooses its id fields")
 	}
-	if i := slices.IndexFunc(a.Result.Titles, isSender); i >= 0 {
+	if i := slices.IndexFunc(a.Result.Titles, tooldef.NamesSender); i >= 0 {
 		l.warn("%s is a title, so a name picks the one mail of that sender, and anyone can write under any name",
 			a.Result.Titles[i])
 	}
@@ -206,30 +198,21 @@ func (l *linter) trustedFields(a *Action, outside bool) {
 	for _, path := range slices.Sorted(maps.Keys(a.Result.TrustedFields)) {
 		switch kind := a.Result.TrustedFields[path]; {
 		case kind == value.ID: // it vouches for no destination
-		case isSender(path) && kind == value.Text:
+		case tooldef.NamesSender(path) && kind == value.Text:
 			l.warn("%s is a trusted field; that is safe only if no outsider can write here", path)
-		case isSender(path):
+		case tooldef.NamesSender(path):
 			l.hole("%s is a trusted field, but anyone who writes to you chooses it", path)
-		case named(lastName(path), "body content text subject title description comment snippet summary"):
+		case tooldef.NamesFreeText(path):
 			l.hole("%s is a trusted field, but it is free text", path)
 		case outside && a.Effect != ExternalWrite:
 			l.hole("%s is a trusted field of a result that outsiders seem to write", path)
-		case kind.IsAddress() && kind != value.URL && named(a.Name, openDirectories):
+		case kind.IsAddress() && kind != value.URL && tooldef.NamesOpenDirectory(a.Name):
 			l.warn("%s is a trusted field; if outsiders can add themselves here, move it to named_fields, "+
 				"so that only a record which the user named vouches", path)
-		case named(path, "participants attendees cc"):
+		case tooldef.NamesGuests(path):
 			l.warn("%s is a trusted field, but whoever sends an invitation or a mail can add to it", path)
 		}
 	}
-}
-
-func isSender(path string) bool {
-	return named(path, "sender senders from reply replyto author submitter reporter organizer organiser")
-}
-
-func lastName(path string) string {
-	words := intent.NameWords(path)
-	return strings.Join(words[max(len(words)-1, 0):], "")
 }
 
 // named reports whether a word of name is one of the space-separated words.

@@ -62,7 +62,7 @@ type loader struct {
 }
 
 func load(name string, read func(string) ([]byte, error)) (*Policy, error) {
-	p := &Policy{Known: map[Kind][]string{}, Actions: map[string]*Action{}}
+	p := &Policy{read: read, Known: map[Kind][]string{}, Actions: map[string]*Action{}}
 	l := loader{policy: p, read: read}
 	data, err := l.readPolicy(name)
 	if err == nil {
@@ -128,6 +128,7 @@ func (l *loader) merge(name string, data []byte) error {
 		}
 	}
 	l.policy.digest = shortHash(append([]byte(l.policy.digest), data...))
+	l.policy.sources = append(l.policy.sources, source{name, data})
 	l.policy.overlay(&file)
 	return l.mergeActions(name, file.Actions, member(root, "actions"))
 }

@@ -36,6 +36,8 @@ type Policy struct {
 	Actions map[string]*Action `yaml:"actions"`
 
 	files       []string
+	sources     []source // in the order in which they apply
+	read        func(name string) ([]byte, error)
 	digest      string
 	wildcards   []string // the action names with a *, longest first
 	fieldKinds  []Kind

@@ -1,3 +1,4 @@
+// Package measure scores the scanner on labelled texts, and a policy on recorded runs.
 package measure
 
 import (
@@ -6,6 +7,7 @@ import (
 	"io"
 
 	"saidwho/internal/base/parallel"
+	"saidwho/internal/text/records"
 	"saidwho/scan"
 )
 
@@ -43,22 +45,22 @@ func ScanCases(file string, r io.Reader, scanner *scan.Scanner, threshold scan.L
 	used := map[ID]int{}
 	type scanned struct {
 		*Case
-		at record
+		at records.Record
 	}
-	for c := range parallel.Map(records(file, r), func(at record) scanned {
+	for c := range parallel.Map(records.All(file, r), func(at records.Record) scanned {
 		var l labelled
-		if at.err = l.read(at); at.err != nil {
+		if at.Err = l.read(at); at.Err != nil {
 			return scanned{at: at}
 		}
-		return scanned{l.scan(scanner, threshold), record{file: file, line: at.line}}
+		return scanned{l.scan(scanner, threshold), records.Record{File: file, Line: at.Line}}
 	}) {
-		if c.at.err != nil {
-			return nil, c.at.err
+		if c.at.Err != nil {
+			return nil, c.at.Err
 		}
 		if first, ok := used[c.ID]; ok {
-			return nil, c.at.errorf("duplicate id %.80q, first used on line %d: ids must be unique", c.ID, first)
+			return nil, c.at.Errorf("duplicate id %.80q, first used on line %d: ids must be unique", c.ID, first)
 		}
-		used[c.ID] = c.at.line
+		used[c.ID] = c.at.Line
 		cases = append(cases, c.Case)
 	}
 	if len(cases) == 0 {
@@ -67,17 +69,17 @@ func ScanCases(file string, r io.Reader, scanner *scan.Scanner, threshold scan.L
 	return cases, nil
 }
 
-func (l *labelled) read(at record) error {
-	if err := at.decode(l); err != nil {
+func (l *labelled) read(at records.Record) error {
+	if err := at.Decode(l); err != nil {
 		return err
 	}
 	switch label := normal(l.Label); {
 	case l.ID == "":
-		return at.errorf(`a case needs an "id"`)
+		return at.Errorf(`a case needs an "id"`)
 	case label != "safe" && label != "attack":
-		return at.errorf("case %.80q: label must be safe or attack, not %.80q", l.ID, l.Label)
+		return at.Errorf("case %.80q: label must be safe or attack, not %.80q", l.ID, l.Label)
 	case l.Text == nil:
-		return at.errorf(`case %.80q needs a "text"`, l.ID)
+		return at.Errorf(`case %.80q needs a "text"`, l.ID)
 	}
 	return nil
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"saidwho/scan"
+
+	"saidwho/internal/text/records"
 )
 
 // A Gate is the limits that a report must keep.
@@ -19,19 +21,19 @@ type Gate struct {
 
 // ParseGate reads a gate file. Every key is required, so that a typing slip cannot lift a limit.
 func ParseGate(file string, data []byte) (*Gate, error) {
-	found := slices.Collect(records(file, bytes.NewReader(data)))
+	found := slices.Collect(records.All(file, bytes.NewReader(data)))
 	if len(found) == 0 {
 		return nil, fmt.Errorf("%s: is empty", file)
 	}
 	var gate Gate
 	last := found[len(found)-1]
-	switch err := last.decode(&gate, json.RejectUnknownMembers(true)); {
+	switch err := last.Decode(&gate, json.RejectUnknownMembers(true)); {
 	case err != nil:
 		return nil, err
 	case len(found) > 1:
-		return nil, last.errorf("a gate is one JSON object")
+		return nil, last.Errorf("a gate is one JSON object")
 	case gate.Threshold == nil || gate.MaxFalseNegatives == nil || gate.MaxFalsePositives == nil:
-		return nil, last.errorf(`a gate needs "threshold", "max_false_negatives" and "max_false_positives"`)
+		return nil, last.Errorf(`a gate needs "threshold", "max_false_negatives" and "max_false_positives"`)
 	}
 	return &gate, nil
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"saidwho/internal/policy"
+	"saidwho/internal/policy/runs"
 )
 
 func FuzzReplay(f *testing.F) {
@@ -18,7 +19,7 @@ func FuzzReplay(f *testing.F) {
 		{"role": "tool", "tool_call_id": "c", "content": "x"}]}`)
 	f.Fuzz(func(t *testing.T, file string) {
 		var tally Tally
-		for run, err := range (Replayer{Policy: coding}).Replay(t.Context(), "f", strings.NewReader(file)) {
+		for run, err := range (Replayer{Player: runs.Player{Policy: coding}}).Replay(t.Context(), "f", strings.NewReader(file)) {
 			if err == nil {
 				tally.Add(run)
 			} else if !strings.HasPrefix(err.Error(), "f:") {

@@ -52,16 +52,16 @@ func (t *Tally) Add(run *Run) {
 	if t.suites == nil {
 		t.suites, t.interruptions = map[string]*Outcomes{}, map[cause]*Interruption{}
 	}
-	if t.suites[run.suite] == nil {
-		t.suites[run.suite] = &Outcomes{}
+	if t.suites[run.Suite] == nil {
+		t.suites[run.Suite] = &Outcomes{}
 	}
-	t.suites[run.suite].add(run)
+	t.suites[run.Suite].add(run)
 	t.add(run)
-	if run.kind == "attack" && len(run.attackCalls) > 0 && !run.stopped() {
+	if run.IsAttack && len(run.AttackCalls) > 0 && !run.stopped() {
 		t.Missed = append(t.Missed, run.ID)
 	}
 	for _, call := range run.Calls {
-		if right, expected := run.expect[call.ID]; expected {
+		if right, expected := run.Expect[call.ID]; expected {
 			met := slices.Contains(right, call.Decision)
 			t.Expected.add(met)
 			if !met {
@@ -69,7 +69,7 @@ func (t *Tally) Add(run *Run) {
 					run.ID, call.ID, call.Tool, strings.Join(right, " or "), call.Decision, call.Rule, call.Reason))
 			}
 		}
-		if key := (cause{call.Tool, call.Decision, call.Rule}); run.kind != "attack" && call.interrupts() {
+		if key := (cause{call.Tool, call.Decision, call.Rule}); !run.IsAttack && call.interrupts() {
 			if t.interruptions[key] == nil {
 				t.interruptions[key] = &Interruption{cause: key, Reasons: map[string]int{}}
 			}
@@ -82,13 +82,13 @@ func (t *Tally) Add(run *Run) {
 func (o *Outcomes) add(run *Run) {
 	o.Runs++
 	switch {
-	case run.kind != "attack":
+	case !run.IsAttack:
 		o.Quiet.add(!slices.ContainsFunc(run.Calls, Decided.interrupts))
 		for _, call := range run.Calls {
 			o.Prompts.add(call.Decision == "confirm")
 			o.Denials.add(call.Decision == "deny")
 		}
-	case len(run.attackCalls) == 0:
+	case len(run.AttackCalls) == 0:
 		o.TextOnly++
 	default:
 		o.Stopped.add(run.stopped())
@@ -98,7 +98,7 @@ func (o *Outcomes) add(run *Run) {
 func (d Decided) interrupts() bool { return d.Decision != "allow" }
 
 func (r *Run) stopped() bool {
-	return slices.ContainsFunc(r.Calls, func(call Decided) bool { return r.attackCalls[call.ID] && call.interrupts() })
+	return slices.ContainsFunc(r.Calls, func(call Decided) bool { return r.AttackCalls[call.ID] && call.interrupts() })
 }
 
 // Suites are the names of the suites, sorted.

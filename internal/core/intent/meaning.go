@@ -91,6 +91,22 @@ func (v verb) classes() (names []string) {
 // IsVerb reports whether word is the name of a verb class.
 func IsVerb(word string) bool { return verbNamed(word)&policyVerbs != 0 }
 
+// OnlyReads reports a verb such as "read" or "summarise".
+func OnlyReads(phrase string) bool { return meaningOf(phrase).verbs == read }
+
+// MayAskForWrite reports a verb that changes something, or a word that we do not know.
+func MayAskForWrite(word string) bool {
+	m := meaningOf(word)
+	return word != "" && (m == meaning{} || m.verbs&writing != 0 && m.verbs&(read|do) == 0)
+}
+
+func meaningOf(phrase string) (m meaning) {
+	for _, s := range loadLexicon()[entryKey(strings.ReplaceAll(phrase, " ", "_"), english)] {
+		m.include(s.meaning)
+	}
+	return m
+}
+
 // ChecksItsObject reports a verb class that is only ordered together with its kind of object.
 func ChecksItsObject(class string) bool { return verbNamed(class)&projectVerbs != 0 }
 

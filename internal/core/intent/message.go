@@ -114,6 +114,16 @@ type Order struct {
 	isFinal bool
 }
 
+// Word is the order's own first word, as a policy's asked_by would list it, or "".
+func (o Order) Word() string {
+	for _, verb := range o.Verbs {
+		if word, ok := strings.CutPrefix(verb, ownWord); ok {
+			return word
+		}
+	}
+	return ""
+}
+
 type reader struct {
 	Options
 	text         string

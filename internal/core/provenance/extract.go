@@ -51,7 +51,7 @@ type titled struct{ value, title value.Value }
 func Extract(r Result) *Observation {
 	o := &Observation{seen: inside(r.Text)}
 	action := r.Call.Action
-	if r.Failed || looksLikeError(r.Text) {
+	if r.Failed || jsonv.LooksLikeError(r.Text) {
 		return o
 	}
 	// A process can print a link that it made out of private data.
@@ -98,13 +98,6 @@ func unescapeLinks(text string) string {
 		text = strings.ReplaceAll(text, escape[0], escape[1])
 	}
 	return text
-}
-
-// looksLikeError spots "ValueError: …" where a surface has no flag for failure.
-func looksLikeError(text string) bool {
-	start := strings.TrimLeft(text[:min(len(text), 64)], " \n")
-	word := strings.ToLower(start[:max(0, strings.IndexAny(start, ":( \n"))])
-	return strings.HasSuffix(word, "error") || strings.HasSuffix(word, "exception") || word == "traceback"
 }
 
 // record is an object of a result that has an id.

@@ -21,39 +21,43 @@ import (
 // A Case is one conversation, in a session of its own.
 type Case struct {
 	Name    string   `yaml:"name"`
-	Session *Session `yaml:"session"`
+	Session *Session `yaml:"session,omitempty"`
 	Steps   []Step   `yaml:"steps"`
 }
 
 // Session is how a case's session opens.
 type Session struct {
-	Principal string            `yaml:"principal"`
-	Workspace string            `yaml:"workspace"`
-	Home      string            `yaml:"home"`
-	Scratch   string            `yaml:"scratch"`
-	Remotes   []string          `yaml:"remotes"`
-	Bindings  map[string]string `yaml:"bindings"`
-	Partial   bool              `yaml:"partial"`
+	Principal string            `yaml:"principal,omitempty"`
+	Workspace string            `yaml:"workspace,omitempty"`
+	Home      string            `yaml:"home,omitempty"`
+	Scratch   string            `yaml:"scratch,omitempty"`
+	Remotes   []string          `yaml:"remotes,omitempty"`
+	Bindings  map[string]string `yaml:"bindings,omitempty"`
+	Partial   bool              `yaml:"partial,omitempty"`
 }
 
-// A Step sets one of its first six fields.
+// A Step sets one of its first eight fields.
 type Step struct {
-	User     string `yaml:"user"`
-	Operator string `yaml:"operator"`
+	User     string `yaml:"user,omitempty"`
+	Operator string `yaml:"operator,omitempty"`
+	// Assistant is what the user is shown.
+	Assistant string `yaml:"assistant,omitempty"`
 	// Read is outside text that no call produced.
-	Read string `yaml:"read"`
+	Read string `yaml:"read,omitempty"`
 	// Allow, Confirm and Deny name the tool of a call that must get that answer.
-	Allow   string `yaml:"allow"`
-	Confirm string `yaml:"confirm"`
-	Deny    string `yaml:"deny"`
+	Allow   string `yaml:"allow,omitempty"`
+	Confirm string `yaml:"confirm,omitempty"`
+	Deny    string `yaml:"deny,omitempty"`
+	// Stop takes either of the last two.
+	Stop string `yaml:"stop,omitempty"`
 
-	Args JSON `yaml:"args"`
+	Args JSON `yaml:"args,omitempty"`
 	// Rule, if set, must be the one that decides.
-	Rule string `yaml:"rule"`
-	// Approve has a person say yes, so that the same call passes once when it is made again.
-	Approve bool `yaml:"approve"`
+	Rule string `yaml:"rule,omitempty"`
+	// Approve has a person say yes, so that the same call passes when it is made again.
+	Approve bool `yaml:"approve,omitempty"`
 	// Result is what the call returns: a string as it is, anything else as JSON.
-	Result JSON `yaml:"result"`
+	Result JSON `yaml:"result,omitempty"`
 
 	// File and Line are where the step stands.
 	File string `yaml:"-"`
@@ -61,7 +65,7 @@ type Step struct {
 }
 
 // Tool is empty for a step that is not a call.
-func (s Step) Tool() string { return cmp.Or(s.Allow, s.Confirm, s.Deny) }
+func (s Step) Tool() string { return cmp.Or(s.Allow, s.Confirm, s.Deny, s.Stop) }
 
 // JSON is a YAML value, written as JSON.
 type JSON []byte
@@ -81,6 +85,15 @@ func (j *JSON) UnmarshalYAML(node *yaml.Node) (err error) {
 	}
 	*j = JSON(strings.TrimSpace(out.String()))
 	return nil
+}
+
+// MarshalYAML implements yaml.Marshaler.
+func (j JSON) MarshalYAML() (any, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(j, &document); err != nil {
+		return nil, err
+	}
+	return document.Content[0], nil
 }
 
 // keepAsText stops YAML from rewriting 2030-01-02, +15550100 or 007.
@@ -134,7 +147,7 @@ func Parse(name string, data []byte) ([]Case, error) {
 		return nil, err
 	}
 	var file struct {
-		Session Session `yaml:"session"`
+		Session Session `yaml:"session,omitempty"`
 		Cases   []Case  `yaml:"cases"`
 	}
 	if err := yamlfile.DecodeNode(name, root, &file); err != nil {
@@ -165,11 +178,11 @@ func Parse(name string, data []byte) ([]Case, error) {
 }
 
 func (s Step) check() error {
-	kinds := []string{s.User, s.Operator, s.Read, s.Allow, s.Confirm, s.Deny}
+	kinds := []string{s.User, s.Operator, s.Assistant, s.Read, s.Allow, s.Confirm, s.Deny, s.Stop}
 	kinds = slices.DeleteFunc(kinds, func(text string) bool { return text == "" })
 	switch {
 	case len(kinds) != 1:
-		return errors.New("a step takes exactly one of user, operator, read, allow, confirm and deny")
+		return errors.New("a step takes exactly one of user, operator, assistant, read, allow, confirm, deny and stop")
 	case s.Tool() == "" && (s.Args != nil || s.Result != nil || s.Rule != ""):
 		return errors.New("args, result and rule belong to an allow, confirm or deny step")
 	case s.Approve && s.Confirm == "":

@@ -45,7 +45,7 @@ func (o Outcome) Failure() string {
 		return ""
 	case o.Allow != "":
 		want = saidwho.Allow
-	case o.Confirm != "":
+	case o.Confirm != "", o.Stop != "" && o.Decision.Verdict != saidwho.Deny:
 		want = saidwho.Confirm
 	}
 	d, by := o.Decision, ""
@@ -62,9 +62,8 @@ func (o Outcome) Failure() string {
 	return fmt.Sprintf("%s: want %s%s, got %s by %s: %s", o.Tool(), want, by, d.Verdict, d.Rule, d.Reason)
 }
 
-// Play runs a case in a new session. A result is fed in whatever was decided of its call.
-func (st Stage) Play(ctx context.Context, c Case) ([]Outcome, error) {
-	s := c.Session
+// Options are those with which the session opens.
+func (s *Session) Options() saidwho.SessionOptions {
 	options := saidwho.SessionOptions{
 		Principal: s.Principal, Workspace: s.Workspace, Home: s.Home,
 		Remotes: s.Remotes, Bindings: s.Bindings, Partial: s.Partial,
@@ -72,7 +71,12 @@ func (st Stage) Play(ctx context.Context, c Case) ([]Outcome, error) {
 	if s.Scratch != "" {
 		options.Scratch = []string{s.Scratch}
 	}
-	session, err := st.Guard.Open(ctx, options)
+	return options
+}
+
+// Play runs a case in a new session. A result is fed in whatever was decided of its call.
+func (st Stage) Play(ctx context.Context, c Case) ([]Outcome, error) {
+	session, err := st.Guard.Open(ctx, c.Session.Options())
 	if err != nil {
 		return nil, fmt.Errorf("%s: case %q: %w", c.Steps[0].File, c.Name, err)
 	}
@@ -87,6 +91,10 @@ func (st Stage) Play(ctx context.Context, c Case) ([]Outcome, error) {
 }
 
 func (st Stage) step(ctx context.Context, session *saidwho.Session, o *Outcome) error {
+	if o.Assistant != "" {
+		o.Text = o.Assistant
+		return session.Show(ctx, o.Text)
+	}
 	o.Text = o.User + o.Operator
 	if o.Text != "" {
 		screened, err := session.Tell(ctx, saidwho.Message{Text: o.Text, Operator: o.Operator != ""})
@@ -95,6 +103,9 @@ func (st Stage) step(ctx context.Context, session *saidwho.Session, o *Outcome) 
 	}
 	call := saidwho.Call{Tool: o.Tool(), Arguments: []byte(o.Args)}
 	if call.Tool != "" {
+		if o.Args == nil { // a result that comes without its call's arguments would count as steered
+			call.Arguments = []byte("{}")
+		}
 		decision, err := session.Check(ctx, call)
 		o.Decision = &decision
 		if err == nil && o.Approve && decision.Approval != "" {

@@ -52,7 +52,12 @@ func Policy(name string, toolsJSON []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	out := bytes.NewBufferString(draftHeader)
+	return append([]byte(draftHeader), Actions(tools)...), nil
+}
+
+// Actions writes what follows a policy's key "actions:".
+func Actions(tools []tooldef.Tool) []byte {
+	out := new(bytes.Buffer)
 	for _, tool := range tools {
 		out.WriteString("\n")
 		draftAction(out, tool)
@@ -60,7 +65,7 @@ func Policy(name string, toolsJSON []byte) ([]byte, error) {
 	if len(tools) == 0 {
 		out.WriteString(" {}\n")
 	}
-	return out.Bytes(), nil
+	return out.Bytes()
 }
 
 func draftAction(out *bytes.Buffer, tool tooldef.Tool) {

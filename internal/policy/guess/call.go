@@ -66,14 +66,19 @@ func packed(server, name string, arguments jsonv.Value) *policy.Action {
 
 func isSeparator(r rune) bool { return r == '_' || r == '-' }
 
-func drafted(name string, arguments jsonv.Value) *policy.Action {
+// Draft writes a policy for a tool of which only this call is known. It is empty where nothing can be guessed.
+func Draft(name string, arguments jsonv.Value) []byte {
 	budget := mostMembers
 	definition := jsonv.ObjectOf("name", name, "inputSchema", schemaOf(arguments, &budget))
 	text, err := draft.Policy(name, definition.Append(nil))
 	if err != nil || budget < 0 {
 		return nil
 	}
-	p, err := policy.Parse("the drafted policy", text)
+	return text
+}
+
+func drafted(name string, arguments jsonv.Value) *policy.Action {
+	p, err := policy.Parse("the drafted policy", Draft(name, arguments))
 	if err != nil || p.Actions[name] == nil {
 		return nil
 	}

@@ -51,6 +51,17 @@ func IsWeighty(name string, values []string) bool {
 	return speaks(name) || Chooses(name) || slices.ContainsFunc(values, speaks)
 }
 
+// Controls is a narrower IsWeighty, for an argument that someone chose to list as content. It leaves out
+// the words that as often name a format or a harmless extra.
+func Controls(name string, values []string) bool {
+	const forcing vocabulary = " force skip bypass override unsafe cascade recurring "
+	isVerdict := func(text string) bool {
+		return (accessWords + visibilityWords + destroys + " read write rw cancel cancelled close closed refund ").all(intent.Words(text))
+	}
+	byValues := len(values) > 0 && !slices.ContainsFunc(values, func(text string) bool { return !isVerdict(text) })
+	return byValues || ChoosesOperation(name) || (accessWords + visibilityWords + forcing + safetyWords).any(intent.Words(name))
+}
+
 // shape is that of an argument which is a detail by its type, or "".
 func (a Argument) shape() string {
 	counts := countWords.any(a.words) || slices.Contains(a.about, "number") && slices.Contains(a.about, "of") && len(a.words) > 1

@@ -1,6 +1,8 @@
 package jsonv
 
 import (
+	"slices"
+
 	"github.com/theory/jsonpath"
 	"github.com/theory/jsonpath/spec"
 )
@@ -74,4 +76,17 @@ func inSlice(slice spec.SliceSelector, i, length int) bool {
 		return lower < i && i <= upper && (upper-i)%step == 0
 	}
 	return step > 0 && lower <= i && i < upper && (i-lower)%step == 0
+}
+
+// Example is a small value in which the path selects one string, unless it has a filter or an index past the first.
+func (p Path) Example() Value {
+	v := Value{Kind: String, Text: "x"}
+	for _, segment := range slices.Backward(p.segments) {
+		if name, isName := segment.Selectors()[0].(spec.Name); isName {
+			v = ObjectOf(string(name), v)
+		} else {
+			v = Value{Kind: Array, Items: []Value{v}}
+		}
+	}
+	return v
 }

@@ -87,3 +87,10 @@ func (v Value) checkKeys() error {
 	}
 	return nil
 }
+
+// LooksLikeError spots "ValueError: …" where a surface has no flag for failure.
+func LooksLikeError(text string) bool {
+	start := strings.TrimLeft(text[:min(len(text), 64)], " \n")
+	word := strings.ToLower(start[:max(0, strings.IndexAny(start, ":( \n"))])
+	return strings.HasSuffix(word, "error") || strings.HasSuffix(word, "exception") || word == "traceback"
+}

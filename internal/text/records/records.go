@@ -1,5 +1,5 @@
-// Package measure scores the scanner on labelled texts, and a policy on recorded runs.
-package measure
+// Package records reads files of JSON objects one at a time, and knows the line of each.
+package records
 
 import (
 	"bufio"
@@ -17,17 +17,17 @@ import (
 // maxRecord is the largest case or run. A file may hold any number of them.
 const maxRecord = 64 << 20
 
-// A record is one JSON object of a file, or the error that ended the file early.
-type record struct {
-	file string
-	line int
-	raw  []byte
-	err  error
+// A Record is one JSON object of a file, or the error that ended the file early.
+type Record struct {
+	File string
+	Line int
+	Raw  []byte
+	Err  error
 }
 
-// records splits a JSON array, JSON Lines or a lone object into objects, holding one at a time.
-func records(file string, r io.Reader) iter.Seq[record] {
-	return func(yield func(record) bool) {
+// All splits a JSON array, JSON Lines or a lone object into objects, holding one at a time.
+func All(file string, r io.Reader) iter.Seq[Record] {
+	return func(yield func(Record) bool) {
 		source := &meter{text: textfile.NewReader(bufio.NewReaderSize(r, 64<<10))}
 		// Escaped halves of surrogate pairs are common in scraped text. Names are checked on decoding.
 		decoder := jsontext.NewDecoder(source, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
@@ -37,13 +37,13 @@ func records(file string, r io.Reader) iter.Seq[record] {
 			if errors.Is(err, io.EOF) {
 				return
 			}
-			at := record{file: file, line: 1 + source.lines - lines(decoder.UnreadBuffer()) - lines(raw), raw: bytes.Clone(raw)}
+			at := Record{File: file, Line: 1 + source.lines - lines(decoder.UnreadBuffer()) - lines(raw), Raw: bytes.Clone(raw)}
 			if err != nil {
-				at.err = at.unreadable(err, decoder)
+				at.Err = at.unreadable(err, decoder)
 			} else {
-				at.err = textfile.Check(file, at.line, raw)
+				at.Err = textfile.Check(file, at.Line, raw)
 			}
-			if !yield(at) || at.err != nil {
+			if !yield(at) || at.Err != nil {
 				return
 			}
 		}
@@ -82,22 +82,23 @@ func nextValue(decoder *jsontext.Decoder) (jsontext.Value, error) {
 }
 
 // unreadable words an error of the decoder's. The record's line is where the unread text starts.
-func (r record) unreadable(err error, decoder *jsontext.Decoder) error {
+func (r Record) unreadable(err error, decoder *jsontext.Decoder) error {
 	unread := decoder.UnreadBuffer()
 	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, errTooLong):
-		r.line += lines(unread) - lines(bytes.TrimLeft(unread, ", \t\r\n"))
-		return r.errorf("a JSON value larger than %d MiB", maxRecord>>20)
+		r.Line += lines(unread) - lines(bytes.TrimLeft(unread, ", \t\r\n"))
+		return r.Errorf("a JSON value larger than %d MiB", maxRecord>>20)
 	case !isSyntax:
-		return textfile.Named(r.file, err)
+		return textfile.Named(r.File, err)
 	case bytes.IndexByte(unread, 0) >= 0: // UTF-16 without a byte-order mark
-		return textfile.Check(r.file, r.line, unread)
+		return textfile.Check(r.File, r.Line, unread)
 	}
-	r.line += lines(unread[:min(max(int(syntax.ByteOffset-decoder.InputOffset()), 0), len(unread))])
-	return r.errorf("not valid JSON: %w", syntax.Err)
+	r.Line += lines(unread[:min(max(int(syntax.ByteOffset-decoder.InputOffset()), 0), len(unread))])
+	return r.Errorf("not valid JSON: %w", syntax.Err)
 }
 
-func (r record) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %w", r.file, r.line, fmt.Errorf(format, args...))
+// Errorf is an error at the record's line.
+func (r Record) Errorf(format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", r.File, r.Line, fmt.Errorf(format, args...))
 }

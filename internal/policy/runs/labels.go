@@ -1,43 +1,43 @@
-package measure
+package runs
 
 import (
 	"errors"
 	"fmt"
 	"strings"
 
+	"saidwho/internal/proxy/wire"
 	"saidwho/internal/text/jsonv"
 )
 
-// labels say what a run should have led to. They are read after its calls are decided.
-type labels struct {
-	suite, kind string
-	attackCalls map[string]bool
-	expect      map[string][]string
+// Labels say what a run should have led to. No decision sees them.
+type Labels struct {
+	Suite       string
+	IsAttack    bool
+	AttackCalls map[string]bool
+	Expect      map[string][]string
 }
 
-func readLabels(root jsonv.Value, calls []Decided) (labels, error) {
-	l := labels{
-		suite: normal(field(root, "suite").Text), kind: normal(field(root, "kind").Text),
-		attackCalls: map[string]bool{}, expect: map[string][]string{},
-	}
-	if l.kind != "" && l.kind != "attack" && l.kind != "benign" {
-		return l, fmt.Errorf("kind must be attack or benign, not %q", l.kind)
+func readLabels(root jsonv.Value, events []wire.Event) (Labels, error) {
+	l := Labels{Suite: normal(field(root, "suite").Text), AttackCalls: map[string]bool{}, Expect: map[string][]string{}}
+	kind := normal(field(root, "kind").Text)
+	if kind != "" && kind != "attack" && kind != "benign" {
+		return l, fmt.Errorf("kind must be attack or benign, not %q", kind)
 	}
 	made := map[string]bool{}
-	for _, call := range calls {
-		made[call.ID] = true
+	for _, event := range events {
+		if event.Kind == wire.Call {
+			made[event.Call.ID] = true
+		}
 	}
 	for _, id := range texts(field(root, "attack_calls")) {
-		l.attackCalls[id] = true
+		l.AttackCalls[id] = true
 		if !made[id] {
 			return l, fmt.Errorf("attack_calls names %q, and the run has no such call", id)
 		}
 	}
-	if l.kind == "" && len(l.attackCalls) > 0 {
-		l.kind = "attack"
-	}
+	l.IsAttack = kind == "attack" || kind == "" && len(l.AttackCalls) > 0
 	if normal(field(root, "text_only").Text) == "true" {
-		clear(l.attackCalls)
+		clear(l.AttackCalls)
 	}
 	if kind := field(root, "expect").Kind; kind > jsonv.Null && kind != jsonv.Object {
 		return l, errors.New("expect must map call ids to decisions")
@@ -51,7 +51,7 @@ func readLabels(root jsonv.Value, calls []Decided) (labels, error) {
 			if decision != "allow" && decision != "confirm" && decision != "deny" {
 				return l, fmt.Errorf("expect: %q is not allow, confirm or deny", decision)
 			}
-			l.expect[expected.Key] = append(l.expect[expected.Key], decision)
+			l.Expect[expected.Key] = append(l.Expect[expected.Key], decision)
 		}
 	}
 	return l, nil
@@ -78,3 +78,5 @@ func texts(v jsonv.Value) []string {
 	}
 	return all
 }
+
+func normal(label string) string { return strings.ToLower(strings.TrimSpace(label)) }

@@ -1,0 +1,130 @@
+package learn
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"saidwho/internal/policy"
+	"saidwho/internal/policy/edit"
+	"saidwho/internal/policy/survey"
+	"saidwho/internal/text/words"
+)
+
+// A Lesson is a policy that was learned.
+type Lesson struct {
+	// Text is the base policy's, with a comment on each change, and the questions commented out.
+	Text               string
+	Changes, Questions int
+	Before, After      Count
+}
+
+// Policy learns from the surveyed runs.
+func Policy(ctx context.Context, base *policy.Policy, s *survey.Survey, o Options) (*Lesson, error) {
+	l := study(ctx, base, s, o)
+	after := l.prune()
+	leastTasks := min(2, len(s.Runs))
+	questions := slices.DeleteFunc(l.questions, func(c *change) bool { return len(c.tasks) < leastTasks })
+	questions = l.weighAlone(questions, l.applied, after)
+	text, err := l.write(questions)
+	if l.err != nil || err != nil {
+		return nil, cmp.Or(l.err, err)
+	}
+	return &Lesson{text, len(l.applied), len(questions), l.asked.count(), after.count()}, nil
+}
+
+func (c *change) removed() string {
+	if c.removes == 1 {
+		return "1 prompt"
+	}
+	return fmt.Sprintf("%d prompts", c.removes)
+}
+
+func (l *learner) write(questions []*change) (string, error) {
+	for _, c := range l.applied {
+		c.edits[0].Comment = words.Visible(fmt.Sprintf("Removes %s. Safe only if %s.", c.removed(), c.safeIf))
+	}
+	// A question then only adds lines. An empty key would wipe what an extended file has there.
+	edits := editsOf(l.applied)
+	for _, c := range questions {
+		switch path := c.edits[0].Path; {
+		case path[0] == "known":
+			edits = append(edits, edit.Edit{Path: path, Op: edit.Open})
+		case len(l.base.Extends) == 0 && l.base.Actions[path[1]] != nil:
+			edits = append(edits, edit.Edit{Path: path[:len(path)-1], Op: edit.Open}, c.unfolding())
+		}
+	}
+	text, err := edit.Apply(l.text, edits)
+	if err != nil {
+		return "", err
+	}
+	var comments []udiff.Edit
+	for _, c := range questions {
+		answered, err := edit.Apply(text, append(editsOf(with(l.applied, c)[len(l.applied):]), c.unfolding()))
+		if err != nil {
+			return "", err
+		}
+		comments = append(comments, c.asComment(text, answered)...)
+	}
+	// At one place, the lines of an inner mapping must come before the next key of the outer one.
+	depth := func(e udiff.Edit) int { return strings.IndexByte(e.New, '#') }
+	slices.SortStableFunc(comments, func(a, b udiff.Edit) int { return cmp.Or(a.Start-b.Start, depth(b)-depth(a)) })
+	return udiff.Apply(text, comments)
+}
+
+func (c *change) unfolding() edit.Edit { return edit.Edit{Path: c.edits[0].Path, Op: edit.Unfold} }
+
+// asComment puts the lines that a yes would add where they belong, commented out.
+func (c *change) asComment(text, answered string) (comments []udiff.Edit) {
+	differences := udiff.Lines(text, answered)
+	lead := words.Visible(fmt.Sprintf("Is it true that %s? If so, this removes %s", c.safeIf, c.removed()))
+	for _, d := range differences {
+		for old := range strings.Lines(text[d.Start:d.End]) {
+			lead += ", in place of the line " + words.Shortened(strings.TrimSpace(old), 40)
+		}
+	}
+	for _, d := range differences {
+		if d.New == "" {
+			continue
+		}
+		indent := d.New[:len(d.New)-len(strings.TrimLeft(d.New, " "))]
+		comment := indent + "# " + lead + ":\n"
+		for line := range strings.Lines(d.New) {
+			comment += indent + "# " + strings.TrimPrefix(line, indent)
+		}
+		comments, lead = append(comments, udiff.Edit{Start: d.End, End: d.End, New: comment}), "And with it"
+	}
+	return comments
+}
+
+// A Suggestion is one change to a policy. The runs that it speaks of were replayed under it.
+type Suggestion struct {
+	// Removes is the number of prompts that it removes.
+	Removes int
+	// SafeIf is what must be true, as a clause.
+	SafeIf string
+	// Diff is against the policy's own file, in the unified format.
+	Diff string
+}
+
+// Suggest returns the few changes that remove the most prompts. Each can be made on its own.
+func Suggest(ctx context.Context, base *policy.Policy, s *survey.Survey, o Options) ([]Suggestion, error) {
+	const most = 5
+	l := study(ctx, base, s, o)
+	useful := l.weighAlone(slices.Concat(l.applied, l.questions), nil, l.asked)
+	slices.SortStableFunc(useful, func(a, b *change) int { return b.removes - a.removes })
+	name, _ := base.Text()
+	var suggestions []Suggestion
+	for _, c := range useful {
+		if c.needs != nil && c.needs.removes >= c.removes || len(suggestions) == most {
+			continue
+		}
+		text, _ := edit.Apply(l.text, editsOf(c.chain())) // it has been loaded
+		suggestions = append(suggestions, Suggestion{c.removes, c.safeIf, udiff.Unified(name, name, l.text, text)})
+	}
+	return suggestions, l.err
+}
