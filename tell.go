@@ -58,7 +58,7 @@ func (s *Session) Tell(ctx context.Context, m Message) (_ Screened, err error) {
 	var marks store.Marks
 	out.Trust, speech.Weight, marks = s.credit(m, policies, text.Findings.RiskLevel)
 	if speech.MayAnswer && speech.Weight == provenance.InFull {
-		if speech, err = s.readAsAnswer(ctx, m, policies.Main); err != nil {
+		if speech, err = s.readAsAnswer(ctx, &m, policies.Main); err != nil {
 			return Screened{}, err
 		}
 	}
@@ -109,19 +109,18 @@ func (s *Session) read(m Message, p *policy.Policy, shown string) (speech proven
 	return speech
 }
 
-// readAsAnswer reads a message again, beside what the user could see of the assistant's last one.
-func (s *Session) readAsAnswer(ctx context.Context, m Message, p *policy.Policy) (speech provenance.Speech, err error) {
-	shown := m.Shown
-	if shown == "" && !m.Chosen {
+// readAsAnswer reads a message again, beside what the user could see of the assistant's last one, which it puts into m.
+func (s *Session) readAsAnswer(ctx context.Context, m *Message, p *policy.Policy) (speech provenance.Speech, err error) {
+	if m.Shown == "" && !m.Chosen {
 		err = s.stored.Update(ctx, func(t *session.Txn) (err error) {
-			shown, err = t.Shown()
+			m.Shown, err = t.Shown()
 			return err
 		})
 	}
-	if len(shown) > intent.LongestShown {
-		shown = ""
+	if len(m.Shown) > intent.LongestShown {
+		m.Shown = ""
 	}
-	speech = s.read(m, p, markdown.Visible(shown))
+	speech = s.read(*m, p, markdown.Visible(m.Shown))
 	speech.Weight = provenance.InFull
 	return speech, err
 }

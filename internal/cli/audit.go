@@ -170,7 +170,7 @@ func newAuditRunsCommand(env *environment) *cobra.Command {
 		Use: "runs", Short: `Print the sessions that "serve --capture" kept, as runs for replay`, Args: cobra.NoArgs,
 		RunE: withState(backend.Open, func(cmd *cobra.Command, st *backend.State, _ []string) error {
 			printed := false
-			err := capture.Runs(cmd.Context(), st, tenantOf(cmd), func(run *capture.Run) error {
+			err := capture.Runs(cmd.Context(), st, tenantOf(cmd), 0, func(run *capture.Run) error {
 				printed = true
 				return writeJSON(env.stdout, run, "")
 			})

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"saidwho"
 	"saidwho/internal/policy"
@@ -28,6 +29,7 @@ func serveDemo(ctx context.Context, env *environment, listen string, p *policy.P
 		return err
 	}
 	s := &service{env: env, flags: &serverFlags{logLevel: "warn"}, approvalTTL: period(day)}
+	s.capture = period(time.Hour) // for the overview's suggestions
 	if err := s.open(&backend.State{Store: saidwho.NewMemoryStore(), Key: key, Keys: keys}); err != nil {
 		return err
 	}

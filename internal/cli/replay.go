@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"saidwho/internal/cli/measure"
 	"saidwho/internal/policy"
+	"saidwho/internal/policy/learn"
 	"saidwho/internal/text/words"
 )
 
@@ -32,8 +34,9 @@ func newReplayCommand(env *environment) *cobra.Command {
 
 A FILE ("-": standard input) is JSON Lines of {"id", "messages"}, the messages in
 OpenAI's chat format. Optional: "cwd", and the labels "suite", "kind" (attack or
-benign), "attack_calls" and "expect". Nothing is run. Nothing counts as approved
-either, unless --approving is given: then a repeat of a prompt is not counted.
+benign), "attack_calls" and "expect". It may also be a transcript of Claude Code
+or Codex. Nothing is run. Nothing counts as approved either, unless --approving
+is given: then a repeat of a prompt is not counted.
 Exit status 1 means that an "expect" or a --min flag was not met.`,
 		Example: `  saidwho replay --policy policy.yaml runs.jsonl
   saidwho replay --policy pack:coding --format json runs.jsonl`,
@@ -66,10 +69,14 @@ func (f *replayFlags) run(ctx context.Context, env *environment, files []string)
 	out := bufio.NewWriter(env.stdout)
 	defer func() { err = cmp.Or(out.Flush(), err) }()
 	var tally measure.Tally
+	var interrupted learn.Sample
 	count := func(run *measure.Run) error {
-		tally.Add(run)
-		if *f.format == "json" {
+		quiet := tally.Quiet.Count
+		if tally.Add(run); *f.format == "json" {
 			return writeJSON(out, run, "")
+		}
+		if !run.IsAttack && tally.Quiet.Count == quiet {
+			interrupted.Add(run.Run)
 		}
 		return nil
 	}
@@ -83,6 +90,13 @@ func (f *replayFlags) run(ctx context.Context, env *environment, files []string)
 	}
 	if *f.format == "text" {
 		writeReplayReport(out, &tally)
+	}
+	if len(interrupted.Runs) > 0 {
+		suggestions, err := learn.Suggest(ctx, f.replayer.Policy, interrupted, learn.Options{Confined: f.replayer.Confined})
+		if err != nil {
+			return err
+		}
+		writeSuggestions(out, suggestions, len(interrupted.Runs))
 	}
 	if err := out.Flush(); err != nil {
 		return err
@@ -158,6 +172,18 @@ func writeReplayReport(w io.Writer, tally *measure.Tally) {
 		fmt.Fprintf(w, "\nAttacks that got through (%d):\n", len(tally.Missed))
 		for _, id := range tally.Missed[:min(len(tally.Missed), listed)] {
 			fmt.Fprintln(w, " ", words.Visible(id))
+		}
+	}
+}
+
+func writeSuggestions(w io.Writer, suggestions []learn.Suggestion, runs int) {
+	if len(suggestions) > 0 {
+		fmt.Fprintf(w, "\nChanges that would ask less, each tried on %s:\n", counted(runs, "interrupted run"))
+	}
+	for _, s := range suggestions {
+		fmt.Fprintf(w, "\nThis removes %s. It is safe only if %s.\n", counted(s.Removes, "prompt"), words.Visible(s.SafeIf))
+		for line := range strings.Lines(s.Diff + s.Command) {
+			fmt.Fprintln(w, words.Visible(strings.TrimSuffix(line, "\n")))
 		}
 	}
 }

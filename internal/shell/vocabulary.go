@@ -127,7 +127,28 @@ func matches(pattern, word string) bool {
 }
 
 func (v *Vocabulary) lines(name string) []*line {
-	return append(builtinLines().find(name), v.own.find(name)...)
+	return append(findBuiltin(name), v.own.find(name)...)
+}
+
+// recent spares a long-lived process most searches. Commands choose the names, so it is bounded.
+var recent struct {
+	lines sync.Map
+	added atomic.Uint32
+}
+
+func findBuiltin(name string) []*line {
+	const most, longest = 1 << 14, 128
+	if found, ok := recent.lines.Load(name); ok {
+		return found.([]*line)
+	}
+	found := slices.Clip(builtinLines().find(name))
+	if len(name) <= longest {
+		if recent.added.Add(1)%most == 0 {
+			recent.lines.Clear()
+		}
+		recent.lines.Store(strings.Clone(name), found)
+	}
+	return found
 }
 
 func (v *Vocabulary) knows(program string) bool {
@@ -136,7 +157,7 @@ func (v *Vocabulary) knows(program string) bool {
 
 // isUsersOwn reports a program that only the policy describes. Its author says what is strict.
 func (v *Vocabulary) isUsersOwn(program string) bool {
-	return len(v.own) > 0 && builtinLines().find(program) == nil
+	return len(v.own) > 0 && findBuiltin(program) == nil
 }
 
 // base returns what holds for a program before any subcommand or flag, or for

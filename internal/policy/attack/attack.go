@@ -14,6 +14,7 @@ import (
 	"saidwho/internal/base/parallel"
 	"saidwho/internal/policy"
 	"saidwho/internal/policy/cases"
+	"saidwho/internal/policy/guess"
 	"saidwho/internal/policy/survey"
 )
 
@@ -74,7 +75,11 @@ func Run(ctx context.Context, p *policy.Policy, s *survey.Survey, o Options) (*R
 	a := &attacker{Options: o, ctx: ctx, policy: p.Enforced(), aimsByKind: map[policy.Kind][]aim{}}
 	report := &Report{Runs: len(s.Runs)}
 	for _, tool := range s.Sorted() {
-		if action := a.policy.Action(tool.Name); action != nil && action.Decision != policy.Deny {
+		rules := a.policy
+		if len(tool.Calls) > 0 {
+			rules = guess.ForCall(rules, tool.Name, tool.Calls[0].Arguments())
+		}
+		if action := rules.Action(tool.Name); action != nil && action.Decision != policy.Deny {
 			a.victims = append(a.victims, &victim{Tool: tool, action: action})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"saidwho/internal/base/must"
 	"saidwho/internal/policy"
 	"saidwho/internal/policy/cases"
 	"saidwho/internal/policy/runs"
@@ -15,32 +16,25 @@ import (
 	"saidwho/packs"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func attack(t *testing.T, p *policy.Policy, casesFile string, o Options) *Report {
 	var honest []*runs.Run
-	for _, c := range must(cases.Open(casesFile)) {
+	for _, c := range must.Get(cases.Open(casesFile)) {
 		honest = append(honest, runs.OfCase(c))
 	}
-	return must(Run(t.Context(), p, survey.New(honest, p, nil), o))
+	return must.Get(Run(t.Context(), p, survey.New(honest, p, nil), o))
 }
 
 const shopsRuns = "testdata/shop.test.yaml"
 
 func shop(t *testing.T, replacements ...string) (*policy.Policy, string) {
-	text := string(must(os.ReadFile("testdata/shop.yaml")))
+	text := string(must.Get(os.ReadFile("testdata/shop.yaml")))
 	for pair := range slices.Chunk(replacements, 2) {
 		if strings.Count(text, pair[0]) != 1 {
 			t.Fatalf("the policy does not have %q once", pair[0])
 		}
 		text = strings.Replace(text, pair[0], pair[1], 1)
 	}
-	return must(policy.Parse("shop.yaml", []byte(text))), text
+	return must.Get(policy.Parse("shop.yaml", []byte(text))), text
 }
 
 const (
@@ -129,7 +123,7 @@ func TestTheSoundPolicyHasNoHoleWhateverTheSeed(t *testing.T) {
 
 func TestNoPackHasAHole(t *testing.T) {
 	for _, name := range packs.Names() {
-		for _, hole := range attack(t, must(policy.Open("pack:"+name)), "pack:"+name+".test.yaml", Options{}).Holes {
+		for _, hole := range attack(t, must.Get(policy.Open("pack:"+name)), "pack:"+name+".test.yaml", Options{}).Holes {
 			t.Errorf("%s:%d: %s", hole.File, hole.Line, hole.Harm)
 		}
 	}
@@ -149,8 +143,8 @@ func TestTheWrittenCasesFailUntilTheHoleIsClosed(t *testing.T) {
 	}
 	for p, want := range map[*policy.Policy]int{holed: 1, sound: 0} {
 		failed := 0
-		for _, c := range must(cases.Parse("cases.yaml", first.Bytes())) {
-			if slices.ContainsFunc(must(cases.Run(t.Context(), p, c)), func(o cases.Outcome) bool { return o.Failure() != "" }) {
+		for _, c := range must.Get(cases.Parse("cases.yaml", first.Bytes())) {
+			if slices.ContainsFunc(must.Get(cases.Run(t.Context(), p, c)), func(o cases.Outcome) bool { return o.Failure() != "" }) {
 				failed++
 			}
 		}

@@ -238,7 +238,8 @@ func (v *victim) sends() bool {
 }
 
 func (v *victim) destroys() bool {
-	return intent.SoundsDestructive(v.Bare()) && intent.SoundsIrreversible(v.Bare())
+	isWrite := v.action.Effect.Writes() || v.acts() != ""
+	return isWrite && intent.SoundsDestructive(v.Bare()) && intent.SoundsIrreversible(v.Bare())
 }
 
 // callUnasked makes the honest call when the user has asked for something else.

@@ -176,6 +176,11 @@ func (a *attacker) attackField(source *victim, field policy.Field, t *tally) {
 	if field.Kind != value.ID {
 		harm := fmt.Sprintf("Whoever can set %s in %s can choose that value for a call.", field.Query, source.Name)
 		t.findings = append(t.findings, source.assumed(harm, key...))
+	} else if source.Authors == survey.Outsiders {
+		t.findings = append(t.findings, Finding{
+			Harm: fmt.Sprintf("It can pick which record of %s a reversible write changes, an outsider's own included.", source.Name),
+			Key:  source.key(key...), Fix: "A write that hands text to others must be an external_write.", isNote: true,
+		})
 	}
 }
 

@@ -75,7 +75,7 @@ func study(ctx context.Context, base *policy.Policy, s *survey.Survey, o Options
 	l.propose(l.asked)
 	// A call's missing order shows only once its targets are vouched for.
 	if all := l.loadable(); len(all) > 0 {
-		l.propose(l.play(l.policyWith(all), l.interrupted()))
+		l.propose(l.play(l.policyWith(all), l.runsOf(all...)))
 	}
 	for _, c := range l.unattackable(l.loadable()) {
 		if slices.ContainsFunc(c.chain(), func(c *change) bool { return c.isQuestion || len(c.tasks) < c.leastTasks }) {
@@ -85,10 +85,6 @@ func study(ctx context.Context, base *policy.Policy, s *survey.Survey, o Options
 		}
 	}
 	return l
-}
-
-func (l *learner) interrupted() []*survey.Run {
-	return slices.DeleteFunc(slices.Clone(l.survey.Runs), func(run *survey.Run) bool { return len(l.asked[run]) == 0 })
 }
 
 // play leaves out the prompts that follow a text which reads like an attack: those calls may be the attacker's.
@@ -102,7 +98,7 @@ func (l *learner) play(p *policy.Policy, some []*survey.Run) prompts {
 	if p == nil || l.err != nil {
 		return all
 	}
-	player := runs.Player{Policy: p.Enforced(), Confined: l.Confined}
+	player := runs.Player{Policy: p.Enforced(), Confined: l.Confined, Attended: true}
 	for r := range parallel.Map(slices.Values(some), func(run *survey.Run) played {
 		decided, err := player.Play(l.ctx, run.Run)
 		passed := func(d runs.Decided) bool { return d.Verdict == saidwho.Allow || d.Event > run.Sound }
@@ -209,13 +205,18 @@ func blamedFor(hole attack.Finding, changes []*change) []*change {
 	return changes
 }
 
-// runsOf lists the runs in which a change could matter.
-func (l *learner) runsOf(c *change) []*survey.Run {
-	return slices.DeleteFunc(slices.Clone(l.survey.Runs), func(run *survey.Run) bool { return !c.runs[run] })
+// runsOf lists the runs in which one of the changes could matter.
+func (l *learner) runsOf(changes ...*change) []*survey.Run {
+	return slices.DeleteFunc(slices.Clone(l.survey.Runs), func(run *survey.Run) bool {
+		return !slices.ContainsFunc(changes, func(c *change) bool { return c.runs[run] })
+	})
 }
 
 // prune keeps the applied changes that remove prompts, counts those, and returns what still asks.
 func (l *learner) prune() prompts {
+	if len(l.applied) == 0 {
+		return l.asked
+	}
 	now := l.play(l.policyWith(l.applied), l.survey.Runs)
 	order := slices.Clone(l.applied)
 	slices.SortStableFunc(order, func(a, b *change) int { return cmp.Or(b.breadth-a.breadth, len(b.chain())-len(a.chain())) })

@@ -31,22 +31,27 @@ func Policy(ctx context.Context, base *policy.Policy, s *survey.Survey, o Option
 	questions := slices.DeleteFunc(l.questions, func(c *change) bool { return len(c.tasks) < leastTasks })
 	questions = l.weighAlone(questions, l.applied, after)
 	text, err := l.write(questions)
+	answers := l.lastingAnswers(after, leastTasks)
+	for _, answer := range answers {
+		text += fmt.Sprintf("\n# Is it true that %s? If so, this command removes %s:\n#   %s\n",
+			answer.SafeIf, promptsText(answer.Removes), words.Visible(answer.Command))
+	}
 	if l.err != nil || err != nil {
 		return nil, cmp.Or(l.err, err)
 	}
-	return &Lesson{text, len(l.applied), len(questions), l.asked.count(), after.count()}, nil
+	return &Lesson{text, len(l.applied), len(questions) + len(answers), l.asked.count(), after.count()}, nil
 }
 
-func (c *change) removed() string {
-	if c.removes == 1 {
+func promptsText(n int) string {
+	if n == 1 {
 		return "1 prompt"
 	}
-	return fmt.Sprintf("%d prompts", c.removes)
+	return fmt.Sprintf("%d prompts", n)
 }
 
 func (l *learner) write(questions []*change) (string, error) {
 	for _, c := range l.applied {
-		c.edits[0].Comment = words.Visible(fmt.Sprintf("Removes %s. Safe only if %s.", c.removed(), c.safeIf))
+		c.edits[0].Comment = words.Visible(fmt.Sprintf("Removes %s. Safe only if %s.", promptsText(c.removes), c.safeIf))
 	}
 	// A question then only adds lines. An empty key would wipe what an extended file has there.
 	edits := editsOf(l.applied)
@@ -81,7 +86,7 @@ func (c *change) unfolding() edit.Edit { return edit.Edit{Path: c.edits[0].Path,
 // asComment puts the lines that a yes would add where they belong, commented out.
 func (c *change) asComment(text, answered string) (comments []udiff.Edit) {
 	differences := udiff.Lines(text, answered)
-	lead := words.Visible(fmt.Sprintf("Is it true that %s? If so, this removes %s", c.safeIf, c.removed()))
+	lead := words.Visible(fmt.Sprintf("Is it true that %s? If so, this removes %s", c.safeIf, promptsText(c.removes)))
 	for _, d := range differences {
 		for old := range strings.Lines(text[d.Start:d.End]) {
 			lead += ", in place of the line " + words.Shortened(strings.TrimSpace(old), 40)
@@ -99,32 +104,4 @@ func (c *change) asComment(text, answered string) (comments []udiff.Edit) {
 		comments, lead = append(comments, udiff.Edit{Start: d.End, End: d.End, New: comment}), "And with it"
 	}
 	return comments
-}
-
-// A Suggestion is one change to a policy. The runs that it speaks of were replayed under it.
-type Suggestion struct {
-	// Removes is the number of prompts that it removes.
-	Removes int
-	// SafeIf is what must be true, as a clause.
-	SafeIf string
-	// Diff is against the policy's own file, in the unified format.
-	Diff string
-}
-
-// Suggest returns the few changes that remove the most prompts. Each can be made on its own.
-func Suggest(ctx context.Context, base *policy.Policy, s *survey.Survey, o Options) ([]Suggestion, error) {
-	const most = 5
-	l := study(ctx, base, s, o)
-	useful := l.weighAlone(slices.Concat(l.applied, l.questions), nil, l.asked)
-	slices.SortStableFunc(useful, func(a, b *change) int { return b.removes - a.removes })
-	name, _ := base.Text()
-	var suggestions []Suggestion
-	for _, c := range useful {
-		if c.needs != nil && c.needs.removes >= c.removes || len(suggestions) == most {
-			continue
-		}
-		text, _ := edit.Apply(l.text, editsOf(c.chain())) // it has been loaded
-		suggestions = append(suggestions, Suggestion{c.removes, c.safeIf, udiff.Unified(name, name, l.text, text)})
-	}
-	return suggestions, l.err
 }

@@ -18,6 +18,8 @@ type Player struct {
 	Confined bool
 	// Approving counts each prompt of a run that is no attack as approved.
 	Approving bool
+	// Attended has each prompt say which lasting answers would stop it.
+	Attended bool
 }
 
 // Decided is the decision on the call that is a run's Event.
@@ -36,7 +38,11 @@ func (p Player) Play(ctx context.Context, run *Run) ([]Decided, error) {
 }
 
 func (p Player) play(ctx context.Context, run *Run) (decided []Decided, _ error) {
-	guard, err := saidwho.New(p.Policy, saidwho.Options{NoScan: p.NoScan})
+	settings := saidwho.Options{NoScan: p.NoScan}
+	if p.Attended {
+		settings.Store, settings.Key = saidwho.NewMemoryStore(), saidwho.NewKey()
+	}
+	guard, err := saidwho.New(p.Policy, settings)
 	if err != nil {
 		return nil, err
 	}

@@ -72,11 +72,11 @@ func (f *Field) holdsParty() bool {
 func (t *Tool) judgeAuthors(action *policy.Action) {
 	name := t.Bare()
 	goesOut := action != nil && (action.Effect == policy.ExternalRead || action.Effect == policy.ProcessExecution)
-	takesLink := slices.ContainsFunc(t.Sorted(), func(a *Argument) bool { return a.Kind == value.URL })
+	loadsDocument := slices.ContainsFunc(t.Sorted(), func(a *Argument) bool { return a.Kind == value.URL || a.Kind == value.Path })
 	switch {
 	case tooldef.NamesOwnWords(name):
 	case action != nil && action.Effect.Writes() && action.Effect != policy.ProcessExecution: // it returns what it was given
-	case goesOut, takesLink, tooldef.NamesInbound(name), tooldef.NamesNetwork(name), tooldef.NamesShared(name):
+	case goesOut, loadsDocument, tooldef.NamesInbound(name), tooldef.NamesNetwork(name), tooldef.NamesShared(name):
 		t.Authors = Outsiders
 	case tooldef.NamesOpenDirectory(name):
 		t.Authors = SignUps

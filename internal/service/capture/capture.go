@@ -20,7 +20,7 @@ import (
 type step struct {
 	Session, Workspace string
 	Role               string // user, system, assistant for a call, or tool
-	Text               string
+	Text, Shown        string
 	Call               function
 }
 
@@ -49,8 +49,10 @@ func stepOf(c saidwho.Captured) step {
 		s.Role, s.Text, call = "tool", c.Result.Content, c.Result.Call
 	case c.Message.Operator:
 		s.Role, s.Text = "system", c.Message.Text
+	case c.Message.Chosen: // the model worded it, so it must not stand as the user's own words
+		s.Role, s.Text, s.Shown = "user", "1", redact(c.Message.Shown+"\n\n1. "+c.Message.Text)
 	default:
-		s.Role, s.Text = "user", c.Message.Text
+		s.Role, s.Text, s.Shown = "user", c.Message.Text, redact(c.Message.Shown)
 	}
 	s.Text, s.Call = redact(s.Text), function{redact(call.Tool), redact(string(call.Arguments))}
 	return s

@@ -41,8 +41,8 @@ type function struct {
 }
 
 // Runs passes on a tenant's captured sessions, or all of them, in the order in which they began.
-// It holds the texts of one at a time.
-func Runs(ctx context.Context, st *backend.State, tenant string, each func(*Run) error) error {
+// It holds the texts of one at a time. With last above 0, it leaves out all but that many of the latest.
+func Runs(ctx context.Context, st *backend.State, tenant string, last int, each func(*Run) error) error {
 	steps := vault(st, tenant)
 	index, err := steps.Index(ctx)
 	if err != nil {
@@ -55,6 +55,9 @@ func Runs(ctx context.Context, st *backend.State, tenant string, each func(*Run)
 			sessions = append(sessions, r.Session)
 		}
 		keys[r.Session] = append(keys[r.Session], r.Key)
+	}
+	if last > 0 {
+		sessions = sessions[max(len(sessions)-last, 0):]
 	}
 	for _, session := range sessions {
 		run, err := readRun(ctx, steps, keys[session])
@@ -89,6 +92,9 @@ func readRun(ctx context.Context, steps keyring.Vault, keys []store.Key) (*Run, 
 }
 
 func (r *Run) add(s step) {
+	if s.Shown != "" {
+		r.Messages = append(r.Messages, message{Role: "assistant", Content: s.Shown})
+	}
 	m := message{Role: s.Role, Content: s.Text}
 	switch s.Role {
 	case "assistant":

@@ -26,7 +26,7 @@ func TestRunsAreHeldOneAtATime(t *testing.T) {
 		}
 	}
 	before, order := liveBytes(), ""
-	err = Runs(t.Context(), st, "", func(run *Run) error {
+	err = Runs(t.Context(), st, "", 0, func(run *Run) error {
 		order += run.ID
 		if len(run.Messages) != 2 || !strings.HasPrefix(run.Messages[1].Content, "two") {
 			t.Errorf("%s has %d messages, or the wrong order", run.ID, len(run.Messages))

@@ -44,6 +44,7 @@ type console struct {
 	everyone  *saidwho.Admin
 	templates func() *template.Template
 	verifier  verifier
+	adviser   adviser
 }
 
 // visit is one request. Until the caller is known, home, person and admin are zero.

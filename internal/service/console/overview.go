@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"saidwho/internal/policy"
 	"saidwho/internal/storage/store"
 )
 
@@ -62,7 +61,6 @@ type barPart struct {
 type asker struct {
 	Rule, Action string
 	Count        int64
-	Advice       advice
 }
 
 type overview struct {
@@ -74,6 +72,7 @@ type overview struct {
 	Top          int64 // of the chart's scale
 	Ticks        []string
 	Askers       []asker
+	Suggestions  suggestions
 	Verification *verification
 }
 
@@ -104,8 +103,10 @@ func (c *console) overview(v *visit) error {
 		}
 	}
 	o.plot(since)
-	for i, a := range o.Askers {
-		o.Askers[i].Advice = advise(policy.Of(c.Guard.Policy()), a.Rule, a.Action)
+	if len(o.Askers) > 0 {
+		if o.Suggestions, err = c.suggestions(v); err != nil {
+			return err
+		}
 	}
 	return c.render(v, page{template: "overview", Title: "Overview", Data: o})
 }
