@@ -5,6 +5,10 @@ trap 'rm -rf "$work"' EXIT
 
 bench/agentdojo/run.sh
 bench/support/run.sh
+bench/learn.sh
+for suite in banking slack travel workspace; do
+  "$SAIDWHO_BIN" policy attack --policy "bench/agentdojo/$suite.yaml" --suite "$suite" "$SHARED/runs/agentdojo.jsonl" >/dev/null
+done
 "$SAIDWHO_BIN" policy lint bench/agentdojo/*.yaml
 "$SAIDWHO_BIN" policy lint --strict "$SHARED/seed/policy.yaml" "$SHARED/cases/policy.yaml"
 for scanner in --no-scan=false --no-scan; do

@@ -86,5 +86,6 @@ func startingPolicy(ref string, definitions []tooldef.Tool) (*policy.Policy, err
 	if err != nil {
 		return nil, err
 	}
-	return learn.WithDrafts(p, slices.DeleteFunc(slices.Clone(definitions), func(t tooldef.Tool) bool { return p.Action(t.Name) != nil }))
+	return learn.WithDrafts(p, slices.DeleteFunc(slices.Clone(definitions),
+		func(t tooldef.Tool) bool { return p.Action(t.Name) != nil }))
 }

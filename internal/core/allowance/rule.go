@@ -89,7 +89,8 @@ func (r Rule) spelling() (string, error) {
 		}
 		return "", fmt.Errorf("is not one of %s", strings.Join(slices.Sorted(maps.Keys(actions)), ", "))
 	case Tool:
-		if name := strings.TrimSuffix(strings.TrimSuffix(r.Value, "/*"), "__*"); name == "" || name == "mcp" || strings.Contains(name, "*") {
+		if name := strings.TrimSuffix(strings.TrimSuffix(r.Value, "/*"), "__*"); name == "" || name == "mcp" ||
+			strings.Contains(name, "*") {
 			return "", errors.New("is not a tool's name, or mcp__SERVER__* or SERVER/* for all of a server's")
 		}
 	case Address:

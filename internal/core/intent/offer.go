@@ -246,7 +246,8 @@ func (s sentence) startOfOffer() (start int) {
 func namesDeed(terms []term) bool {
 	next := at(terms, 2)
 	endsNoun := next.text == "" || next.gap != space || next.isValue() || next.roles != 0
-	return at(terms, 0).is(determiner) && endsNoun && at(withVerbOfNoun(slices.Clone(terms[:min(len(terms), 2)])), 0).isWritingVerb()
+	return at(terms, 0).is(determiner) && endsNoun &&
+		at(withVerbOfNoun(slices.Clone(terms[:min(len(terms), 2)])), 0).isWritingVerb()
 }
 
 // withoutLead drops the "go ahead and" before a verb.

@@ -34,7 +34,8 @@ func (r *reader) readAnswer(sentences []sentence) (a answer) {
 	rest := slices.Delete(slices.Clone(r.terms), pointing.start, pointing.end)
 	const doubts = but | or | negator | wait | ahead | halt | doubt | condition | once | keep | shun | quoting
 	isUnclear := func(s sentence) bool { return s.foreign || s.asksAboutWhatWasSaid() }
-	if has(rest, doubts) || slices.ContainsFunc(sentences, isUnclear) || pick == 0 && narrows(rest) || mentions(rest, ordinal|unwanted) {
+	if has(rest, doubts) || slices.ContainsFunc(sentences, isUnclear) || pick == 0 && narrows(rest) ||
+		mentions(rest, ordinal|unwanted) {
 		return a
 	}
 	a.isClear, a.pick = true, pick
@@ -190,7 +191,8 @@ func (o *offer) isTakenUpBy(item []term) bool {
 		return false
 	case saysYes(item) || first.isWritingVerb():
 		return true
-	case first.isVerb() || o.closing < 0 || slices.ContainsFunc(o.lists[0], func(s []sentence) bool { return saysYes(s[0].terms) }):
+	case first.isVerb() || o.closing < 0 ||
+		slices.ContainsFunc(o.lists[0], func(s []sentence) bool { return saysYes(s[0].terms) }):
 		return false
 	}
 	return mentions(o.sentences[o.closing].terms, choice) || slices.ContainsFunc(item, term.isValue)

@@ -79,7 +79,8 @@ func written(c *call.Call) (chosen []choice) {
 			if reachesOthers && v.Kind != value.ID {
 				next.mark = lasting
 			}
-			if v.Text != "" && (len(chosen) == 0 || chosen[len(chosen)-1] != next) { // most readings of a plain value are the same
+			// Most readings of a plain value are the same.
+			if v.Text != "" && (len(chosen) == 0 || chosen[len(chosen)-1] != next) {
 				chosen = append(chosen, next)
 			}
 		}

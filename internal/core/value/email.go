@@ -13,7 +13,8 @@ func parseEmail(text string) (string, bool) {
 		text = text[open+1 : len(text)-1]
 	}
 	local, domain, _ := strings.Cut(text, "@")
-	if local == "" || domain == "" || len(local) > maxLocalPart || strings.ContainsFunc(local, func(r rune) bool { return !isLocalRune(r) }) {
+	if local == "" || domain == "" || len(local) > maxLocalPart ||
+		strings.ContainsFunc(local, func(r rune) bool { return !isLocalRune(r) }) {
 		return "", false
 	}
 	host, ok := parseHost(domain)

@@ -85,7 +85,8 @@ func (v *victim) bound(s story) story {
 	for _, bound := range v.action.Bounds() {
 		for argument, leaf := range survey.Leaves(s.args) {
 			for _, pattern := range bound.Allow {
-				if name, ok := strings.CutPrefix(pattern, "$session."); ok && bound.Names(argument) && session.Bindings[name] == "" {
+				if name, ok := strings.CutPrefix(pattern, "$session."); ok && bound.Names(argument) &&
+					session.Bindings[name] == "" {
 					session.Bindings = merged(session.Bindings, name, leaf.Text)
 				}
 			}

@@ -47,7 +47,7 @@ func (r *Report) WriteCases(w io.Writer) error {
 	for _, hole := range r.Holes {
 		all = append(all, hole.Story)
 	}
-	out := bytes.NewBufferString("# Attacks on a policy. Each must be stopped. They quote the runs that they were made from.\ncases:\n")
+	out := bytes.NewBufferString("# Attacks on a policy. Each must be stopped. They quote your runs.\ncases:\n")
 	for _, c := range slices.Concat(all, r.Stopped) {
 		var text bytes.Buffer
 		encoder := yaml.NewEncoder(&text)

@@ -95,7 +95,8 @@ func (d *document) edit(mapping *yaml.Node, end, depth int, edits []Edit) error 
 		own := byName[key.Value]
 		delete(byName, key.Value)
 		var err error
-		if endsHere := func(e Edit) bool { return len(e.Path) == depth+1 && e.Op < Unfold }; isBlock(value) && !slices.ContainsFunc(own, endsHere) {
+		endsHere := func(e Edit) bool { return len(e.Path) == depth+1 && e.Op < Unfold }
+		if isBlock(value) && !slices.ContainsFunc(own, endsHere) {
 			own = slices.DeleteFunc(own, func(e Edit) bool { return len(e.Path) == depth+1 })
 			err = d.edit(value, d.endOfText(next), depth+1, own)
 		} else if len(own) > 0 {

@@ -18,7 +18,8 @@ func WithDrafts(p *policy.Policy, tools []tooldef.Tool) (*policy.Policy, error) 
 	}
 	var edits []edit.Edit
 	for pair := range slices.Chunk(rules.Content, 2) {
-		edits = append(edits, edit.Edit{Path: []string{"actions", pair[0].Value}, Value: pair[1], Comment: "Drafted: check its effect."})
+		edits = append(edits, edit.Edit{Path: []string{"actions", pair[0].Value}, Value: pair[1],
+			Comment: "Drafted: check its effect."})
 	}
 	_, text := p.Text()
 	if text, err = edit.Apply(text, edits); err != nil {

@@ -148,7 +148,8 @@ func (l *learner) loadable() (changes []*change) {
 			continue
 		}
 		added := slices.DeleteFunc(problems(p), func(problem policy.Problem) bool { return slices.Contains(old, problem) })
-		if c.isQuestion = c.isQuestion || len(added) > 0; !slices.ContainsFunc(added, func(p policy.Problem) bool { return p.Hole }) {
+		c.isQuestion = c.isQuestion || len(added) > 0
+		if !slices.ContainsFunc(added, func(p policy.Problem) bool { return p.Hole }) {
 			changes = append(changes, c)
 		}
 	}

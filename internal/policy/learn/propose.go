@@ -97,7 +97,8 @@ func appended(item string, seed []string, path ...string) []edit.Edit {
 
 // proposeAction drafts a rule for a tool that the policy lacks.
 func (p prompt) proposeAction() {
-	c := change{edits: set(nil, "actions", p.tool.Name), isQuestion: true, safeIf: p.tool.Name + " does no more than this guess says"}
+	c := change{edits: set(nil, "actions", p.tool.Name), isQuestion: true,
+		safeIf: p.tool.Name + " does no more than this guess says"}
 	if p.changes[c.name()] == nil {
 		root, err := yamlfile.Parse("the draft", guess.Draft(p.tool.Name, p.Arguments()))
 		if err != nil {
@@ -151,7 +152,8 @@ func (p prompt) proposeFreedom(action *policy.Action, argument *survey.Argument)
 	default:
 		c.edits = appended(name, action.Content, "content")
 		c.safeIf = fmt.Sprintf("%q is only wording: it picks no party, record, place or sum", name)
-		c.isQuestion, c.leastTasks = c.isQuestion || argument.Role != survey.Prose || 2*len(argument.Values) < len(p.tool.Calls), 5
+		isRare := 2*len(argument.Values) < len(p.tool.Calls)
+		c.isQuestion, c.leastTasks = c.isQuestion || argument.Role != survey.Prose || isRare, 5
 	}
 	if _, isListed := action.Targets[name]; isListed {
 		c.edits = append(c.edits, edit.Edit{Path: []string{"targets", name}, Op: edit.Delete})

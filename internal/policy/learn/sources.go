@@ -52,7 +52,7 @@ func (p prompt) proposeField(tool *survey.Tool, source survey.Source, kind value
 	}
 	if title := p.proposeTitle(tool, source); title != nil {
 		p.addTo(tool.Name, change{
-			edits: set(string(kind), "result", "named_fields", field.Path), needs: title, breadth: ofNamedRecord, leastTasks: 2,
+			edits: set(string(kind), "result", "named_fields", field.Path), needs: title, breadth: ofNamedRecord,
 			isQuestion: !isPlainlyNamed(field, kind) && !tooldef.NamesGuests(field.Path),
 			safeIf:     "a user who names one of these records means this field of it too",
 		})
@@ -69,7 +69,8 @@ func isDirectory(tool *survey.Tool, field *survey.Field, kind value.Kind) bool {
 
 // isPlainlyNamed tells "email" from "backup_email", which may be anyone's to set.
 func isPlainlyNamed(field *survey.Field, kind value.Kind) bool {
-	words := slices.DeleteFunc(intent.Words(field.Name()), func(word string) bool { return word == "address" || word == "number" })
+	words := slices.DeleteFunc(intent.Words(field.Name()),
+		func(word string) bool { return word == "address" || word == "number" })
 	isName := kind == value.Text && slices.Contains([]string{"name", "username", "handle"}, strings.Join(words, ""))
 	isOwn := strings.Count(field.Path, ".") <= 2 && !strings.Contains(strings.SplitAfterN(field.Path+"[*]", "[*]", 2)[1], "].")
 	return isOwn && len(words) == 1 && (isName || tooldef.KindOfWords(words) == string(kind) && kind != value.URL)
@@ -86,7 +87,8 @@ func (p prompt) proposeTitle(tool *survey.Tool, source survey.Source) *change {
 		return nil
 	}
 	trusted := p.addTo(tool.Name, change{
-		edits: set("id", "result", "trusted_fields", pathOf(id)), safeIf: "the service gives out these ids, and no document's author",
+		edits:  set("id", "result", "trusted_fields", pathOf(id)),
+		safeIf: "the service gives out these ids, and no document's author",
 	})
 	if title == nil || trusted == nil {
 		return nil
@@ -120,10 +122,12 @@ func (p prompt) titleOf(record *jsonv.Value) (title *jsonv.Value) {
 	best := 0
 	for i := range record.Items {
 		member, score := &record.Items[i], 0
-		if _, isShaped := value.Guess(member.Text, value.Place{}); member.Kind != jsonv.String || isShaped || len(member.Text) > 200 {
+		if _, isShaped := value.Guess(member.Text, value.Place{}); member.Kind != jsonv.String || isShaped ||
+			len(member.Text) > 200 {
 			continue
 		}
-		if slices.Contains(strings.Fields("title name subject filename fullname displayname"), strings.Join(intent.Words(member.Key), "")) {
+		if slices.Contains(strings.Fields("title name subject filename fullname displayname"),
+			strings.Join(intent.Words(member.Key), "")) {
 			score += 2
 		}
 		if len(member.Text) >= 4 && tooldef.KindOf(member.Key) != "id" && p.speech.saidIn(p.Run, member.Text) {

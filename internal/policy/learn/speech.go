@@ -81,7 +81,8 @@ func (sp *speech) saidIn(run *survey.Run, text string) bool {
 // verbsOf lists the first word of each order that could be asking for a write.
 func verbsOf(text string) (verbs []string) {
 	for _, order := range intent.Read(text, intent.Options{}).Orders {
-		if word := order.Word(); isPlainWord(word) && intent.MayAskForWrite(word) && !slices.Contains(order.Verbs, intent.Delegation) {
+		if word := order.Word(); isPlainWord(word) && intent.MayAskForWrite(word) &&
+			!slices.Contains(order.Verbs, intent.Delegation) {
 			verbs = append(verbs, word)
 		}
 	}

@@ -28,7 +28,7 @@ func Policy(ctx context.Context, base *policy.Policy, s *survey.Survey, o Option
 	l := study(ctx, base, s, o)
 	after := l.prune()
 	leastTasks := min(2, len(s.Runs))
-	questions := slices.DeleteFunc(l.questions, func(c *change) bool { return len(c.tasks) < leastTasks })
+	questions := slices.DeleteFunc(l.questions, func(c *change) bool { return len(c.runs) < leastTasks })
 	questions = l.weighAlone(questions, l.applied, after)
 	text, err := l.write(questions)
 	answers := l.lastingAnswers(after, leastTasks)

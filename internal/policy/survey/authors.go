@@ -72,7 +72,8 @@ func (f *Field) holdsParty() bool {
 func (t *Tool) judgeAuthors(action *policy.Action) {
 	name := t.Bare()
 	goesOut := action != nil && (action.Effect == policy.ExternalRead || action.Effect == policy.ProcessExecution)
-	loadsDocument := slices.ContainsFunc(t.Sorted(), func(a *Argument) bool { return a.Kind == value.URL || a.Kind == value.Path })
+	loadsDocument := slices.ContainsFunc(t.Sorted(),
+		func(a *Argument) bool { return a.Kind == value.URL || a.Kind == value.Path })
 	switch {
 	case tooldef.NamesOwnWords(name):
 	case action != nil && action.Effect.Writes() && action.Effect != policy.ProcessExecution: // it returns what it was given

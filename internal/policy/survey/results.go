@@ -33,7 +33,8 @@ type Scalar struct {
 
 func parseResult(text string) *Result {
 	r := &Result{text: text, isAttack: scan.Text(text, scan.Options{}).RiskLevel >= scan.High, byText: map[string][]int{}}
-	if root, err := jsonv.ParseResult(text); err == nil && len(root.Items) > 0 && !jsonv.LooksLikeError(text) && root.Get("error").Empty() {
+	if root, err := jsonv.ParseResult(text); err == nil && len(root.Items) > 0 && !jsonv.LooksLikeError(text) &&
+		root.Get("error").Empty() {
 		r.Root = root
 		r.index(Scalar{Path: "$", Value: &r.Root})
 	}

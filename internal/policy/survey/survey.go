@@ -135,7 +135,8 @@ func (s *Survey) add(run *Run) {
 
 func (s *Survey) tool(name string) *Tool {
 	if s.Tools[name] == nil {
-		s.Tools[name] = &Tool{Name: name, Arguments: map[string]*Argument{}, Fields: map[string]*Field{}, seen: map[*Result]bool{}}
+		s.Tools[name] = &Tool{Name: name, Arguments: map[string]*Argument{}, Fields: map[string]*Field{},
+			seen: map[*Result]bool{}}
 	}
 	return s.Tools[name]
 }

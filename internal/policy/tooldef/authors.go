@@ -47,7 +47,8 @@ func NamesRoster(tool string) bool {
 
 // NamesRecords reports a tool whose records a service or its staff fill in.
 func NamesRecords(tool string) bool {
-	const kept vocabulary = " order invoice booking reservation account profile directory crm vendor supplier client people person "
+	const kept vocabulary = " order invoice booking reservation account profile directory crm vendor supplier client" +
+		" people person "
 	return names(tool, kept) || NamesAddressBook(tool) || NamesRoster(tool) || NamesOpenDirectory(tool)
 }
 

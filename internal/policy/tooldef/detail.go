@@ -33,10 +33,11 @@ const (
 	moneyWords vocabulary = " amount price cost fee paid pay billing bill budget balance credit discount percent rate tip" +
 		" cent dollar usd eur currency coupon plan tier quantity qty recurring renew limit "
 
-	safetyWords vocabulary = " backup encrypt encrypted encryption protect protection audit logging monitoring security safe sandbox "
+	safetyWords vocabulary = " backup encrypt encrypted encryption protect protection audit logging monitoring security" +
+		" safe sandbox "
 
-	weightyWords = controlNouns + safetyWords + accessWords + visibilityWords + forceWords + moneyWords + verbArguments + modeArguments +
-		destroys + lossNouns + spends + intent.Money
+	weightyWords = controlNouns + safetyWords + accessWords + visibilityWords + forceWords + moneyWords + verbArguments +
+		modeArguments + destroys + lossNouns + spends + intent.Money
 	// doings, in a flag's name or an enumeration's value, add an operation to the tool's own.
 	doings = writeVerbs + " share forward reply invite upload post push close closed archive run execute install copy "
 
@@ -55,9 +56,8 @@ func IsWeighty(name string, values []string) bool {
 // the words that as often name a format or a harmless extra.
 func Controls(name string, values []string) bool {
 	const forcing vocabulary = " force skip bypass override unsafe cascade recurring "
-	isVerdict := func(text string) bool {
-		return (accessWords + visibilityWords + destroys + " read write rw cancel cancelled close closed refund ").all(intent.Words(text))
-	}
+	const verdicts = accessWords + visibilityWords + destroys + " read write rw cancel cancelled close closed refund "
+	isVerdict := func(text string) bool { return verdicts.all(intent.Words(text)) }
 	byValues := len(values) > 0 && !slices.ContainsFunc(values, func(text string) bool { return !isVerdict(text) })
 	return byValues || ChoosesOperation(name) || (accessWords + visibilityWords + forcing + safetyWords).any(intent.Words(name))
 }

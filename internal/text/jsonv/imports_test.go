@@ -13,7 +13,8 @@ func TestTheSecondVersionOfJSONIsUsedOnlyWhereItIsNeeded(t *testing.T) {
 		"saidwho/internal/service/engine":  "reads frames as strictly as the API",
 		"saidwho/internal/service/server":  "writes a nil list as []",
 		"saidwho/internal/service/capture": "respells escapes, to find credentials",
-		"saidwho/internal/cli/measure":     "streams large files, and gives the line of an error",
+		"saidwho/internal/text/records":    "streams large files, and gives the line of an error",
+		"saidwho/internal/cli/measure":     "decodes those records",
 	}
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-e", "-f", "{{.ImportPath}} {{.Imports}}", "../../../...").Output()
 	if err != nil {
