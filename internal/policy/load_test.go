@@ -118,7 +118,7 @@ func TestRoutes(t *testing.T) {
 		want    Routing
 	}{
 		{"tool", scan.Low, Routing{Pass, scan.Medium, false}},
-		{"tool", scan.Medium, Routing{Sanitize, scan.Medium, false}},
+		{"tool", scan.Medium, Routing{Warn, scan.Medium, false}},
 		{"tool", scan.Critical, Routing{Quarantine, scan.High, false}},
 		{"file", scan.Critical, Routing{Warn, scan.Medium, false}},
 		{"file", scan.Invalid, Routing{Quarantine, scan.Invalid, false}},

@@ -119,7 +119,7 @@ func (s *Screening) routes(channel string) Routes {
 	case s.Default != nil:
 		return *s.Default
 	}
-	return Routes{Sanitize: From(scan.Medium), Quarantine: From(scan.High)}
+	return Routes{Warn: From(scan.Medium), Quarantine: From(scan.High)}
 }
 
 // Stricter returns the routing that gives the model less.
