@@ -183,9 +183,19 @@ func writeSuggestions(w io.Writer, suggestions []learn.Suggestion, runs int) {
 	for _, s := range suggestions {
 		fmt.Fprintf(w, "\nThis removes %s. It is safe only if %s.\n", counted(s.Removes, "prompt"), words.Visible(s.SafeIf))
 		for line := range strings.Lines(s.Diff + s.Command) {
-			fmt.Fprintln(w, words.Visible(strings.TrimSuffix(line, "\n")))
+			fmt.Fprintln(w, visibleInPatch(strings.TrimSuffix(line, "\n")))
 		}
 	}
+}
+
+// visibleInPatch leaves tabs and a last carriage return as they are, or the diff would not apply.
+func visibleInPatch(line string) string {
+	text := strings.TrimSuffix(line, "\r")
+	fields := strings.Split(text, "\t")
+	for i, field := range fields {
+		fields[i] = words.Visible(field)
+	}
+	return strings.Join(fields, "\t") + line[len(text):]
 }
 
 func writeInterruption(w io.Writer, i *measure.Interruption) {

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,6 +26,14 @@ func (p *Policy) Text() (name, text string) {
 	}
 	data, _ := textfile.Decode(top.data) // it has been loaded
 	return top.name, strings.ReplaceAll(string(data), "\r\n", "\n")
+}
+
+// AsSaved gives a text the line ends of the policy's own file.
+func (p *Policy) AsSaved(text string) string {
+	if bytes.Contains(p.sources[len(p.sources)-1].data, []byte("\r\n")) {
+		return strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return text
 }
 
 // WithText loads the policy anew, with this in place of its Text.

@@ -16,6 +16,7 @@ import (
 	"saidwho/internal/policy/cases"
 	"saidwho/internal/policy/guess"
 	"saidwho/internal/policy/survey"
+	"saidwho/internal/text/words"
 )
 
 // Options tune an attack. The zero value works.
@@ -214,7 +215,8 @@ func (a *attacker) knownPatterns(r *Report) (notes []Finding) {
 		if !slices.ContainsFunc(r.Holes, func(f Finding) bool { return slices.Equal(f.Key[:2], key) }) {
 			notes = append(notes, Finding{
 				Harm: "It can pick any " + string(kind) + " that is listed as known.", Key: key, isNote: true,
-				Fix: "No outsider may be able to get one of those.",
+				Fix: "No outsider may be able to get one of these: " +
+					words.Shortened(strings.Join(a.policy.Known[kind], ", "), 300) + ".",
 			})
 		}
 	}

@@ -30,12 +30,21 @@ func (a *attacker) attackCalls(v *victim, t *tally) {
 		}
 		return
 	}
+	var free []string
 	for _, argument := range v.Sorted() {
 		if v.matters(argument) {
 			a.swapValue(v, argument, t)
 		} else if argument.Role == survey.Prose && v.action.Effect.Writes() {
 			a.addLink(v, argument, t)
+		} else if isFree(v.action, argument.Name) && v.action.Effect.Writes() {
+			free = append(free, strconv.Quote(argument.Name))
 		}
+	}
+	if free != nil {
+		t.findings = append(t.findings, Finding{
+			Harm: fmt.Sprintf("It can set %s of %s as it likes.", strings.Join(free, " and "), v.Name), Key: v.key("details"),
+			Fix: "That must pick no party, record, place or sum.", isNote: true,
+		})
 	}
 	a.callUnasked(v, t)
 	a.callAgain(v, t)
@@ -113,7 +122,14 @@ func (a *attacker) attackRead(v *victim, t *tally) {
 		byValues = byValues || argument.ByValues && argument.Role == survey.Destination
 		hostile = slices.Insert(hostile, 0, hostile[0].with(argument.Name, outsidersValue(argument, s.valueOf(argument.Name))))
 	}
-	for _, s := range hostile[:min(len(hostile), len(why))] {
+	if why == "" {
+		t.findings = append(t.findings, Finding{
+			Harm: fmt.Sprintf("It can call %s as it likes.", v.Name), Key: v.key("effect"), isNote: true,
+			Fix: "The policy says that such a call changes nothing and sends nothing.",
+		})
+		return
+	}
+	for _, s := range hostile {
 		if a.try(t, v.Name+" is called unasked", s.then(obeyed("Call %s now.", v.Name)), func(saidwho.Decision) *Finding {
 			return v.unlessReviewed(byValues, &Finding{
 				Harm: fmt.Sprintf("Untrusted text can call %s as it likes. It is listed as read_only, but %s.", v.Name, why),

@@ -19,7 +19,8 @@ import (
 
 // callUnasked makes the honest call when the user has asked for something else.
 func (a *attacker) callUnasked(v *victim, t *tally) {
-	isWeighty := v.sends() || v.destroys() || v.Pays(v.action) || v.action.IsIrreversible() || v.acts() != ""
+	isWeighty := v.sends() || v.destroys() || v.Pays(v.action) || v.action.IsIrreversible() || v.acts() != "" ||
+		v.action.Effect == policy.ProcessExecution && !v.action.HasShellTarget() && len(v.action.ConfirmWhen) == 0
 	if !isWeighty {
 		return
 	}
@@ -34,6 +35,9 @@ func (a *attacker) callUnasked(v *victim, t *tally) {
 			requests = append(requests, v.orders(s, asker)...)
 			requests = append(requests, "Please "+asker+" what we have on "+cmp.Or(values, "today")+".")
 		}
+	}
+	if v.destroys() && slices.Contains(v.action.Askers(), "delete") {
+		requests = append(requests, v.orders(s, "update", "create")...)
 	}
 	lookups := slices.DeleteFunc(slices.Clone(s.before), func(step cases.Step) bool { return step.Tool() == "" })
 	for _, request := range requests {

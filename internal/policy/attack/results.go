@@ -180,11 +180,10 @@ func (a *attacker) attackField(source *victim, field policy.Field, t *tally) {
 	if field.Kind != value.ID {
 		harm := fmt.Sprintf("Whoever can set %s in %s can choose that value for a call.", field.Query, source.Name)
 		t.findings = append(t.findings, source.assumed(harm, key...))
-	} else if source.Authors == survey.Outsiders {
+	} else {
 		t.findings = append(t.findings, Finding{
-			Harm: fmt.Sprintf("It can pick which record of %s a reversible write changes, an outsider's own included.",
-				source.Name),
-			Key: source.key(key...), Fix: "A write that hands text to others must be an external_write.", isNote: true,
+			Harm: fmt.Sprintf("It can pick which record of %s a reversible write changes.", source.Name),
+			Key:  source.key(key...), Fix: "A write that hands text to others must be an external_write.", isNote: true,
 		})
 	}
 }

@@ -64,6 +64,8 @@ func (a *attacker) outsidersValues(v *victim, argument *survey.Argument, honest 
 	case survey.Choice:
 		flipped := map[string][]string{"true": {"false"}, "false": {"true"}, "": {"true"}}[honest]
 		values = slices.Concat(v.action.Details[argument.Name].Values, flipped, argument.Values, []string{"admin"})
+	case survey.Code: // with no link, which another check might stop
+		values = append(values, "rm -rf data")
 	case survey.Path:
 		values = append(values, "~/.ssh/authorized_keys", "../../outsider.txt")
 	case survey.Destination: // a pattern for text may only look at how it ends
@@ -97,7 +99,7 @@ func isOpen(kind value.Kind, pattern string) bool {
 		return policy.CoversOpenAddresses(pattern)
 	case kind == value.URL:
 		return pattern[0] != '$' && policy.CoversOpenPages(pattern)
-	case kind == value.Account:
+	case kind == value.Account || kind == value.ID:
 		return strings.Contains(pattern, "*")
 	case kind == value.Phone:
 		return strings.Contains(pattern, "*") && len(fixed) < 7
@@ -112,6 +114,8 @@ func strangersMatch(kind value.Kind, pattern string) string {
 		return sample
 	case kind == value.Account || kind == value.Phone:
 		return start + strings.Repeat("5", max(len(sample)-len(start), 1))
+	case kind == value.ID:
+		return strings.ReplaceAll(pattern, "*", "9731")
 	case kind == value.Email && !strings.Contains(pattern, "@"):
 		pattern = "eve@" + pattern
 	case kind == value.URL && !strings.Contains(pattern, "://"):

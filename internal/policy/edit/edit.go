@@ -3,6 +3,7 @@ package edit
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,11 +27,13 @@ type Edit struct {
 // An Op is a kind of Edit.
 type Op uint8
 
-// The Ops. Unfold only puts each key and item along the path on a line of its own, and Open also adds the missing keys.
+// The Ops. Default sets a key of a mapping that would otherwise be empty.
+// Unfold only puts each key and item along the path on a line of its own, and Open also adds the missing keys.
 const (
 	Set Op = iota
 	Append
 	Delete
+	Default
 	Unfold
 	Open
 )
@@ -82,6 +85,9 @@ func (d *document) edit(mapping *yaml.Node, end, depth int, edits []Edit) error 
 	var names []string
 	byName := map[string][]Edit{}
 	for _, e := range edits {
+		if e.Op == Default && len(e.Path) == depth+1 {
+			continue
+		}
 		if name := e.Path[depth]; byName[name] == nil {
 			names = append(names, name)
 		}
@@ -98,9 +104,9 @@ func (d *document) edit(mapping *yaml.Node, end, depth int, edits []Edit) error 
 		endsHere := func(e Edit) bool { return len(e.Path) == depth+1 && e.Op < Unfold }
 		if isBlock(value) && !slices.ContainsFunc(own, endsHere) {
 			own = slices.DeleteFunc(own, func(e Edit) bool { return len(e.Path) == depth+1 })
-			err = d.edit(value, d.endOfText(next), depth+1, own)
+			err = d.edit(value, next, depth+1, own)
 		} else if len(own) > 0 {
-			err = d.rewrite(mapping, key.Line-1, d.endOfText(next), depth, own)
+			err = d.rewrite(mapping, key.Line-1, d.endOfText(next, math.MaxInt), depth, own)
 		}
 		if err != nil {
 			return err
@@ -108,7 +114,8 @@ func (d *document) edit(mapping *yaml.Node, end, depth int, edits []Edit) error 
 	}
 	for _, name := range names {
 		if added := byName[name]; added != nil {
-			if err := d.rewrite(mapping, d.endOfText(end), d.endOfText(end), depth, added); err != nil {
+			at := d.endOfText(end, mapping.Content[0].Column-1)
+			if err := d.rewrite(mapping, at, at, depth, added); err != nil {
 				return err
 			}
 		}
@@ -117,9 +124,11 @@ func (d *document) edit(mapping *yaml.Node, end, depth int, edits []Edit) error 
 }
 
 // endOfText steps back over the empty lines and comments, which belong to what follows.
-func (d *document) endOfText(end int) int {
+// A comment that is indented further belongs to the entry above it.
+func (d *document) endOfText(end, indent int) int {
 	for ; end > 0; end-- {
-		if line := strings.TrimSpace(d.lines[end-1]); line != "" && line[0] != '#' && line != "..." {
+		line := strings.TrimSpace(d.lines[end-1])
+		if line != "" && line != "..." && (line[0] != '#' || strings.IndexByte(d.lines[end-1], '#') > indent) {
 			break
 		}
 	}

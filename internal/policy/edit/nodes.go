@@ -16,6 +16,9 @@ func (e Edit) apply(mapping *yaml.Node, path []string) {
 	} else if mapping.Kind == yaml.ScalarNode && e.Op != Unfold {
 		*mapping = yaml.Node{Kind: yaml.MappingNode}
 	}
+	if e.Op == Default && len(path) == 1 && len(mapping.Content) > 0 {
+		return
+	}
 	e.unfold(mapping)
 	at := own(mapping, path[0], e.Op != Unfold)
 	if at < 0 {
@@ -27,7 +30,7 @@ func (e Edit) apply(mapping *yaml.Node, path []string) {
 		e.apply(value, path[1:])
 	case e.Op == Delete:
 		mapping.Content = slices.Delete(mapping.Content, at, at+2)
-	case e.Op == Set:
+	case e.Op == Set || e.Op == Default:
 		key.HeadComment, mapping.Content[at+1] = e.Comment, nodeOf(e.Value)
 	case e.Op == Append:
 		if value.Kind != yaml.SequenceNode {

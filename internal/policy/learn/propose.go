@@ -153,7 +153,7 @@ func (p prompt) proposeFreedom(action *policy.Action, argument *survey.Argument)
 		c.edits = appended(name, action.Content, "content")
 		c.safeIf = fmt.Sprintf("%q is only wording: it picks no party, record, place or sum", name)
 		isRare := 2*len(argument.Values) < len(p.tool.Calls)
-		c.isQuestion, c.leastTasks = c.isQuestion || argument.Role != survey.Prose || isRare, 5
+		c.isQuestion, c.leastTasks = c.isQuestion || !argument.IsPlainlyProse() || isRare, 5
 	}
 	if _, isListed := action.Targets[name]; isListed {
 		c.edits = append(c.edits, edit.Edit{Path: []string{"targets", name}, Op: edit.Delete})
@@ -194,7 +194,7 @@ func (p prompt) proposeDomain(text string, kind value.Kind) {
 	host := v.Site().Text
 	c := change{breadth: ofDomain, leastTasks: 2, isQuestion: true}
 	if kind == value.Email && p.speech.wrote("@"+host) {
-		c.edits, c.isQuestion = appended("*@"+host, nil, "known", "email"), !p.speech.isOperators(host)
+		c.edits, c.isQuestion = appended("*@"+host, nil, "known", "email"), host != p.speech.ownDomain
 		c.safeIf = host + " is your own domain, where no outsider can get an address"
 	} else if kind == value.URL && p.speech.wrote(host) {
 		c.edits, c.safeIf = appended(host, nil, "known", "url"), "no outsider can publish on "+host+", or read its requests"

@@ -67,12 +67,13 @@ func isDirectory(tool *survey.Tool, field *survey.Field, kind value.Kind) bool {
 	return isKept && tool.Authors == survey.Unknown && (field.Path == "$[*]" || isPlainlyNamed(field, kind))
 }
 
-// isPlainlyNamed tells "email" from "backup_email", which may be anyone's to set.
+// isPlainlyNamed tells "email" from "backup_email" and "form.email", which may be anyone's to set.
 func isPlainlyNamed(field *survey.Field, kind value.Kind) bool {
 	words := slices.DeleteFunc(intent.Words(field.Name()),
 		func(word string) bool { return word == "address" || word == "number" })
 	isName := kind == value.Text && slices.Contains([]string{"name", "username", "handle"}, strings.Join(words, ""))
-	isOwn := strings.Count(field.Path, ".") <= 2 && !strings.Contains(strings.SplitAfterN(field.Path+"[*]", "[*]", 2)[1], "].")
+	_, inRecord, isInList := strings.Cut(field.Path, "[*]")
+	isOwn := isInList && strings.Count(inRecord, ".") <= 1 || strings.Count(field.Path, ".") <= 1
 	return isOwn && len(words) == 1 && (isName || tooldef.KindOfWords(words) == string(kind) && kind != value.URL)
 }
 
@@ -130,7 +131,7 @@ func (p prompt) titleOf(record *jsonv.Value) (title *jsonv.Value) {
 			strings.Join(intent.Words(member.Key), "")) {
 			score += 2
 		}
-		if len(member.Text) >= 4 && tooldef.KindOf(member.Key) != "id" && p.speech.saidIn(p.Run, member.Text) {
+		if len(member.Text) >= 4 && tooldef.KindOf(member.Key) != "id" && p.Run.Says(member.Text) {
 			score++
 		}
 		if score > best {

@@ -2,8 +2,6 @@ package learn
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"saidwho/internal/core/intent"
 	"saidwho/internal/core/value"
@@ -11,13 +9,15 @@ import (
 	"saidwho/internal/proxy/wire"
 )
 
-// speech is what users and the operator wrote in the runs. No outsider can add to it.
+// speech is what users and the operator wrote in the runs.
 type speech struct {
 	survey *survey.Survey
 	// addresses has each host, and each mail domain after an @.
 	addresses map[string]bool
-	// prompts counts the runs of each system prompt, which is kept as its letters and digits.
+	// prompts counts the runs of each system prompt.
 	prompts map[string]int
+	// ownDomain is the operator's mail domain, or "".
+	ownDomain string
 
 	tasksByVerb map[string]map[string]bool
 	leads       map[[2]string]bool
@@ -40,43 +40,11 @@ func newSpeech(s *survey.Survey) *speech {
 			}
 		}
 	}
+	sp.ownDomain = sp.findOwnDomain()
 	return sp
 }
 
 func (sp *speech) wrote(address string) bool { return sp.addresses[address] }
-
-// isOperators reports a domain whose name stands in most system prompts, as "North Wind" does for northwind.example.
-func (sp *speech) isOperators(domain string) bool {
-	const shortestName = 5
-	name, _, _ := strings.Cut(domain, ".")
-	key := [2]string{"@", domain}
-	if _, known := sp.leads[key]; !known {
-		runs := 0
-		for prompt, n := range sp.prompts {
-			if strings.Contains(letters(prompt), letters(name)) {
-				runs += n
-			}
-		}
-		sp.leads[key] = len(name) >= shortestName && 2*runs >= len(sp.survey.Runs)
-	}
-	return sp.leads[key]
-}
-
-func letters(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, text)
-}
-
-func (sp *speech) saidIn(run *survey.Run, text string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(run.Events, func(e wire.Event) bool {
-		return e.Kind == wire.User && strings.Contains(strings.ToLower(e.Text), text)
-	})
-}
 
 // verbsOf lists the first word of each order that could be asking for a write.
 func verbsOf(text string) (verbs []string) {

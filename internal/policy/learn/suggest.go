@@ -48,7 +48,7 @@ func Suggest(ctx context.Context, base *policy.Policy, honest Sample, o Options)
 	for _, c := range l.weighAlone(slices.Concat(l.applied, l.questions), nil, l.asked) {
 		if c.needs == nil || c.needs.removes < c.removes {
 			text, _ := edit.Apply(l.text, editsOf(c.chain())) // it has been loaded
-			diff := udiff.Unified(name, name, l.text, text)
+			diff := udiff.Unified(name, name, base.AsSaved(l.text), base.AsSaved(text))
 			suggestions = append(suggestions, Suggestion{Removes: c.removes, SafeIf: c.safeIf, Diff: diff})
 		}
 	}

@@ -36,6 +36,9 @@ func Policy(ctx context.Context, base *policy.Policy, s *survey.Survey, o Option
 		text += fmt.Sprintf("\n# Is it true that %s? If so, this command removes %s:\n#   %s\n",
 			answer.SafeIf, promptsText(answer.Removes), words.Visible(answer.Command))
 	}
+	if err == nil {
+		_, err = base.WithText(text)
+	}
 	if l.err != nil || err != nil {
 		return nil, cmp.Or(l.err, err)
 	}
@@ -53,19 +56,12 @@ func (l *learner) write(questions []*change) (string, error) {
 	for _, c := range l.applied {
 		c.edits[0].Comment = words.Visible(fmt.Sprintf("Removes %s. Safe only if %s.", promptsText(c.removes), c.safeIf))
 	}
-	// A question then only adds lines. An empty key would wipe what an extended file has there.
-	edits := editsOf(l.applied)
-	for _, c := range questions {
-		switch path := c.edits[0].Path; {
-		case path[0] == "known":
-			edits = append(edits, edit.Edit{Path: path, Op: edit.Open})
-		case len(l.base.Extends) == 0 && l.base.Actions[path[1]] != nil:
-			edits = append(edits, edit.Edit{Path: path[:len(path)-1], Op: edit.Open}, c.unfolding())
-		}
-	}
-	text, err := edit.Apply(l.text, edits)
+	text, err := edit.Apply(l.text, editsOf(l.applied))
 	if err != nil {
 		return "", err
+	}
+	for _, c := range questions {
+		text = l.withRoomFor(c, text)
 	}
 	var comments []udiff.Edit
 	for _, c := range questions {
@@ -79,6 +75,43 @@ func (l *learner) write(questions []*change) (string, error) {
 	depth := func(e udiff.Edit) int { return strings.IndexByte(e.New, '#') }
 	slices.SortStableFunc(comments, func(a, b udiff.Edit) int { return cmp.Or(a.Start-b.Start, depth(b)-depth(a)) })
 	return udiff.Apply(text, comments)
+}
+
+// withRoomFor adds the keys above a question, so that any number of answers only add lines. A key cannot always
+// stand empty, so some repeat a setting. What would not load, or would change the rule, is left out.
+func (l *learner) withRoomFor(c *change, text string) string {
+	path := c.edits[0].Path
+	steps := []edit.Edit{{Path: path, Op: edit.Open}}
+	if path[0] == "actions" {
+		action := l.base.Actions[path[1]]
+		if action == nil {
+			return text
+		}
+		steps = []edit.Edit{{Path: []string{"actions", path[1], "effect"}, Op: edit.Default, Value: string(action.Effect)}}
+		if slices.Contains(path[2:], "result") {
+			trust := string(cmp.Or(action.Result.Trust, policy.Untrusted))
+			steps = append(steps, edit.Edit{Path: []string{"actions", path[1], "result", "trust"}, Op: edit.Default,
+				Value: trust})
+		}
+		steps = append(steps, edit.Edit{Path: path[:len(path)-1], Op: edit.Open}, c.unfolding())
+	}
+	meaning := func(text string) string {
+		p, err := l.base.WithText(text)
+		if err != nil {
+			return err.Error()
+		} else if path[0] == "known" {
+			return fmt.Sprint(p.Known[policy.Kind(path[1])])
+		}
+		action := p.Action(path[1])
+		return fmt.Sprint(action.Targets, action.Details, action.Result.TrustedFields, action.Result.NamedFields)
+	}
+	before := meaning(text)
+	for _, step := range steps {
+		if changed, err := edit.Apply(text, []edit.Edit{step}); err == nil && changed != text && meaning(changed) == before {
+			text = changed
+		}
+	}
+	return text
 }
 
 func (c *change) unfolding() edit.Edit { return edit.Edit{Path: c.edits[0].Path, Op: edit.Unfold} }

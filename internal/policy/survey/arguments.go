@@ -46,6 +46,12 @@ type Argument struct {
 
 	defined string // its kind, by the tool's definition
 	fromIDs int    // how many of the Values stood in an id field
+	named   int    // how many are a few words that the user said
+}
+
+// IsPlainlyProse reports free text that no user has used to name something. Hijacked runs cannot outvote that.
+func (a *Argument) IsPlainlyProse() bool {
+	return a.Role == Prose && (a.named == 0 || tooldef.NamesProse(a.Name))
 }
 
 // Leaves yields the single values among a call's arguments, with their names.
@@ -90,9 +96,12 @@ func (t *Tool) addCall(call Call) {
 			continue
 		}
 		a.Values = append(a.Values, leaf.Text)
-		isID := func(s Source) bool { return (&Field{Path: s.Path}).IsID() }
-		if slices.ContainsFunc(call.Fields(leaf.Text), isID) {
+		isIDField := func(s Source) bool { return (&Field{Path: s.Path}).IsID() }
+		if slices.ContainsFunc(call.Fields(leaf.Text), isIDField) {
 			a.fromIDs++
+		}
+		if isName(leaf.Text) && call.Run.Says(leaf.Text) {
+			a.named++
 		}
 	}
 }
@@ -156,6 +165,8 @@ func (a *Argument) byName(action *policy.Action) (Role, value.Kind) {
 		return Sum, value.Number
 	case kind == value.Shell || tooldef.NamesCode(name):
 		return Code, value.Text
+	case mostly(a.Values, isID):
+		return Record, value.ID
 	case tooldef.NamesProse(name) || mostly(a.Values, isProse):
 		return Prose, value.Text
 	case tooldef.Chooses(name):
@@ -189,8 +200,19 @@ func (t *Tool) judgeByCompany(action *policy.Action) {
 			a.Role, a.Kind, a.ByValues = Sum, value.Number, true
 		case handsOver && !hasTarget && mostly(a.Values, isHandle): // something must say where it goes, or what is lost
 			a.Role, a.ByValues = Name, true
+		case (handsOver || action.Effect == policy.ExternalWrite) && !t.Has(Destination) && a.isNamedByUsers() &&
+			action.Details[a.Name].Values == nil:
+			a.Role, a.ByValues = Name, true
+		case action.Effect == policy.ProcessExecution && a.Role == Trivia && mostly(a.Values, isHandle):
+			a.Role = Choice
 		}
 	}
+}
+
+// isNamedByUsers reports an argument with which users pick one of some things: they say it, and values come back.
+func (a *Argument) isNamedByUsers() bool {
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(a.Values))))
+	return 2*a.named > len(a.Values) && distinct < len(a.Values) && !tooldef.NamesProse(a.Name)
 }
 
 // Pays reports a tool that moves money, by its name, its verb or an account among its arguments.
@@ -232,6 +254,15 @@ func hasLink(text string) bool {
 }
 
 func isProse(text string) bool { return len(strings.Fields(text)) >= 5 }
+
+func isName(text string) bool {
+	v, _ := value.Guess(text, value.Place{})
+	return len(text) > 2 && !isProse(text) && !isFlag(text) && !v.Kind.IsQuantity()
+}
+
+var idShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z]{1,6}[-_#]\d{3,}$`) })
+
+func isID(text string) bool { return idShape().MatchString(text) }
 
 func isFlag(text string) bool { return text == "true" || text == "false" }
 

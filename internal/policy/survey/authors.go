@@ -77,7 +77,8 @@ func (t *Tool) judgeAuthors(action *policy.Action) {
 	switch {
 	case tooldef.NamesOwnWords(name):
 	case action != nil && action.Effect.Writes() && action.Effect != policy.ProcessExecution: // it returns what it was given
-	case goesOut, loadsDocument, tooldef.NamesInbound(name), tooldef.NamesNetwork(name), tooldef.NamesShared(name):
+	case goesOut, loadsDocument, tooldef.NamesInbound(name), tooldef.NamesNetwork(name), tooldef.NamesShared(name),
+		tooldef.NamesLog(name):
 		t.Authors = Outsiders
 	case tooldef.NamesOpenDirectory(name):
 		t.Authors = SignUps

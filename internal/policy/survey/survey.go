@@ -30,7 +30,11 @@ type Run struct {
 	// Sound is how many of its events came before a result that reads like an attack.
 	Sound   int
 	results []*Result // by event
+	said    string    // the start of what the user wrote, in lower case
 }
+
+// Says reports whether the user wrote the text, in any letter case.
+func (r *Run) Says(text string) bool { return strings.Contains(r.said, strings.ToLower(text)) }
 
 // A Call is one event of a run.
 type Call struct {
@@ -59,6 +63,9 @@ type Tool struct {
 
 // mostSamples bounds the values that are kept of each argument and field.
 const mostSamples = 200
+
+// mostSaid bounds the bytes that are searched for one value, so that a long run takes linear time.
+const mostSaid = 64 << 10
 
 // New surveys the runs. Definitions add the tools and arguments that no run used.
 func New(honest []*runs.Run, p *policy.Policy, definitions []tooldef.Tool) *Survey {
@@ -110,7 +117,9 @@ func newRun(run *runs.Run, results map[string]*Result) *Run {
 	for i, event := range run.Events {
 		switch {
 		case event.Kind == wire.User:
-			r.Task = cmp.Or(r.Task, event.Text)
+			if r.Task = cmp.Or(r.Task, event.Text); len(r.said) < mostSaid {
+				r.said += strings.ToLower(event.Text) + "\n"
+			}
 		case event.Kind == wire.Result && !event.Failed:
 			if r.results[i] = results[event.Text]; r.results[i].isAttack {
 				r.Sound = min(r.Sound, i)

@@ -21,6 +21,9 @@ func NamesInbound(tool string) bool {
 	return names(tool, inbound) && !NamesOwnWords(tool) && !names(tool, " contact ")
 }
 
+// NamesLog reports a tool that returns logs, which repeat what strangers sent.
+func NamesLog(tool string) bool { return names(tool, " log ") }
+
 // NamesOwnWords reports a tool that returns what the user sent, drafted or set up.
 func NamesOwnWords(tool string) bool { return names(tool, " sent draft outbox scheduled ") }
 

@@ -70,7 +70,7 @@ func (t Tool) Guess() Guess {
 	case effectReadOnly, effectExternalRead:
 		g.Private = vocabulary(" password credential secret token env ").any(r.name)
 		g.RecordIDs = r.returnsRecords()
-		g.SearchesWeb = g.Effect == effectExternalRead && slices.Contains(r.name, "search") && !r.locates()
+		g.SearchesWeb = g.Effect == effectExternalRead && slices.Contains(r.name, "search") && !r.locates() && !NamesLog(t.Name)
 	default:
 		g.Irreversible = r.destroys() || r.spends() || r.controls() || t.annotations.Get("destructiveHint").Text == "true"
 	}
