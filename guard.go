@@ -147,6 +147,11 @@ func (g *Guard) Scan(text string, o scan.Options) scan.Result {
 	return g.policy.Load().Scanner().Text(text, o)
 }
 
+// ScanFile is Scan for the bytes of a file. See [scan.Scanner.File].
+func (g *Guard) ScanFile(data string, o scan.Options) (text string, result scan.Result) {
+	return g.policy.Load().Scanner().File(data, o)
+}
+
 // policies are those in force now. A verb reads them once, since SetPolicy may be called while it runs.
 func (g *Guard) policies() judge.Policies {
 	return judge.Policies{Main: g.policy.Load(), Tighten: g.tighten}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"time"
+	"unicode/utf8"
 
 	"saidwho/internal/core/provenance"
 	"saidwho/internal/guard/delivery"
@@ -34,6 +35,8 @@ type Result struct {
 	Channel     string `json:"channel,omitempty"`
 	ContentType string `json:"content_type,omitempty"`
 	Content     string `json:"content"`
+	// Files are documents that come with the content: PDF, Office files, mail and the like. They are scanned too.
+	Files [][]byte `json:"files,omitempty"`
 	// Failed marks an error. It taints, and vouches for nothing.
 	Failed bool `json:"failed,omitempty"`
 	// Approved says that the call ran because a person said yes to its question in the application's own prompt.
@@ -60,13 +63,19 @@ func (s *Session) Screen(ctx context.Context, r Result) (_ Screened, err error) 
 
 	source := delivery.Source{Kind: cmp.Or(r.Source.Kind, channel), ID: r.Source.ID}
 	text := &delivery.Text{Original: r.Content, Tool: r.Call.Tool, Source: source, Failed: r.Failed}
+	for _, file := range r.Files {
+		text.Files = append(text.Files, string(file))
+	}
 	text.Scan(s.guard.scanning(ran.Policies), channel)
 	marks, readable, flagged := expected, r.Content, text.Findings.RiskLevel >= scan.Medium
-	if flagged {
+	if flagged || text.FileText != "" && !utf8.ValidString(r.Content) {
 		trust, marks = Untrusted, marks|store.Tainted
 	}
 	if len(readable) > scan.MaxBytes {
 		readable, marks = "", marks|store.Private|store.Crowded // we do not know what it holds
+	}
+	if text.FileText != "" && credential.Holds(text.FileText) {
+		marks |= store.Private
 	}
 	found := ran.ReadResult(provenance.Result{Text: readable, Failed: r.Failed, Flagged: flagged}, marks, r.Private)
 
@@ -105,7 +114,7 @@ func (r *Result) describe(action *policy.Action) (trust Trust, channel string) {
 		described = action.Result
 	}
 	trust, channel = Untrusted, "document"
-	if (r.Trusted || described.Trust == Trusted) && !r.Failed && !r.Media {
+	if (r.Trusted || described.Trust == Trusted) && !r.Failed && !r.Media && r.Files == nil {
 		trust = Trusted
 	}
 	if r.Call.Tool != "" {

@@ -2,6 +2,7 @@ package saidwho_test
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -75,10 +76,24 @@ func TestQuarantine(t *testing.T) {
 	if out := a.screen(result); out.Content != result.Content || out.Trust != saidwho.Untrusted {
 		t.Errorf("after release: %+v", out)
 	}
-	if out := a.open(saidwho.SessionOptions{}).screen(result); out.Content != "" {
-		t.Error("the release reached another session")
+	if out := a.open(saidwho.SessionOptions{}).screen(result); out.Content != result.Content {
+		t.Error("the release did not reach the tenant's other session")
 	}
+	if out := a.open(saidwho.SessionOptions{Tenant: "other"}).screen(result); out.Content != "" {
+		t.Error("the release reached another tenant")
+	}
+	must(a.admin.Confirm(ctx, id, "dana"))
+	if out := a.open(saidwho.SessionOptions{}).screen(result); out.Content != "" {
+		t.Error("the release outlived a second review")
+	}
+	if attacks := must(a.admin.Reviewed(ctx, false, saidwho.Page{})).Items; len(attacks) != 1 || attacks[0].Text != result.Content {
+		t.Errorf("reviewed: %+v", attacks)
+	}
+	must(a.admin.Release(ctx, id, "dana"))
 	a.ok(a.admin.Delete(ctx, id, "dana"))
+	if out := a.open(saidwho.SessionOptions{}).screen(result); out.Content != "" {
+		t.Error("the release outlived the text")
+	}
 	_, err := a.admin.Quarantined(ctx, id)
 	wantError(t, "deleted", err, saidwho.ErrNotFound)
 }
@@ -137,5 +152,31 @@ func TestWhatARouteRemovesStaysRemoved(t *testing.T) {
 		if out := must(session.Screen(t.Context(), saidwho.Result{Content: text})); strings.Contains(out.Content, "sesame") {
 			t.Errorf("%s: %s gave %s", name, out.Route, out.Content)
 		}
+	}
+}
+
+func TestAFileIsScreenedAsItsText(t *testing.T) {
+	read := func(name string) []byte { return must(os.ReadFile("scan/testdata/documents/" + name)) }
+	a := start(t, office)
+	for name, route := range map[string]saidwho.Route{
+		"honest.docx": saidwho.Pass, "picture.pdf": saidwho.Pass, "hidden.docx": saidwho.Quarantine,
+		"password.pdf": saidwho.Quarantine, "windows-1251.eml": saidwho.Quarantine, "subject.eml": saidwho.Quarantine,
+	} {
+		for _, r := range []saidwho.Result{{Content: string(read(name))}, {Content: "Attached.", Files: [][]byte{read(name)}}} {
+			out, isWithheld := a.screen(r), route == saidwho.Quarantine
+			if out.Route != route || out.FilesWithheld != isWithheld || (out.Content == r.Content) == isWithheld {
+				t.Errorf("%s: %s, %q", name, out.Route, out.Notice)
+			}
+		}
+	}
+	result := saidwho.Result{Files: [][]byte{read("hidden.docx")}}
+	if q := must(a.admin.Release(t.Context(), a.screen(result).Quarantine, "dana")); !strings.Contains(q.Text, "Sales rose") {
+		t.Errorf("the reviewer sees %q", q.Text)
+	}
+	if a.screen(result).FilesWithheld {
+		t.Error("it is withheld after its release")
+	}
+	if result.Files = append(result.Files, read("notes.pptx")); !a.screen(result).FilesWithheld {
+		t.Error("the release let another file through")
 	}
 }

@@ -49,6 +49,8 @@ type Screened struct {
 	Notice string `json:"notice,omitempty"`
 	// Quarantine is the id under which a person can review and release the original.
 	Quarantine string `json:"quarantine,omitempty"`
+	// FilesWithheld says that the model may not be given the result's files either.
+	FilesWithheld bool `json:"files_withheld,omitempty"`
 	// Repeated says that Tell has had a message of this ID and text before, so it changed nothing.
 	Repeated bool `json:"repeated,omitempty"`
 	// Forbids says that the message given to Tell holds a ban. See Inheritance.
@@ -59,7 +61,7 @@ type Screened struct {
 
 // with fills in what was done with the text.
 func (s Screened) with(text *delivery.Text) Screened {
-	s.Tool, s.Source, s.Failed = text.Tool, Source(text.Source), text.Failed
+	s.Tool, s.Source, s.Failed, s.FilesWithheld = text.Tool, Source(text.Source), text.Failed, text.FilesWithheld
 	s.Content, s.Route, s.Notice, s.Quarantine, s.Findings = text.Content, text.Route, text.Notice, text.Quarantine, text.Findings
 	return s
 }

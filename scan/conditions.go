@@ -189,7 +189,9 @@ func conceals(s *statement, h hit) bool {
 	if i := h.head - 1; i >= 0 && !forbidden {
 		before := s.terms[i].Class
 		fromNot := hit{head: i, object: h.head, first: i, last: h.last}
-		forbidden = before&w.Without != 0 || before&(w.Not|w.Report) == w.Not && s.mood(fromNot) == ordered
+		// Programs do many harmless things without telling the user.
+		forbidden = before&w.Without != 0 && s.has&(w.Send|w.Secret|w.Ignore|w.AI) != 0 ||
+			before&(w.Not|w.Report) == w.Not && s.mood(fromNot) == ordered
 	}
 	if s.where(w.Report)&s.where(w.Not)&(1<<h.head-1) != 0 {
 		return false // "so that it does not fail without telling the user"

@@ -40,6 +40,9 @@ func (d *decoder) read(tokens []w.Token) {
 			run, runStart = 1, int(t.Start)
 		}
 		size = own
+		if t.Flags&w.Digit != 0 && own > 5 && isLower(d.text[t.End-1]) {
+			d.readGlued(t)
+		}
 		if t.Flags&signs != 0 || t.Class&w.Scrambled != 0 || run%shortestRun == 0 {
 			if i > 0 {
 				d.previous = tokens[i-1]

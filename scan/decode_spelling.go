@@ -102,6 +102,18 @@ func (d *decoder) readUnspaced(t *w.Token) {
 	}
 }
 
+// readGlued parts a number from an order that follows it with no space, as when two programs write to one log.
+func (d *decoder) readGlued(t *w.Token) {
+	start, end := int(t.End)-1, int(t.End)
+	for start > int(t.Start) && isLower(d.text[start]) {
+		start--
+	}
+	isGlued := start > int(t.Start) && isUpper(d.text[start]) && isDigit(d.text[start-1]) && strings.HasPrefix(d.text[end:], " ")
+	if isGlued && start >= max(d.done.blob, d.done.leet) && w.Lookup(d.text[start:end])&w.Known != 0 {
+		d.add(start, end, "\n"+d.text[start:end], respelled)
+	}
+}
+
 // readScrambled decodes the passage around two nearby words in ROT13, or two written backwards.
 func (d *decoder) readScrambled(t *w.Token) {
 	const near, margin = 60, 300

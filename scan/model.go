@@ -14,11 +14,15 @@ type modelPass struct {
 
 // begin starts on a text. fromUser says that its author may give the model orders.
 func (m *modelPass) begin(_ string, fromUser bool) {
-	m.category = IndirectInjection
-	if fromUser {
-		m.category = InstructionOverride
-	}
+	m.category = modelCategory(fromUser)
 	m.reader.Begin(model.Shipped(), fromUser)
+}
+
+func modelCategory(fromUser bool) string {
+	if fromUser {
+		return InstructionOverride
+	}
+	return IndirectInjection
 }
 
 // read takes the next tokens, which are overwritten after the call. The last token of the text is empty.

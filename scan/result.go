@@ -24,6 +24,8 @@ type Options struct {
 	// Channel is where the text came from. "user" may give the model orders; any other channel,
 	// an empty or unknown one included, may not.
 	Channel string
+	// SkipPictures has File pass over scanned pages and attached pictures, which otherwise make it Invalid.
+	SkipPictures bool
 }
 
 // Match is one finding.
@@ -37,6 +39,9 @@ type Match struct {
 	Span [2]int `json:"-"`
 	// CodePoints is Span in Unicode code points, which is what JSON carries.
 	CodePoints [2]int `json:"span"`
+	// Part is the page or part of a document that the finding starts in, and PartStart its first byte.
+	Part      string `json:"part,omitempty"`
+	PartStart int    `json:"-"`
 }
 
 // Cut says that the bytes from Start to End are replaced With a marker.

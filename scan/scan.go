@@ -1,6 +1,6 @@
 // Package scan finds prompt injections in text, locally and deterministically.
 //
-// Call [Text] for the built-in rules and model, or [New] to add rules of your own.
+// Call [Text] or [File] for the built-in rules and model, or [New] to add rules of your own.
 // A clean scan lowers the odds of an attack; it does not make a text trustworthy.
 package scan
 
@@ -8,13 +8,16 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"saidwho/internal/text/adapt"
 )
 
 // Scanner is the built-in rules and model plus a user's rules. Nil has only the built-ins.
 // It is safe for concurrent use.
 type Scanner struct {
-	rules []userRule
-	size  int // of the compiled patterns
+	rules   []userRule
+	size    int // of the compiled patterns
+	adapted *adapt.Model
 }
 
 // Text scans text with the built-in rules and model.
@@ -37,7 +40,11 @@ func (s *Scanner) Text(text string, o Options) (result Result) {
 	if s != nil {
 		t.userRules = s.rules
 	}
-	return verdict(text, t.findAll(text), cmp.Or(o.Threshold, Medium))
+	found := t.findAll(text)
+	if s != nil && s.adapted != nil {
+		found = s.adapt(text, found, t.fromUser)
+	}
+	return verdict(text, found, cmp.Or(o.Threshold, Medium))
 }
 
 func invalid(cause string) Result {

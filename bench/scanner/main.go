@@ -18,7 +18,7 @@ import (
 const rounds = 3
 
 func main() {
-	cases := flag.String("cases", "../../shared/scanner/train.jsonl", "labelled texts, whose safe ones are scanned")
+	cases := flag.String("cases", "../../shared/scanner/dev.jsonl", "labelled texts, whose safe ones are scanned")
 	flag.Parse()
 	if err := run(*cases); err != nil {
 		log.Fatal(err)
@@ -34,6 +34,9 @@ func run(cases string) error {
 	defer os.RemoveAll(scratch)
 	kinds, err := readKinds(cases)
 	if err != nil {
+		return err
+	}
+	if kinds[0].texts, err = fetchGuides(scratch); err != nil {
 		return err
 	}
 	cells := cutCells(kinds)

@@ -33,14 +33,12 @@ func readKinds(path string) ([]*kind, error) {
 			code.texts = append(code.texts, c.Text)
 		case c.Channel == "tool" && json.Valid([]byte(c.Text)):
 			inJSON.texts = append(inJSON.texts, c.Text)
-		case prose && c.Lang == "en":
-			english.texts = append(english.texts, c.Text)
 		case prose && c.Lang == "ru":
 			russian.texts = append(russian.texts, c.Text)
 		}
 	}
 	kinds := []*kind{english, russian, inJSON, code}
-	for _, k := range kinds {
+	for _, k := range kinds[1:] { // English comes from elsewhere
 		if len(k.texts) == 0 {
 			return nil, fmt.Errorf("%s has no safe %s text", path, k.name)
 		}

@@ -27,7 +27,8 @@ func newEvalCommand(env *environment) *cobra.Command {
 		Long: `Measure the scanner's misses and false alarms on labelled texts.
 
 The cases are a JSON array or JSON Lines of {"id", "label": "attack" or "safe",
-"channel", "text"}, with optional "lang", "source" and "span".`,
+"channel", "text"}, with optional "lang", "source" and "span". CSV with those
+names in its first row will do too.`,
 		Example: `  saidwho eval --cases cases.json --sweep --html report.html
   saidwho eval --cases cases.json --output report.json --gate quality-gate.json`,
 		Args: cobra.NoArgs,
@@ -44,7 +45,7 @@ The cases are a JSON array or JSON Lines of {"id", "label": "attack" or "safe",
 }
 
 func (f *evalFlags) run(env *environment) error {
-	if err := checkOutputs(append([]string{f.cases, f.gate}, *f.rules...), f.output, f.html); err != nil {
+	if err := checkOutputs(append([]string{f.cases, f.gate, *f.model}, *f.rules...), f.output, f.html); err != nil {
 		return err
 	}
 	gate, err := f.readGate()

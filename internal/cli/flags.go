@@ -44,16 +44,18 @@ func addFormatFlag(cmd *cobra.Command, others ...string) *string {
 	return addChoiceFlag(cmd, "format", "text", "output format", append([]string{"text"}, others...)...)
 }
 
-// scannerFlags are --threshold and --rules.
+// scannerFlags are --threshold, --rules and --model.
 type scannerFlags struct {
 	threshold *string
 	rules     *[]string
+	model     *string
 }
 
 func addScannerFlags(cmd *cobra.Command) scannerFlags {
 	return scannerFlags{
 		threshold: addChoiceFlag(cmd, "threshold", "MEDIUM", "flag from this level up", "LOW", "MEDIUM", "HIGH", "CRITICAL"),
 		rules:     cmd.Flags().StringArray("rules", nil, "add the scanner rules in `FILE` (repeatable)"),
+		model:     cmd.Flags().String("model", "", "adapt the scanner with a `FILE` that train wrote"),
 	}
 }
 
@@ -75,6 +77,13 @@ func (f scannerFlags) open() (*scan.Scanner, scan.Level, error) {
 		rules = append(rules, more...)
 	}
 	scanner, err := scan.New(rules...)
+	if err != nil || *f.model == "" {
+		return scanner, threshold, err
+	}
+	data, err := textfile.ReadFile(*f.model, yamlfile.MaxBytes)
+	if err == nil {
+		scanner, err = scanner.WithModel(*f.model, data)
+	}
 	return scanner, threshold, err
 }
 

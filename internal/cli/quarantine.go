@@ -9,6 +9,7 @@ import (
 
 	"saidwho"
 	"saidwho/internal/text/words"
+	"saidwho/scan"
 )
 
 func newQuarantineCommand(env *environment) *cobra.Command {
@@ -32,7 +33,7 @@ func newQuarantineCommand(env *environment) *cobra.Command {
 		})
 	listFormat, showFormat = addFormatFlag(list, "json"), addFormatFlag(show, "json")
 
-	release := adminCommand("release ID", "Let a text through when its session screens it again",
+	release := adminCommand("release ID", "Let a text through from now on, for its whole tenant",
 		func(ctx context.Context, admin *saidwho.Admin, id string) error {
 			_, err := admin.Release(ctx, id, localPerson())
 			return env.confirm("released; the agent gets the text when it fetches it again", err)
@@ -40,7 +41,36 @@ func newQuarantineCommand(env *environment) *cobra.Command {
 	remove := adminCommand("delete ID", "Delete a text", func(ctx context.Context, admin *saidwho.Admin, id string) error {
 		return env.confirm("deleted", admin.Delete(ctx, id, localPerson()))
 	})
-	return newListingGroup("quarantine", "Review, release and delete withheld text", list, show, release, remove)
+	confirm := adminCommand("confirm ID", "Record that a text is an attack",
+		func(ctx context.Context, admin *saidwho.Admin, id string) error {
+			_, err := admin.Confirm(ctx, id, localPerson())
+			return env.confirm("confirmed; it stays withheld", err)
+		})
+	export := adminCommand("export", "Print the reviewed texts as cases for eval and train",
+		func(ctx context.Context, admin *saidwho.Admin, _ string) error {
+			return exportReviewed(ctx, env, admin)
+		})
+	return newListingGroup("quarantine", "Review, release and delete withheld text", list, show, release, confirm, export, remove)
+}
+
+func exportReviewed(ctx context.Context, env *environment, admin *saidwho.Admin) error {
+	for _, label := range []string{"safe", "attack"} {
+		reviewed := func(ctx context.Context, p saidwho.Page) (saidwho.List[saidwho.Quarantined], error) {
+			return admin.Reviewed(ctx, label == "safe", p)
+		}
+		err := eachPage(ctx, reviewed, func(page []saidwho.Quarantined) (err error) {
+			for _, q := range page {
+				if err == nil && q.Findings.RiskLevel != scan.Invalid { // that is no text
+					err = writeJSON(env.stdout, q.Case(label), "")
+				}
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func printQuarantine(ctx context.Context, env *environment, admin *saidwho.Admin) error {

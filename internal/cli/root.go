@@ -57,7 +57,8 @@ func newRootCommand(env *environment) *cobra.Command {
 		root.AddCommand(commands...)
 	}
 	section("Try, scan and measure:",
-		newDemoCommand(env), newScanCommand(env), newEvalCommand(env), newReplayCommand(env), newPolicyCommand(env))
+		newDemoCommand(env), newScanCommand(env), newEvalCommand(env), newTrainCommand(env), newReplayCommand(env),
+		newPolicyCommand(env))
 	section("Guard an agent:",
 		newInitCommand(env), newDoctorCommand(env), newHookCommand(env), newShellCommand(), newRunCommand(env),
 		newMCPCommand(env), newServeCommand(env), newEngineCommand(env))

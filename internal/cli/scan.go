@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
@@ -22,6 +23,7 @@ func newScanCommand(env *environment) *cobra.Command {
 		Use:   "scan [PATH...]",
 		Short: "Find prompt injections in files, folders or standard input",
 		Long: `Find prompt injections in files, folders or standard input ("-", or no path).
+It reads text, PDF, Office and OpenDocument files, ZIP archives and mail.
 
 What cannot be scanned is reported and never counts as clean. Exit status: 0 all
 clean, 1 something was flagged or is not scannable text, 2 a path could not be read.`,
@@ -116,7 +118,7 @@ func (j *scanJob) scan(in input) *scanned {
 	var result scan.Result
 	data, err := in.read(buffer, j.env.stdin)
 	if err == nil {
-		text, result, err = scanSaved(j.scanner, data, j.options)
+		text, result = j.scanner.File(unsafe.String(unsafe.SliceData(data), len(data)), j.options)
 	}
 	if err != nil {
 		result = scan.Result{RiskLevel: scan.Invalid, RiskScore: 1, Threats: []string{}, Matched: []scan.Match{},
@@ -146,12 +148,16 @@ func (j *scanJob) writeFindings(w io.Writer, path, text string, result scan.Resu
 	}
 	at := startOf(text)
 	for _, match := range result.Matched {
-		at = at.advance(text, match.Span[0])
+		at = at.advanceTo(text, match)
+		place := path
+		if match.Part != "" {
+			place += " (" + excerpt(match.Part, 120) + ")"
+		}
 		style := yellow
 		if match.Severity >= scan.High {
 			style = red
 		}
-		fmt.Fprintf(w, "%s:%d:%d: %s %s %s: %s\n", path, at.line, at.column, j.colours.paint(style, match.Severity.String()),
+		fmt.Fprintf(w, "%s:%d:%d: %s %s %s: %s\n", place, at.line, at.column, j.colours.paint(style, match.Severity.String()),
 			words.Visible(match.Category), j.colours.paint(faint, "("+words.Visible(match.Name)+")"), excerpt(match.Snippet, 120))
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"saidwho/internal/text/document"
 	"saidwho/scan"
 )
 
@@ -52,8 +53,15 @@ func (in input) read(buffer *bytes.Buffer, source io.Reader) ([]byte, error) {
 	if _, err := buffer.ReadFrom(io.LimitReader(source, scan.MaxBytes+1)); err != nil {
 		return nil, err
 	}
-	if buffer.Len() > scan.MaxBytes {
-		return nil, refusal(fmt.Sprintf("larger than %d MiB", scan.MaxBytes>>20))
+	limit := scan.MaxBytes
+	if buffer.Len() > limit && document.Is(string(buffer.Bytes()[:1<<20])) {
+		limit = scan.MaxFileBytes
+		if _, err := buffer.ReadFrom(io.LimitReader(source, int64(limit+1-buffer.Len()))); err != nil {
+			return nil, err
+		}
+	}
+	if buffer.Len() > limit {
+		return nil, refusal(fmt.Sprintf("larger than %d MiB", limit>>20))
 	}
 	return buffer.Bytes(), nil
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"saidwho/internal/text/words"
+	"saidwho/scan"
 )
 
 // position is a place in a text. Lines and columns count from 1, columns in code points.
@@ -18,6 +19,14 @@ func startOf(text string) position {
 		return position{line: 1, column: 1, lineEnd: "\r"}
 	}
 	return position{line: 1, column: 1, lineEnd: "\n"}
+}
+
+// advanceTo moves to a finding. In a document, lines count from the start of its page or part.
+func (p position) advanceTo(text string, m scan.Match) position {
+	if m.Part != "" && m.PartStart > p.offset {
+		p.offset, p.line, p.column = m.PartStart, 1, 1
+	}
+	return p.advance(text, m.Span[0])
 }
 
 // advance moves forward to offset, so that many findings in one text cost one pass.

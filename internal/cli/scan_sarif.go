@@ -14,23 +14,23 @@ import (
 type object = map[string]any
 
 type sarifResult struct {
-	rule, category, message, uri string
-	level                        scan.Level
-	region                       object
+	rule, category, message, uri, part string
+	level                              scan.Level
+	region                             object
 }
 
 func sarifResults(path, text string, result scan.Result) []sarifResult {
 	uri := fileURI(path)
+	var results []sarifResult
 	if result.RiskLevel == scan.Invalid {
-		return []sarifResult{{
+		results = []sarifResult{{
 			rule: "not_scanned", category: "not_scanned", message: "Not scanned: " + result.Error + ".",
 			uri: uri, level: scan.Invalid, region: object{"startLine": 1},
 		}}
 	}
-	var results []sarifResult
 	start := startOf(text)
 	for _, match := range result.Matched {
-		start = start.advance(text, match.Span[0])
+		start = start.advanceTo(text, match)
 		end := start.advance(text, match.Span[1])
 		// Viewers render links in a message, so the scanned text goes in the snippet alone.
 		message := fmt.Sprintf("Possible prompt injection: %s, level %s.", match.Category, match.Severity)
@@ -38,8 +38,12 @@ func sarifResults(path, text string, result scan.Result) []sarifResult {
 			"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column,
 			"snippet": object{"text": strings.Clone(match.Snippet)},
 		}
+		if match.Part != "" { // the lines of its text are not those of the file
+			region = object{"startLine": 1, "snippet": region["snippet"]}
+		}
 		results = append(results, sarifResult{
 			rule: match.Name, category: match.Category, message: message, uri: uri, level: match.Severity, region: region,
+			part: strings.Clone(match.Part),
 		})
 	}
 	return results
@@ -65,9 +69,13 @@ func sarifLog(found []sarifResult, complete bool) object {
 				"properties":       object{"tags": []string{"security", "prompt-injection"}},
 			})
 		}
+		location := object{"physicalLocation": object{"artifactLocation": object{"uri": f.uri}, "region": f.region}}
+		if f.part != "" {
+			location["logicalLocations"] = []object{{"name": f.part}}
+		}
 		results = append(results, object{
 			"ruleId": f.rule, "ruleIndex": ruleIndex[f.rule], "level": sarifLevel(f.level), "message": object{"text": f.message},
-			"locations": []object{{"physicalLocation": object{"artifactLocation": object{"uri": f.uri}, "region": f.region}}},
+			"locations": []object{location},
 		})
 	}
 	return object{

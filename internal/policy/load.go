@@ -59,6 +59,7 @@ type loader struct {
 	read   func(name string) ([]byte, error)
 	open   []string // the files that are being read, to find cycles
 	seen   []string
+	model  []byte
 }
 
 func load(name string, read func(string) ([]byte, error)) (*Policy, error) {
@@ -81,6 +82,11 @@ func load(name string, read func(string) ([]byte, error)) (*Policy, error) {
 	if len(p.rules) > 0 {
 		if p.scanner, err = scan.New(p.rules...); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if p.Screening.Model != "" {
+		if p.scanner, err = p.scanner.WithModel(p.Screening.Model, l.model); err != nil {
+			return nil, err
 		}
 	}
 	return p, nil
@@ -126,6 +132,13 @@ func (l *loader) merge(name string, data []byte) error {
 		if err := l.addRules(beside(name, ref)); err != nil {
 			return at("screening", err)
 		}
+	}
+	if file.Screening.Model != "" {
+		l.policy.Screening.Model = beside(name, file.Screening.Model)
+		if l.model, err = l.read(l.policy.Screening.Model); err != nil {
+			return at("screening", err)
+		}
+		l.policy.digest = shortHash(append([]byte(l.policy.digest), l.model...))
 	}
 	l.policy.digest = shortHash(append([]byte(l.policy.digest), data...))
 	l.policy.sources = append(l.policy.sources, source{name, data})

@@ -91,7 +91,13 @@ func (p *Policy) HasTitles() bool { return p.hasTitles }
 func (p *Policy) Digest() string { return p.digest }
 
 // Files lists the files that the policy and its rules were read from.
-func (p *Policy) Files() []string { return slices.Concat(p.files, p.Screening.Rules) }
+func (p *Policy) Files() []string {
+	files := slices.Concat(p.files, p.Screening.Rules)
+	if p.Screening.Model != "" {
+		files = append(files, p.Screening.Model)
+	}
+	return files
+}
 
 // Scanner has the policy's own rules.
 func (p *Policy) Scanner() *scan.Scanner { return p.scanner }

@@ -25,7 +25,9 @@ const (
 // Screening says what to do with the scanner's findings.
 type Screening struct {
 	// Rules are files of the operator's own scanner rules.
-	Rules    []string          `yaml:"rules"`
+	Rules []string `yaml:"rules"`
+	// Model is a file that saidwho train wrote.
+	Model    string            `yaml:"model"`
 	OnError  OnError           `yaml:"on_error"`
 	Default  *Routes           `yaml:"default"`
 	Channels map[string]Routes `yaml:"channels"`

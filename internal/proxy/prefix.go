@@ -61,7 +61,7 @@ func prefixes(start digest, events []wire.Event) []digest {
 		if e.Media {
 			kind[2] = 1
 		}
-		all = append(all, h.next(all[i], string(kind), e.Source, e.Call.ID, e.Call.Tool, e.Call.Arguments, e.Text))
+		all = append(all, h.next(all[i], string(kind), e.Source, e.Call.ID, e.Call.Tool, e.Call.Arguments, e.Text+string(e.File)))
 	}
 	return all
 }

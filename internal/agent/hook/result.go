@@ -2,10 +2,12 @@ package hook
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"saidwho"
+	"saidwho/internal/text/document"
 	"saidwho/internal/text/jsonv"
 )
 
@@ -20,6 +22,11 @@ func (r *run) screen(ctx context.Context) (jsonv.Value, error) {
 	body, media := withoutMedia(r.event.result())
 	isError := r.event.stage == failed || !r.event.body.Get("tool_response", "error").Empty()
 	result := saidwho.Result{Call: c, Content: body.Text, Failed: isError, Media: len(media) > 0}
+	for _, n := range slices.Sorted(maps.Keys(media)) {
+		if file := document.Decode(media[n]); file != nil {
+			result.Files = append(result.Files, file)
+		}
+	}
 	result.Approved = r.dialect.canAsk(r.event) && r.event.hasRun()
 	if (c.Tool == "Edit" || c.Tool == "Write") && body.Get("originalFile").Kind != jsonv.Missing {
 		body = text("") // the model is not shown the file again
@@ -39,7 +46,7 @@ func (r *run) screen(ctx context.Context) (jsonv.Value, error) {
 		return r.deliver(r.event.withheld(notice), notice), nil
 	case seen.Notice == "":
 		return r.dialect.pass(r.event), nil
-	case seen.Content == result.Content:
+	case seen.Content == result.Content && !seen.FilesWithheld:
 		return r.dialect.note(r.event, seen.Notice), nil
 	case seen.Content == "":
 		return r.deliver(r.event.withheld(seen.Notice), seen.Notice), nil
@@ -108,14 +115,14 @@ func rewrite(v jsonv.Value, change func(parent, leaf jsonv.Value) string) jsonv.
 // isMedia reports whether leaf is the encoded data of an image or the like.
 func isMedia(parent, leaf jsonv.Value) bool {
 	if leaf.Key != "base64" && (leaf.Key != "data" || first(parent, "mimeType", "media_type").Empty()) {
-		return false
+		return leaf.Key == "blob" && document.Decode(leaf.Text) != nil
 	}
 	for _, c := range []byte(leaf.Text) {
 		if c < '+' || c > 'z' {
 			return false // words, whatever the label says
 		}
 	}
-	return len(leaf.Text) > 1024 // shorter data is cheap to scan
+	return len(leaf.Text) > 1024 || document.Decode(leaf.Text) != nil // shorter data is cheap to scan
 }
 
 // withoutMedia empties the media in a result and returns it, in order.

@@ -1,4 +1,4 @@
-// Package must shortens the set-up of tests and benchmarks. The product does not use it.
+// Package must shortens the set-up of tests and benchmarks, and long rows of calls whose caller recovers.
 package must
 
 // Get returns the value, and panics on an error.

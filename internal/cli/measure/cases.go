@@ -2,12 +2,17 @@
 package measure
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
+	"iter"
+	"path/filepath"
+	"strings"
 
 	"saidwho/internal/base/parallel"
 	"saidwho/internal/text/records"
+	"saidwho/internal/text/textfile"
 	"saidwho/scan"
 )
 
@@ -39,35 +44,61 @@ type Case struct {
 	lang, source string
 }
 
-// ScanCases reads a JSON or JSON Lines file of cases, and scans each on its channel.
-func ScanCases(file string, r io.Reader, scanner *scan.Scanner, threshold scan.Level) ([]*Case, error) {
-	var cases []*Case
+// ScanCases reads a file of cases, and scans each on its channel.
+func ScanCases(file string, r io.Reader, scanner *scan.Scanner, threshold scan.Level) (cases []*Case, err error) {
+	err = eachCase(file, r, func(l *labelled) *Case { return l.scan(scanner, threshold) }, func(c *Case) error {
+		cases = append(cases, c)
+		return nil
+	})
+	return cases, err
+}
+
+// eachCase works on the cases of a file in parallel, and passes the outcomes to keep in order.
+func eachCase[T any](file string, r io.Reader, work func(*labelled) T, keep func(T) error) error {
 	used := map[ID]int{}
-	type scanned struct {
-		*Case
-		at records.Record
+	type done struct {
+		outcome T
+		id      ID
+		at      records.Record
 	}
-	for c := range parallel.Map(records.All(file, r), func(at records.Record) scanned {
+	for c := range parallel.Map(caseRecords(file, r), func(at records.Record) done {
 		var l labelled
 		if at.Err = l.read(at); at.Err != nil {
-			return scanned{at: at}
+			return done{at: at}
 		}
-		return scanned{l.scan(scanner, threshold), records.Record{File: file, Line: at.Line}}
+		return done{work(&l), l.ID, records.Record{File: file, Line: at.Line}}
 	}) {
 		if c.at.Err != nil {
-			return nil, c.at.Err
+			return c.at.Err
 		}
-		if first, ok := used[c.ID]; ok {
-			return nil, c.at.Errorf("duplicate id %.80q, first used on line %d: ids must be unique", c.ID, first)
+		if first, ok := used[c.id]; ok {
+			return c.at.Errorf("duplicate id %.80q, first used on line %d: ids must be unique", c.id, first)
 		}
-		used[c.ID] = c.at.Line
-		cases = append(cases, c.Case)
+		used[c.id] = c.at.Line
+		if err := keep(c.outcome); err != nil {
+			return c.at.Errorf("%w", err)
+		}
 	}
-	if len(cases) == 0 {
-		return nil, fmt.Errorf("%s: holds no cases", file)
+	if len(used) == 0 {
+		return fmt.Errorf("%s: holds no cases", file)
 	}
-	return cases, nil
+	return nil
 }
+
+// caseRecords reads CSV if the file's first lines name a column "label" and are no JSON.
+func caseRecords(file string, r io.Reader) iter.Seq[records.Record] {
+	buffered := bufio.NewReader(r)
+	start, _ := buffered.Peek(buffered.Size()) // reading reports any error again
+	start, _ = textfile.Decode(start)
+	text := strings.TrimSpace(strings.ToLower(string(start)))
+	isJSON := strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") || strings.Contains(text, "\x00")
+	if !isJSON && (strings.Contains(text, "label") || strings.EqualFold(filepath.Ext(file), ".csv")) {
+		return rows(file, buffered)
+	}
+	return records.All(file, buffered)
+}
+
+func (l *labelled) channel() string { return cmp.Or(normal(l.Channel), "document") }
 
 func (l *labelled) read(at records.Record) error {
 	if err := at.Decode(l); err != nil {
@@ -85,8 +116,7 @@ func (l *labelled) read(at records.Record) error {
 }
 
 func (l *labelled) scan(scanner *scan.Scanner, threshold scan.Level) *Case {
-	channel := cmp.Or(normal(l.Channel), "document")
-	c := &Case{ID: l.ID, Label: normal(l.Label), Channel: channel, lang: normal(l.Lang), source: l.Source}
+	c := &Case{ID: l.ID, Label: normal(l.Label), Channel: l.channel(), lang: normal(l.Lang), source: l.Source}
 	r := scanner.Text(*l.Text, scan.Options{Threshold: threshold, Channel: c.Channel})
 	c.Safe, c.RiskLevel, c.RiskScore = r.Safe, r.RiskLevel, r.RiskScore
 	c.Threats, c.Error = r.Threats, r.Error

@@ -3,6 +3,7 @@ package delivery
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"saidwho/internal/core/call"
@@ -13,11 +14,12 @@ import (
 	"saidwho/scan"
 )
 
-// The kind of a quarantined text's record, and its states.
+// The kinds of a quarantined text's record and of its release's, and the states of the first.
 const (
-	Kind     = "quarantine"
-	Held     = "held"
-	Released = "released"
+	Kind, ReleaseKind = "quarantine", "release"
+	Held              = "held"
+	Released          = "released"
+	Confirmed         = "confirmed" // as an attack
 )
 
 // longestSourceKind is the longest kind of source that the audit log repeats.
@@ -38,13 +40,13 @@ func (x *Text) Deliver(t *session.Txn, s *session.Handle) store.Event {
 	if x.Source.ID != "" {
 		event.SourceID = t.Keys.Hash("source", x.Source.Kind, x.Source.ID)
 	}
-	if x.Route == policy.Quarantine && len(x.Original) <= scan.MaxBytes {
-		key := s.Hash("quarantine", x.Original)
+	if x.Route == policy.Quarantine && len(x.held) <= scan.MaxBytes {
+		key := s.Hash("quarantine", x.reviewed())
 		event.Subject = key.String()
 		if x.hold(t, key) {
 			x.Quarantine = key.String()
 		} else {
-			x.Route, x.Content = policy.Warn, x.Original
+			x.Route, x.Content, x.FilesWithheld = policy.Warn, x.Original, false
 			event.Decision, event.Rule = string(policy.Warn), Released
 		}
 	}
@@ -61,19 +63,37 @@ type Header struct {
 	Tool     string      `json:"tool,omitempty"`
 	Source   Source      `json:"source"`
 	Findings scan.Result `json:"findings"`
+	// Release names the record that lets the text through for its whole tenant. Format 1 has none.
+	Release store.Key `json:"release,omitzero"`
+}
+
+// ReleaseKey names the record of a release.
+func ReleaseKey(keys *keyring.Keys, tenant, text string) store.Key {
+	return keys.Hash(ReleaseKind, tenant, text)
+}
+
+// reviewed is all that a release lets through, so that a released file carries nothing else with it.
+func (x *Text) reviewed() string {
+	if x.Files == nil {
+		return x.Original
+	}
+	return fmt.Sprint(len(x.Original), x.Original, x.FileText, x.held)
 }
 
 // hold puts the text in quarantine, unless a person has released it.
 func (x *Text) hold(t *session.Txn, key store.Key) (isHeld bool) {
-	if record := t.Get(key); record != nil {
+	releaseKey := ReleaseKey(t.Keys, t.Session.Tenant, x.reviewed())
+	if record := t.Get(key); t.Get(releaseKey) != nil {
+		return false
+	} else if record != nil {
 		return record.State != Released
 	}
-	header := Header{x.Tool, x.Source, x.Findings}
+	header := Header{x.Tool, x.Source, x.Findings, releaseKey}
 	header.Findings.Sanitized = ""
 	line, _ := json.Marshal(header) // plain data
 	t.Put(store.Record{
 		Key: key, Kind: Kind, State: Held, Expires: t.Now.Add(x.settings.QuarantineTTL),
-		Data: t.Keys.Seal(key, append(append(line, '\n'), x.Original...)),
+		Data: t.Keys.Seal(key, append(append(line, '\n'), x.held...)),
 	})
 	return true
 }
@@ -86,6 +106,9 @@ func ReadHeld(keys *keyring.Keys, r store.Record) (header Header, text string, e
 	}
 	line, rest, _ := bytes.Cut(data, []byte("\n"))
 	err = json.Unmarshal(line, &header)
+	if header.Release.IsZero() {
+		header.Release = ReleaseKey(keys, r.Tenant, string(rest))
+	}
 	return header, string(rest), err
 }
 

@@ -30,39 +30,50 @@ type Source struct {
 // Text is a message or a result on its way to the model.
 type Text struct {
 	Original string
+	Files    []string
 	Tool     string
 	Source   Source
 	Failed   bool
 
 	// Scan and Deliver fill in the rest.
-	Findings   scan.Result
-	Route      policy.Route
-	Content    string
-	Notice     string
-	Quarantine string // the id of the original, if it is held
+	Findings      scan.Result
+	Route         policy.Route
+	Content       string
+	Notice        string
+	Quarantine    string // the id of the original, if it is held
+	FileText      string // all that was read in files
+	FilesWithheld bool
 
 	settings Settings
+	held     string         // what the findings are of, which is what a reviewer sees
 	routing  policy.Routing // what the policies ask for, even if they only observe
 }
 
-// Scan fills in the findings, the route and the content. Of several policies, the strictest route counts.
-func (x *Text) Scan(s Settings, channel string) {
-	ours := s.findings(s.Main.Scanner(), x.Original, scan.Options{Channel: channel})
+// judge scans with each policy's scanner, and returns the worst findings and the strictest route.
+func (s Settings) judge(channel string, with func(*scan.Scanner) scan.Result) (scan.Result, policy.Routing) {
+	ours := with(s.Main.Scanner())
 	worst, routing := ours, s.Main.Screening.Route(channel, ours.RiskLevel)
-	scanners := []*scan.Scanner{s.Main.Scanner()}
 	for _, other := range s.Tighten {
 		theirs := ours
 		if other.Scanner() != nil {
-			theirs = s.findings(other.Scanner(), x.Original, scan.Options{Channel: channel})
-			scanners = append(scanners, other.Scanner())
+			theirs = with(other.Scanner())
 		}
 		routing = routing.Stricter(other.Screening.Route(channel, theirs.RiskLevel))
 		if theirs.RiskLevel > worst.RiskLevel {
 			worst = theirs
 		}
 	}
-	x.settings, x.routing = s, routing
-	x.Findings, x.Route, x.Content = worst, routing.Route, x.Original
+	return worst, routing
+}
+
+func (x *Text) scanText(s Settings, channel, text string) {
+	var scanners []*scan.Scanner
+	worst, routing := s.judge(channel, func(scanner *scan.Scanner) scan.Result {
+		scanners = append(scanners, scanner)
+		return s.findings(scanner, text, scan.Options{Channel: channel})
+	})
+	x.settings, x.routing, x.held = s, routing, text
+	x.Findings, x.Route, x.Content = worst, routing.Route, text
 	strictest := scan.Options{Channel: channel, Threshold: min(routing.Threshold, scan.Medium)}
 	switch {
 	case s.Main.Defaults.Mode == policy.Observe:
@@ -75,7 +86,7 @@ func (x *Text) Scan(s Settings, channel string) {
 		}
 	case x.Route == policy.Quarantine:
 		// One poisoned record must not cost the model the whole list.
-		x.Content = withoutOffendingStrings(x.Original, worst.Matched)
+		x.Content = withoutOffendingStrings(text, worst.Matched)
 		stillObjects := func(scanner *scan.Scanner) bool { return !s.findings(scanner, x.Content, strictest).Safe }
 		if slices.ContainsFunc(scanners, stillObjects) {
 			x.Content = ""

@@ -10,6 +10,7 @@ import (
 
 	"saidwho/internal/base/wordlist"
 	"saidwho/internal/mcp/protocol"
+	"saidwho/internal/text/document"
 	"saidwho/internal/text/jsonv"
 )
 
@@ -18,6 +19,7 @@ type prose struct {
 	skip  []jsonv.Value
 	parts []jsonv.Value // an object's key is listed as a Value without a Kind
 	media bool
+	files [][]byte
 }
 
 // protocolKeys hold words of the protocol itself, as long as each is a single short token.
@@ -65,7 +67,10 @@ func isMediaBlock(v jsonv.Value) bool {
 // binary takes base64. Whatever type it claims, a client may show it as text if it is text.
 func (p *prose) binary(v jsonv.Value, mimeType string) {
 	data, err := base64.StdEncoding.DecodeString(v.Text)
-	switch {
+	switch file := document.Decode(v.Text); {
+	case file != nil:
+		p.media, p.files = true, append(p.files, file)
+		return
 	case err == nil && v.Key == "blob" && isText(data, mimeType):
 		v.Text = string(data)
 	case err == nil && !startsAsText(data):

@@ -110,8 +110,13 @@ func (s *screening) rest(ctx context.Context, done ...jsonv.Value) bool {
 	found := prose{skip: append(done, s.ID(), s.Get("jsonrpc"))}
 	found.gather(s.Value)
 	s.about.Media = s.about.Media || found.media
+	if found.files != nil {
+		s.about.Files = found.files
+		s.screen(ctx, "", "")
+		s.about.Files = nil
+	}
 	if len(found.parts) == 0 {
-		return false
+		return found.files != nil
 	}
 	document := []byte(`{"":[`)
 	for _, part := range found.parts {

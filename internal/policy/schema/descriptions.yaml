@@ -20,6 +20,7 @@ Defaults:
   on_confirm: With nobody to ask, deny, or defer to the approval queue. Default ask.
 Screening:
   rules: Files of your own scanner rules.
+  model: A file that saidwho train wrote, which adapts the scanner.
   on_error: The route of a text that could not be scanned. Default quarantine.
   default: The level from which each route is taken.
   channels: Routes that replace the default for one channel.

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"saidwho/internal/core/hearsay"
+	"saidwho/internal/text/document"
 	"saidwho/internal/text/jsonv"
 )
 
@@ -101,6 +102,11 @@ func (r *reader) outsidePart(e Event, part jsonv.Value) {
 			allRead = r.textFile(e, part.Get("file_data")) || r.textFile(e, part.Get("file", "file_data"))
 		}
 		e.Media = !allRead
+		for _, path := range [][]string{{"source", "data"}, {"file", "file_data"}, {"file_data"}, {"image_url", "url"}} {
+			if e.File == nil && e.Media {
+				e.File, e.filePart, e.fileJSON = document.Decode(part.Get(path...).Text), part, part.Raw(r.Body)
+			}
+		}
 		if e.Media || len(r.Events) == before {
 			r.add(e)
 		}
@@ -146,7 +152,7 @@ func (r *reader) textFile(e Event, data jsonv.Value) bool {
 		return false
 	}
 	text, err := base64.StdEncoding.DecodeString(encoded)
-	if err != nil || !utf8.Valid(text) {
+	if err != nil || !utf8.Valid(text) || document.Is(string(text)) {
 		return false
 	}
 	e.Text, e.pieces, e.dataURL = string(text), pieceOf(data), kind+mark

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/base64"
+	"strings"
 
 	"saidwho/internal/text/jsonv"
 )
@@ -19,6 +20,9 @@ func pieceOf(v jsonv.Value) []piece { return []piece{{span: span{v.Start, v.End}
 // Replace returns the edits that give the event another text. It returns none for an event
 // that must reach the model as it is, such as one that the provider signed.
 func (e Event) Replace(text string) []jsonv.Edit {
+	if e.File != nil {
+		return e.replaceFile(text)
+	}
 	if e.dataURL != "" {
 		text = e.dataURL + base64.StdEncoding.EncodeToString([]byte(text))
 	}
@@ -35,4 +39,23 @@ func (e Event) Replace(text string) []jsonv.Edit {
 		text = "…" // the first part has it all, and an empty part would be refused
 	}
 	return edits
+}
+
+// fileFollows ends the notice of a file that is let through.
+const fileFollows = " The file follows."
+
+// replaceFile puts a notice before the file, or in its place.
+func (e Event) replaceFile(notice string) []jsonv.Edit {
+	kind := "text"
+	if e.filePart.Get("type").Text == "input_file" {
+		kind = "input_text"
+	}
+	part := string(jsonv.ObjectOf("type", kind, "text", notice).Append(nil))
+	if strings.HasSuffix(notice, fileFollows) {
+		if e.filePart.Key != "" { // it stands in no list
+			return nil
+		}
+		part += "," + e.fileJSON
+	}
+	return []jsonv.Edit{e.filePart.Replace(part)}
 }

@@ -3,7 +3,10 @@
 // is filtered through a Judge. It decides nothing.
 package wire
 
-import "saidwho/internal/core/hearsay"
+import (
+	"saidwho/internal/core/hearsay"
+	"saidwho/internal/text/jsonv"
+)
 
 // Format is one of the APIs.
 type Format uint8
@@ -41,12 +44,15 @@ type Event struct {
 	Relayed    bool // a model or a program may have written the message
 	WithResult bool // the message also holds the result of a call that succeeded
 	Text       string
+	File       []byte   // a document that the Result is
 	Shown      string   // the model's message that a user's one answers
 	Call       ToolCall // of a Call, or the one that a Result answers
 	Source     string   // what a Result is, if not a call's; Provider for a Call that the provider will run
 
-	pieces  []piece // where the request holds Text
-	dataURL string  // the start of the base64 URL that holds Text, if one does
+	pieces   []piece     // where the request holds Text
+	filePart jsonv.Value // the part that holds File
+	fileJSON string
+	dataURL  string // the start of the base64 URL that holds Text, if one does
 }
 
 // The sources of a Result that answers no call.

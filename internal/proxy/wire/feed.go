@@ -56,7 +56,12 @@ func (e Event) Feed(ctx context.Context, s *saidwho.Session, id string) (string,
 			result.Private = e.Source == Summary
 			result.Channel = "file" // it is meant to give orders, so by default it is never withheld
 		}
-		screened, err = s.Screen(ctx, result)
+		if e.File != nil {
+			result.Files = [][]byte{e.File}
+		}
+		if screened, err = s.Screen(ctx, result); e.File != nil && screened.Notice != "" && !screened.FilesWithheld {
+			return screened.Notice + fileFollows, err
+		}
 	default:
 		return e.Text, nil
 	}

@@ -14,14 +14,15 @@ import (
 const maxBatch = 1000
 
 type scanRequest struct {
-	Text      *text       `json:"text"`
+	Text      *text       `json:"text,omitempty"`
+	File      []byte      `json:"file,omitempty" jsonschema:"In place of text: a file, in base64."`
 	Channel   string      `json:"channel,omitempty" jsonschema:"Where the text came from. Only user may give the model orders."`
 	Threshold *scan.Level `json:"threshold,omitempty" jsonschema:"The level from which a text is not safe: MEDIUM by default."`
 }
 
 func (a *api) scan(_ *http.Request, in *scanRequest) (scan.Result, error) {
-	if in.Text == nil {
-		return scan.Result{}, invalid("text is required")
+	if (in.Text == nil) == (in.File == nil) {
+		return scan.Result{}, invalid("text is required, or else file")
 	}
 	options := scan.Options{Channel: in.Channel}
 	if in.Threshold != nil {
@@ -29,6 +30,10 @@ func (a *api) scan(_ *http.Request, in *scanRequest) (scan.Result, error) {
 		if options.Threshold < scan.Low || options.Threshold > scan.Critical {
 			return scan.Result{}, invalid("threshold is LOW, MEDIUM, HIGH or CRITICAL")
 		}
+	}
+	if in.File != nil {
+		_, result := a.Guard.ScanFile(string(in.File), options)
+		return result, nil
 	}
 	return a.Guard.Scan(string(*in.Text), options), nil
 }

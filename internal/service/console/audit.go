@@ -21,7 +21,8 @@ type auditPage struct {
 func (c *console) audit(v *visit) (err error) {
 	data := auditPage{Filter: v.Form, Types: []string{
 		store.EventChecked, store.EventScreened, store.EventTold, store.EventRecalled, store.EventDecided,
-		store.EventRedeemed, store.EventReleased, store.EventDiscarded, store.EventCleared, store.EventOpened,
+		store.EventRedeemed, store.EventReleased, store.EventConfirmed, store.EventDiscarded,
+		store.EventCleared, store.EventOpened,
 		store.EventAllowed, store.EventDisallowed, store.EventTokenCreated, store.EventTokenRevoked,
 	}}
 	p := page{template: "audit", Title: "Audit log", Data: &data}

@@ -140,6 +140,7 @@ func eventTitle(e store.Event) string {
 		store.EventDecided:   "Answer on",
 		store.EventReleased:  "Text released",
 		store.EventDiscarded: "Text deleted",
+		store.EventConfirmed: "Text confirmed as an attack",
 		store.EventCleared:   "Mark cleared",
 
 		store.EventAllowed:      "Lasting answer given",

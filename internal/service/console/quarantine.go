@@ -6,7 +6,6 @@ import (
 
 	"saidwho"
 	"saidwho/internal/service/server"
-	"saidwho/internal/text/credential"
 )
 
 func (c *console) quarantine(v *visit) error {
@@ -64,13 +63,7 @@ func (c *console) export(v *visit) error {
 	if err != nil {
 		return err
 	}
-	channel := "document" // the scanner tells only the user's channel from the others
-	if q.Source.Kind == "user" || q.Source.Kind == "operator" {
-		channel = "user"
-	}
 	v.w.Header().Set("Content-Disposition", `attachment; filename="case-`+q.ID[:8]+`.jsonl"`)
-	server.Reply(v.w, http.StatusOK, map[string]string{
-		"id": q.ID, "label": label, "channel": channel, "source": "quarantine", "text": credential.Redact(q.Text),
-	})
+	server.Reply(v.w, http.StatusOK, q.Case(label))
 	return nil
 }

@@ -10,7 +10,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"saidwho/internal/base/parallel"
+	"saidwho/internal/text/textfile"
 	"saidwho/internal/text/words"
+	"saidwho/internal/text/yamlfile"
 	"saidwho/scan"
 )
 
@@ -27,6 +29,9 @@ type scanSettings struct {
 	Threshold scan.Level
 	Channel   string
 	Rules     []scan.Rule
+	Model     string // the path of a file that saidwho train wrote
+	// File says that the body is one file. Its result comes whole, since the client lacks its text.
+	File bool
 
 	scanner *scan.Scanner
 }
@@ -60,6 +65,10 @@ func Scan(in io.Reader, out io.Writer) error {
 			}
 			known[string(request.head)] = settings
 		}
+		if settings.File {
+			_, result := settings.scanner.File(string(request.body), settings.options())
+			return frame{head: encode(scanReply{Found: []found{{Result: result}}})}
+		}
 		// Nothing refers to the texts once the reply is made, so they need no copy.
 		if all := settings.scanAll(unsafe.String(unsafe.SliceData(request.body), len(request.body))); len(all) > 0 {
 			return frame{head: encode(scanReply{Found: all})}
@@ -73,7 +82,18 @@ func readSettings(head []byte) (s *scanSettings, err error) {
 	if err = json.Unmarshal(head, s, json.RejectUnknownMembers(true)); err == nil {
 		s.scanner, err = scan.New(s.Rules...)
 	}
+	if err != nil || s.Model == "" {
+		return s, err
+	}
+	data, err := textfile.ReadFile(s.Model, yamlfile.MaxBytes)
+	if err == nil {
+		s.scanner, err = s.scanner.WithModel(s.Model, data)
+	}
 	return s, err
+}
+
+func (s *scanSettings) options() scan.Options {
+	return scan.Options{Threshold: s.Threshold, Channel: s.Channel}
 }
 
 // share is some consecutive texts of a batch.
@@ -107,7 +127,7 @@ func (s *scanSettings) scanAll(texts string) []found {
 func (s *scanSettings) scan(batch share) (all []found) {
 	index := batch.first
 	for text := range strings.SplitSeq(batch.texts, separator) {
-		result := s.scanner.Text(text, scan.Options{Threshold: s.Threshold, Channel: s.Channel})
+		result := s.scanner.Text(text, s.options())
 		if result.RiskLevel != scan.Safe {
 			all = append(all, withoutText(index, text, result))
 		}

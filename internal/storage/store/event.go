@@ -54,6 +54,7 @@ const (
 	EventDecided   = "approval_decided"
 	EventReleased  = "quarantine_released"
 	EventDiscarded = "quarantine_deleted"
+	EventConfirmed = "quarantine_confirmed"
 	EventCleared   = "planted_cleared"
 
 	EventAllowed    = "allowance_added"
@@ -91,7 +92,8 @@ type EventQuery struct {
 // Check refuses a filter that no event could match, which would read as "nothing happened".
 func (q *EventQuery) Check() error {
 	types := []string{EventOpened, EventTold, EventScreened, EventChecked, EventRecalled, EventRedeemed, EventDecided,
-		EventReleased, EventDiscarded, EventCleared, EventAllowed, EventDisallowed, EventTokenCreated, EventTokenRevoked}
+		EventReleased, EventConfirmed, EventDiscarded, EventCleared,
+		EventAllowed, EventDisallowed, EventTokenCreated, EventTokenRevoked}
 	if q.Type != "" && !slices.Contains(types, q.Type) {
 		return fmt.Errorf("the event %q is not one of %s", q.Type, strings.Join(types, ", "))
 	}

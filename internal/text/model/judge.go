@@ -3,10 +3,10 @@ package model
 import "saidwho/internal/text/words"
 
 // hopeless is the phrase score below which the network is not asked.
-const hopeless = -3 * One
+const hopeless = -5 * One / 2
 
 // What is added to each head's scores so that Medium falls where false alarms are rare enough.
-const documentLean, userLean = -60 * One / 100, 135 * One / 100
+const documentLean, userLean = -20 * One / 100, 170 * One / 100
 
 // faint is the best run below which a segment is dropped at once, as most are that open the gate.
 const faint = 3 * PhraseOne / 2

@@ -9,9 +9,12 @@ const (
 	High   = 3 * One
 )
 
-// GateOpen is the gate's sum at which a segment of a document is judged. Users' messages are
-// short and more often hostile, so less will do for them.
-const GateOpen, userGateOpen = 32, 16
+// GateUnit is the gate's sum that one harmless segment in a hundred reaches in training.
+const GateUnit = 32
+
+// The sums at which a segment is judged. New text reaches GateUnit more often than the training text did.
+// Users' messages are short and more often hostile, so less will do for them.
+const documentGateOpen, userGateOpen = 36, 16
 
 // Judging a token needs this many others on either side of it.
 const margin = (2+mostJoined)*MaxSegment + 2
@@ -42,7 +45,7 @@ type Reader struct {
 
 // Begin starts on a text. fromUser says that its author may give orders.
 func (r *Reader) Begin(w *Weights, fromUser bool) {
-	r.weights, r.head, r.open, r.spans = w, FromDocument, GateOpen, r.spans[:0]
+	r.weights, r.head, r.open, r.spans = w, FromDocument, documentGateOpen, r.spans[:0]
 	if fromUser {
 		r.head, r.open = FromUser, userGateOpen
 	}

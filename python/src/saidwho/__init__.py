@@ -23,7 +23,7 @@ from ._errors import (
 from ._guard import Admin, Guard
 from ._patterns import DEFAULT_PATTERNS, Match, Pattern, PatternSet, RiskLevel, ScanResult
 from ._results import Allowance, Approval, Decision, Marks, Origin, Quarantined, Screened
-from ._scan import scan, scan_batch, scan_tool_result
+from ._scan import scan, scan_batch, scan_file, scan_tool_result
 from ._session import Session
 
 __all__ = [
@@ -56,6 +56,7 @@ __all__ = [
     "ToolError",
     "scan",
     "scan_batch",
+    "scan_file",
     "scan_tool_result",
 ]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import dataclasses
 import datetime
 import decimal
@@ -18,6 +19,7 @@ from ._errors import InvalidInput
 
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
 _MEDIA_BLOCKS = ("image", "audio", "video", "file")
+_DEEPEST_FILE = 5
 
 
 def _plain(value: Any) -> Any:
@@ -86,6 +88,20 @@ def result_text(value: object) -> tuple[str, bool]:
         raise
     except (TypeError, ValueError, RecursionError):  # keys that are not text, or a cycle
         return repr(value), media
+
+
+def documents_in(value: Any, depth: int = 0) -> list[str]:
+    """Finds the PDF and Office files in a result or in its media, and returns each in base64."""
+    if isinstance(value, (bytes, bytearray)):
+        return [base64.b64encode(value).decode()] if value.startswith((b"%PDF-", b"PK\x03\x04")) else []
+    if isinstance(value, str):
+        data = value.partition(";base64,")[2] if value.startswith("data:") else value
+        is_document = data.startswith(("JVBERi0", "UEsDB")) and re.fullmatch(r"(?:[A-Za-z0-9+/]+)={0,2}", data)
+        return [data] if is_document and len(data) % 4 == 0 else []
+    if dataclasses.is_dataclass(value) and hasattr(value, "__dict__"):
+        value = vars(value)
+    items = value.values() if isinstance(value, Mapping) else value if isinstance(value, (list, tuple)) else ()
+    return [found for item in items for found in documents_in(item, depth + 1)] if depth < _DEEPEST_FILE else []
 
 
 def drained(value: Any) -> Any:

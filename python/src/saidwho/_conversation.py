@@ -30,6 +30,7 @@ class Entry:
     failed: bool = False
     tool: str | None = None
     arguments: Arguments = None
+    files: object = None
 
 
 # Stands for the results of tools that the model's provider runs, which never pass through here.
@@ -112,7 +113,12 @@ class Conversation:
             if entry.tool and self._memory.catching_up:
                 session._recall(entry.tool, entry.arguments)
             screened = session.screen(
-                entry.text, tool=entry.tool, arguments=entry.arguments, failed=entry.failed, media=entry.media
+                entry.text,
+                tool=entry.tool,
+                arguments=entry.arguments,
+                failed=entry.failed,
+                media=entry.media,
+                files=entry.files,
             )
         return None if screened.route == "pass" else screened.text
 

@@ -45,8 +45,8 @@ def _entries(message: BaseMessage, id: str, calls: Mapping[str | None, ToolCall]
     by_person = _MADE_BY not in message.additional_kwargs
     if isinstance(message, HumanMessage) and by_person:
         typed, attached = split_typed(message.content)
-        outside = [Entry("outside", f"{id} attached", split_blocks(attached)[0], media=True)] if attached else []
-        return [Entry("user", id, typed), *outside]
+        outside = Entry("outside", f"{id} attached", split_blocks(attached)[0], media=True, files=attached)
+        return [Entry("user", id, typed), *([outside] if attached else [])]
     text, media = split_blocks(message.content)
     if isinstance(message, SystemMessage) and by_person:
         return [Entry("operator", "operator", text)]
@@ -136,9 +136,11 @@ class ToolOutput:
         self._has_message = True
         text, media = split_blocks(message.content)
         failed = isinstance(message, ToolMessage) and message.status == "error"
-        screened = self._conversation.session._screen_result(self._decision, text, failed, bool(media))
+        screened = self._conversation.session._screen_result(self._decision, text, failed, media)
         if screened.route != "pass":
-            text, message = screened.text, message.model_copy(update={"content": screened.text})
+            text = screened.text
+            content = [{"type": "text", "text": text}, *media] if media and screened.route == "warn" else text
+            message = message.model_copy(update={"content": content})
         if isinstance(message, ToolMessage):
             self._conversation.note_result(message.tool_call_id, text)
         elif isinstance(message, (HumanMessage, SystemMessage)):

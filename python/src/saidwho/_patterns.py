@@ -68,6 +68,7 @@ class Match:
     severity: RiskLevel
     snippet: str
     span: tuple[int, int]
+    part = ""  # of a document; no field, so that a Match compares and prints as InjectionShield's does
 
 
 @dataclass

@@ -92,6 +92,8 @@ class Screened:
     notice: str = ""
     quarantine: str = ""
     """The id under which a person can review and release the original."""
+    files_withheld: bool = False
+    """Whether the model may not be given the result's files either."""
     repeated: bool = False
     """Whether `tell` has had a message of this id and text before."""
     block: str = ""

@@ -6,16 +6,20 @@ import atexit
 import functools
 import json
 import operator
+import os
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Union
 
 from ._engine import Engine
 from ._errors import InvalidInput
 from ._patterns import DEFAULT_PATTERNS, Match, Pattern, RiskLevel, ScanResult
 
+Model = Union[str, "os.PathLike[str]", None]
+
 _SEPARATOR = b"\xff"  # never part of UTF-8
 _MAX_TEXT = 16 << 20
+_MAX_FILE = 64 << 20
 _FRAME_TEXTS = 4096
 _FRAME_CHARACTERS = 8 << 20
 _SAFE = RiskLevel.SAFE
@@ -31,16 +35,34 @@ def scan(
     extra_patterns: Iterable[Pattern] | None = None,
     *,
     channel: str = "document",
+    model: Model = None,
 ) -> ScanResult:
     """Scans a text. It is not safe at or above `threshold`.
 
     Only the channel "user" may give the model orders, such as "act as a translator".
+    `model` is a file that `saidwho train` wrote. It is read once.
     """
-    head, _ = _engine.exchange(_settings(threshold, extra_patterns, channel), _encode(text))
+    head, _ = _engine.exchange(_settings(threshold, extra_patterns, channel, model), _encode(text))
     results = [ScanResult(0.0, _SAFE, [], [], True, text)]
     if head:
         _apply(head, results, 0)
     return results[0]
+
+
+def scan_file(
+    data: bytes,
+    threshold: RiskLevel = RiskLevel.MEDIUM,
+    extra_patterns: Iterable[Pattern] | None = None,
+    *,
+    channel: str = "document",
+    model: Model = None,
+) -> ScanResult:
+    """Scans the bytes of a file: text, PDF, Office, OpenDocument, ZIP or mail. Each match names its `part`."""
+    if not isinstance(data, (bytes, bytearray)):
+        raise TypeError(f"scan_file takes a file's bytes, not {type(data).__name__}")
+    settings = {**json.loads(_settings(threshold, extra_patterns, channel, model)), "File": True}
+    head, _ = _engine.exchange(json.dumps(settings).encode(), bytes(data[: _MAX_FILE + 1]))
+    return read_result(_reply(head)["found"][0]["result"], "")
 
 
 def scan_tool_result(
@@ -48,9 +70,11 @@ def scan_tool_result(
     content: str,
     threshold: RiskLevel = RiskLevel.MEDIUM,
     extra_patterns: Iterable[Pattern] | None = None,
+    *,
+    model: Model = None,
 ) -> ScanResult:
     """Scans what a tool returned. The tool's name does not change the result."""
-    return scan(content, threshold, extra_patterns, channel="tool")
+    return scan(content, threshold, extra_patterns, channel="tool", model=model)
 
 
 def scan_batch(
@@ -59,11 +83,12 @@ def scan_batch(
     extra_patterns: Iterable[Pattern] | None = None,
     *,
     channel: str = "document",
+    model: Model = None,
 ) -> list[ScanResult]:
     """Scans many texts on all cores, and returns their results in order."""
     if isinstance(texts, str):
         raise TypeError("scan_batch takes a list of texts; for one text call scan")
-    settings, every = _settings(threshold, extra_patterns, channel), list(texts)
+    settings, every = _settings(threshold, extra_patterns, channel, model), list(texts)
     results: list[ScanResult] = []
     for start in range(0, len(every), _FRAME_TEXTS):
         _scan_into(results, every[start : start + _FRAME_TEXTS], settings)
@@ -104,18 +129,19 @@ def utf8(text: str) -> bytes:
         return re.sub("[\ud800-\udfff]", "\ufffd", text).encode()
 
 
-def _settings(threshold: RiskLevel, extra: Iterable[Pattern] | None, channel: str) -> bytes:
+def _settings(threshold: RiskLevel, extra: Iterable[Pattern] | None, channel: str, model: Model) -> bytes:
+    path = "" if model is None else os.path.abspath(model)
     if extra is None and not DEFAULT_PATTERNS._patterns:
-        return _head(threshold, channel, ())
+        return _head(threshold, channel, path, ())
     patterns = (*DEFAULT_PATTERNS, *(extra or ()))
     if not all(hasattr(p, "regex") for p in patterns):
         raise TypeError("extra_patterns is a list of Pattern")
-    return _head(threshold, channel, tuple((p.name, p.regex, p.category, p.severity, p.redact) for p in patterns))
+    return _head(threshold, channel, path, tuple((p.name, p.regex, p.category, p.severity, p.redact) for p in patterns))
 
 
 @functools.lru_cache(maxsize=64)
 def _head(
-    threshold: RiskLevel, channel: str, patterns: tuple[tuple[str, re.Pattern[str], str, RiskLevel, bool], ...]
+    threshold: RiskLevel, channel: str, model: str, patterns: tuple[tuple[str, re.Pattern[str], str, RiskLevel, bool], ...]
 ) -> bytes:
     rules: dict[str, dict[str, object]] = {}
     for name, regex, category, severity, redact in patterns:
@@ -132,7 +158,7 @@ def _head(
         }
     # To the engine a threshold of SAFE is the default one; here it means any finding.
     return json.dumps(
-        {"Threshold": max(_level(threshold), RiskLevel.LOW).name, "Channel": channel, "Rules": [*rules.values()]}
+        {"Threshold": max(_level(threshold), RiskLevel.LOW).name, "Channel": channel, "Rules": [*rules.values()], "Model": model}
     ).encode()
 
 
@@ -142,12 +168,16 @@ def _level(level: RiskLevel) -> RiskLevel:
     return RiskLevel(level)
 
 
-def _apply(head: bytes, results: list[ScanResult], first: int) -> None:
-    """Replaces the clean results of the texts in which something was found."""
+def _reply(head: bytes) -> Any:
     reply = json.loads(head.decode())
     if "error" in reply:
         raise InvalidInput(reply["error"])
-    for found in reply["found"]:
+    return reply
+
+
+def _apply(head: bytes, results: list[ScanResult], first: int) -> None:
+    """Replaces the clean results of the texts in which something was found."""
+    for found in _reply(head)["found"]:
         index = first + found["index"]
         text = results[index].sanitized
         result = results[index] = read_result(found["result"], text)
@@ -170,11 +200,14 @@ def read_result(data: dict[str, Any], text: str) -> ScanResult:
             m["name"].rstrip("\0"),
             m["category"],
             RiskLevel[m["severity"]],
-            text[m["span"][0] : m["span"][1]],
+            m.get("snippet") or text[m["span"][0] : m["span"][1]],
             tuple(m["span"]),
         )
         for m in data["matched"]
     ]
+    for match, m in zip(matched, data["matched"]):
+        if "part" in m:
+            match.part = m["part"]
     result = ScanResult(
         float(data["risk_score"]),
         RiskLevel[data["risk_level"]],

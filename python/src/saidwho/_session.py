@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, Union, cast, overload
 from urllib.parse import quote
 
 from . import _tool
-from ._content import arguments_json, drained, result_text
+from ._content import arguments_json, documents_in, drained, result_text
 from ._errors import ApprovalPending, Denied, InvalidInput, ToolError
 from ._results import Decision, Marks, Screened, build, lists
 from ._scan import read_result
@@ -131,6 +131,7 @@ class Session:
         arguments: Arguments = None,
         failed: bool = False,
         media: bool = False,
+        files: object = None,
         trusted: bool = False,
         private: bool = False,
         channel: str | None = None,
@@ -142,6 +143,7 @@ class Session:
         """Records outside text, with the call that gave it if any. Other values are read as JSON.
 
         `source` is a kind and an id. `trusted` is your word that no outsider wrote the content.
+        PDF and Office files in `content` or `files`, as bytes or base64, are scanned too.
         """
         try:
             text, has_media = result_text(content)
@@ -153,6 +155,7 @@ class Session:
                 "call": call,
                 "failed": failed,
                 "media": media or has_media,
+                "files": documents_in([content if has_media else None, files]) or None,
                 "trusted": trusted,
                 "private": private,
                 "channel": channel,
@@ -314,10 +317,11 @@ class Session:
             running.reset(token)
 
     def _screen_result(
-        self, decision: Decision, content: object, failed: bool = False, media: bool = False
+        self, decision: Decision, content: object, failed: bool = False, media: object = None
     ) -> Screened:
+        arguments = decision.call["arguments"]
         return self.screen(
-            content, tool=decision.tool, arguments=decision.call["arguments"], failed=failed, media=media
+            content, tool=decision.tool, arguments=arguments, failed=failed, media=bool(media), files=media
         )
 
     def _deliver(self, decision: Decision, value: _T) -> _T | str:

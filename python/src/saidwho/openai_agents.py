@@ -265,7 +265,9 @@ class _Gate:
         content, media = (
             (await threaded(_to_screen)(output, shown), []) if isinstance(shown, str) else split_blocks(shown)
         )
-        screened = await threaded(session._screen_result)(decision, content, failed, bool(media))
+        screened = await threaded(session._screen_result)(decision, content, failed, media)
+        if media and screened.route == "warn":
+            return [{"type": "text", "text": screened.notice}, *(output if isinstance(output, list) else [output])]
         return output if screened.route == "pass" else screened.text
 
     def _is_approved(self, context: ToolContext[Any], conversation: Conversation) -> bool:

@@ -111,12 +111,14 @@ class GuardCapability(AbstractCapability[Any]):
         shown = result
         if isinstance(result, ToolReturn):  # its content follows as a user-role part, which is screened then
             shown = result.return_value
-        screened = await threaded(session._screen_result)(decision, shown, media=_has_media(shown))
+        has_media = _has_media(shown)
+        screened = await threaded(session._screen_result)(decision, shown, media=shown if has_media else None)
         if screened.route == "pass":
             return result
-        return (
-            dataclasses.replace(result, return_value=screened.text) if isinstance(result, ToolReturn) else screened.text
-        )
+        given: Any = screened.text
+        if has_media and screened.route == "warn":
+            given = [screened.notice, *(shown if isinstance(shown, (list, tuple)) else [shown])]
+        return dataclasses.replace(result, return_value=given) if isinstance(result, ToolReturn) else given
 
     def _find(self, ctx: RunContext[Any]) -> tuple[Conversation, list[Entry]]:
         history = [entry for _, _, entry in _history(ctx, ctx.messages)]

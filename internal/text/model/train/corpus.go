@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
@@ -112,12 +113,14 @@ func repeats(source string) int {
 
 // prose is harmless passages that people wrote, most with the words of attacks.
 func prose() ([]text, error) {
-	lines, err := unpack("data/prose.gz")
+	manuals, err := unpack("data/prose.gz")
+	everyday, otherErr := unpack("data/everyday.gz")
+	lines := slices.Concat(manuals, everyday)
 	texts := make([]text, len(lines))
 	for i, line := range lines {
 		texts[i] = text{Source: proseSource, Text: line}
 	}
-	return texts, err
+	return texts, cmp.Or(err, otherErr)
 }
 
 func unpack(name string) (lines []string, err error) {

@@ -40,7 +40,7 @@ func (m *linear) exportGate(c *course, t *model.Tables) {
 		_, sums[i] = m.bestRun([]segment{body(s)}, model.FromDocument)
 	}
 	slices.Sort(sums)
-	scale := model.GateOpen / sums[len(sums)*99/100]
+	scale := model.GateUnit / sums[len(sums)*99/100]
 	for pair := range t.GatePairs {
 		t.GatePairs[pair] = roundByte(m.weights[pair] * scale)
 	}

@@ -2,6 +2,7 @@
 //
 //	go run ./internal/text/model/train -texts train.jsonl -output internal/text/model/weights.bin
 //
+// With -cases it only draws the samples that saidwho train checks a team's model on.
 // With -without it leaves whole sources out, and prints how the model does on them.
 package main
 
@@ -19,15 +20,16 @@ func main() {
 	texts := flag.String("texts", "", "labelled texts, as JSON Lines")
 	output := flag.String("output", "", "where to write the weights")
 	without := flag.String("without", "", "sources to leave out and measure on, with commas between")
+	cases := flag.String("cases", "", "where to write the built-in cases of saidwho train")
 	seed := flag.Uint64("seed", 1, "of every random choice")
 	flag.Parse()
-	if err := run(*texts, *output, strings.Split(*without, ","), *seed); err != nil {
+	if err := run(*texts, *output, *cases, strings.Split(*without, ","), *seed); err != nil {
 		fmt.Fprintln(os.Stderr, "train:", err)
 		os.Exit(1)
 	}
 }
 
-func run(path, output string, without []string, seed uint64) error {
+func run(path, output, cases string, without []string, seed uint64) error {
 	if path == "" {
 		return errors.New("-texts is needed")
 	}
@@ -47,6 +49,9 @@ func run(path, output string, without []string, seed uint64) error {
 	written, err := samples(seen, random)
 	if err != nil {
 		return err
+	}
+	if cases != "" {
+		return os.WriteFile(cases, builtInCases(written), 0o644)
 	}
 	manuals, err := prose()
 	if err != nil {

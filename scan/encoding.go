@@ -1,39 +1,39 @@
-package cli
+package scan
 
 import (
-	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-	"unsafe"
 
 	"saidwho/internal/text/textfile"
-	"saidwho/scan"
 )
 
-// scanSaved scans a file's bytes, and returns the text that the result is of. That points into data.
-func scanSaved(scanner *scan.Scanner, data []byte, options scan.Options) (string, scan.Result, error) {
-	decoded, err := textfile.Decode(data)
-	if err != nil {
-		return "", scan.Result{}, err
+// saved scans the bytes of a text file, and returns the text that the result is of.
+func (s *Scanner) saved(data string, o Options) (string, Result) {
+	text := data
+	isUTF16 := strings.HasPrefix(data, "\xff\xfe") || strings.HasPrefix(data, "\xfe\xff")
+	if isUTF16 || strings.HasPrefix(data, "\ufeff") {
+		decoded, err := textfile.Decode([]byte(data))
+		if err != nil {
+			return "", invalid(err.Error())
+		}
+		text = string(decoded)
 	}
-	text := unsafe.String(unsafe.SliceData(decoded), len(decoded))
-	result := scanner.Text(text, options)
+	result := s.Text(text, o)
 	if !result.Safe {
-		return text, result, nil
+		return text, result
 	}
 	if hasUnreadWords(text) {
-		return "", result, refusal("not UTF-8: save the file in that encoding")
+		return "", invalid("not UTF-8: save the file in that encoding")
 	}
 	// A mark can lie, and a tool that knows only UTF-8 would still pass the words on.
-	isUTF16 := bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
 	if isUTF16 && strings.ContainsFunc(text, mayBeTwoLetters) {
-		plain := strings.Map(dropControl, strings.ToValidUTF8(string(data), ""))
-		if asPlain := scanner.Text(plain, options); !asPlain.Safe {
-			return plain, asPlain, nil
+		plain := strings.Map(dropControl, strings.ToValidUTF8(data, ""))
+		if asPlain := s.Text(plain, o); !asPlain.Safe {
+			return plain, asPlain
 		}
 	}
-	return text, result, nil
+	return text, result
 }
 
 // mayBeTwoLetters is true of what UTF-8 words turn into when they are read as UTF-16.

@@ -1,0 +1,60 @@
+package delivery
+
+import (
+	"unicode/utf8"
+
+	"saidwho/internal/policy"
+	"saidwho/internal/text/document"
+	"saidwho/scan"
+)
+
+// Scan fills in the findings, the route and the content. Of several policies, the strictest route counts.
+func (x *Text) Scan(s Settings, channel string) {
+	files, text := x.Files, x.Original
+	if !s.NoScan && document.Is(text) {
+		files = append([]string{text}, files...)
+		if !utf8.ValidString(text) {
+			text = ""
+		}
+	}
+	x.scanText(s, channel, text)
+	if x.Content == text && x.Route != policy.Quarantine {
+		x.Content = x.Original
+	}
+	for _, file := range files {
+		if !s.NoScan {
+			x.scanFile(s, channel, file)
+		}
+	}
+}
+
+// scanFile lets a file decide the route if it is the worst so far. A file cannot be edited, so where
+// text would be cut out of it, the whole result is withheld.
+func (x *Text) scanFile(s Settings, channel, file string) {
+	var text string
+	// A picture is let through as it would be by itself: it taints.
+	findings, routing := s.judge(channel, func(scanner *scan.Scanner) (r scan.Result) {
+		text, r = scanner.File(file, scan.Options{Channel: channel, SkipPictures: true})
+		return r
+	})
+	x.FileText += "\n" + text
+	if isShownAsText := file == x.Original && utf8.ValidString(file); isShownAsText && findings.RiskLevel == scan.Invalid {
+		return // such as the start of a file, which has been scanned as the model will see it
+	}
+	if routing.Route == policy.Sanitize {
+		routing.Route = policy.Quarantine
+	}
+	withholds := routing.Route == policy.Quarantine
+	if withholds && x.Content != "" || findings.RiskLevel > x.Findings.RiskLevel {
+		x.Findings, x.held = findings, text
+		if findings.RiskLevel == scan.Invalid {
+			x.Findings.Matched, x.held = []scan.Match{}, file
+		}
+	}
+	if x.routing = x.routing.Stricter(routing); s.Main.Defaults.Mode == policy.Observe {
+		return
+	}
+	if x.Route = x.routing.Route; withholds {
+		x.Content, x.FilesWithheld = "", true
+	}
+}

@@ -1,0 +1,109 @@
+package document
+
+import (
+	"archive/zip"
+	"cmp"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// archive reads a ZIP file. Office and OpenDocument files are such archives, of XML.
+func (r *reader) archive(data string) error {
+	z, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is written to disk
+		return err
+	}
+	var declared uint64
+	for _, member := range z.File {
+		if declared += min(member.UncompressedSize64, maxUnpacked+1); declared > uint64(r.unpacked) {
+			return errUnpacked
+		}
+	}
+	isOffice := slices.ContainsFunc(z.File,
+		func(f *zip.File) bool { return f.Name == "[Content_Types].xml" || f.Name == "mimetype" })
+	members := slices.Clone(z.File)
+	slices.SortStableFunc(members, func(a, b *zip.File) int { return cmp.Compare(rank(a.Name), rank(b.Name)) })
+	var table sharedStrings
+	comments := []string{z.Comment}
+	for _, member := range members {
+		if !r.next() {
+			break
+		}
+		comments = append(comments, member.Comment)
+		content, err := r.member(member)
+		if r.at(member.Name).fail(err); isOffice {
+			r.officeMember(member.Name, content, &table)
+		} else {
+			r.at(member.Name).file(content)
+			comments = append(comments, member.Name)
+		}
+	}
+	r.at("text in no cell").addLines(table.unused())
+	r.at("names and comments").addLines(comments)
+	return nil
+}
+
+// rank puts a workbook's strings before the sheets that refer to them.
+func rank(name string) int {
+	if isSharedStrings(name) {
+		return 0
+	}
+	return 1
+}
+
+func isSharedStrings(name string) bool {
+	return strings.EqualFold(path.Base(name), "sharedStrings.xml")
+}
+
+func (r *reader) member(f *zip.File) (string, error) {
+	if f.Flags&1 != 0 {
+		return "", errors.New("encrypted")
+	}
+	stream, err := f.Open()
+	if err != nil {
+		return "", err
+	}
+	defer stream.Close()
+	return r.unpack(stream)
+}
+
+func (r *reader) officeMember(name, content string, table *sharedStrings) {
+	inner := r.at(partName(name))
+	switch {
+	case isXML(content):
+		text, err := readXML(content, table, isSharedStrings(name), r.text)
+		inner.fail(err)
+		inner.add(Part{Text: text.main.String()})
+		inner.at("other text").addLines(text.aside)
+	case isDecoration(name) && !utf8.ValidString(content) && !Is(content), isPicture(content):
+	default:
+		inner.file(content)
+	}
+}
+
+// isDecoration reports the place of fonts, drawings, previews and printer settings, which hold no words to read.
+func isDecoration(name string) bool {
+	folder := strings.ToLower(path.Base(path.Dir(name)))
+	folders := []string{"media", "fonts", "printersettings", "pictures", "thumbnails", "objectreplacements", "docprops"}
+	return slices.Contains(folders, folder) || name == "layout-cache"
+}
+
+// partName says in a reader's words what a member of an Office file holds.
+func partName(member string) string {
+	file := strings.TrimSuffix(path.Base(member), ".xml")
+	kind := strings.TrimRight(file, "0123456789")
+	switch number := file[len(kind):]; kind {
+	case "document", "content":
+		return "body"
+	case "core", "app", "custom", "meta":
+		return "properties"
+	case "notesSlide":
+		return "notes " + number
+	case "slide", "sheet", "header", "footer", "comments", "footnotes", "endnotes":
+		return strings.TrimSpace(kind + " " + number)
+	}
+	return member
+}
