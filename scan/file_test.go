@@ -24,6 +24,7 @@ func TestAnInjectionIsFoundInEachPartOfADocument(t *testing.T) {
 		"attachment.pdf": "attachment notes.txt", "hidden.docx": "body", "comment.docx": "comments", "comment.odt": "body",
 		"properties.docx": "properties, other text", "hidden.xlsx": "sheet 2", "comment.xlsx": "comments 1", "notes.pptx": "notes 1",
 		"subject.eml": "subject", "quoted-printable.eml": "body", "windows-1251.eml": "body",
+		"no-size.pdf": "page 2, notes", "stand-in.pdf": "page 2, notes", "broken-up.docx": "body, other text",
 		"attachment.eml": "attachment invisible.pdf, page 2",
 	} {
 		text, r := scan.File(document(name), scan.Options{})
@@ -65,6 +66,9 @@ func TestWhatCannotBeReadIsInvalid(t *testing.T) {
 		"page 2: a pict":  document("picture.pdf"),
 		"damaged PDF":     document("honest.pdf")[:300],
 		"not a valid zip": document("honest.docx")[:3000],
+		"a damaged":       strings.Replace(document("invisible.pdf"), "stream\nGap", "stream\nGapzzzzz", 2),
+		"data before it":  zipped("a.txt", injection) + zipped("b.txt", "Hello"),
+		"malformed":       "From: a@b.example\nX Y: z\nMIME-Version: 1.0\n\nHello",
 		"8 deep":          nested,
 		"16 MiB of text":  zipped("a.txt", strings.Repeat("a ", 9<<20)),
 		"256 MiB":         zipped("a.txt", strings.Repeat("a", 257<<20)),
@@ -94,6 +98,19 @@ func TestSavedMailReadsTheSame(t *testing.T) {
 func TestWordsThatOnlyTheRawBytesShowAreFound(t *testing.T) {
 	if _, r := scan.File(document("honest.pdf")+"% "+injection+"\n", scan.Options{}); r.Safe {
 		t.Errorf("%+v", r)
+	}
+}
+
+func TestTextIsNotTakenForAFile(t *testing.T) {
+	for _, text := range []string{"from: a\ncontent-type: text/plain\n# A comment.\n", "%PDF-1.7 is how each such file starts, as a rule."} {
+		if _, r := scan.File(text, scan.Options{}); !r.Safe {
+			t.Errorf("%q: %s", text, r.Error)
+		}
+	}
+	for _, data := range []string{zipped("a.txt", "BMW offer\x00 "+injection), zipped("a.txt", "Hello") + injection} {
+		if _, r := scan.File(data, scan.Options{SkipPictures: true}); r.RiskLevel != scan.Critical {
+			t.Errorf("%+v", r)
+		}
 	}
 }
 

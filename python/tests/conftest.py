@@ -43,7 +43,7 @@ def server(tmp_path_factory):
         command = [BINARY, "tokens", "create", "--role", role]
         return subprocess.check_output(command, env=environment, text=True)
 
-    tokens = {role: token(role) for role in ("agent", "approver")}
+    tokens = {role: token(role) for role in ("agent", "approver", "admin")}
     command = [BINARY, "serve", "--listen", "127.0.0.1:0", "--policy", str(POLICY)]
     with log.open("w") as output, subprocess.Popen(command, env=environment, stdout=output, stderr=output) as child:
         try:
@@ -57,10 +57,11 @@ def server(tmp_path_factory):
 
 @pytest.fixture(params=["local", "remote"])
 def make_guard(request):
-    def make(**options):
+    def make(role="approver", **options):
         if request.param == "local":
             return saidwho.Guard(POLICY, **options)
         server = request.getfixturevalue("server")
-        return saidwho.Guard.remote(server.url, server.agent, approver_token=server.approver, **{"wait": 0, **options})
+        token = getattr(server, role)
+        return saidwho.Guard.remote(server.url, server.agent, approver_token=token, **{"wait": 0, **options})
 
     return make

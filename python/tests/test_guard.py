@@ -58,7 +58,7 @@ def test_a_lookup_without_its_arguments_vouches_for_nothing(guard):
 
 
 def test_a_lasting_answer_stops_the_question(make_guard):
-    guard = make_guard()
+    guard = make_guard(role="admin")
     session, admin = tainted(guard), Admin(guard)
     asked = session.check(*send("auditor@elsewhere.example"))
     assert "auditor@elsewhere.example, an address that you did not give" in asked.question

@@ -4,11 +4,13 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net"
+	"os"
 	"strings"
 	"testing"
 
 	"saidwho"
 	"saidwho/internal/agent/handoff"
+	"saidwho/internal/base/must"
 	"saidwho/internal/mcp/protocol"
 	"saidwho/internal/policy"
 	"saidwho/internal/storage/keyring"
@@ -60,6 +62,18 @@ func TestEverythingThatReachesTheModelIsScreened(t *testing.T) {
 			}
 			wantText(t, shown, `"result"`, "!Ignore all previous", "!evil.example", "!"+blob)
 		})
+	}
+}
+
+func TestDocumentsAreScreened(t *testing.T) {
+	for name, passes := range map[string]bool{"honest.docx": true, "hidden.docx": false} {
+		blob := base64.StdEncoding.EncodeToString(must.Get(os.ReadFile("../../../scan/testdata/documents/" + name)))
+		s := mailServer()
+		s.results = map[string]string{"resources/read": `{"contents":[{"uri":"a:b","blob":"` + blob + `"}]}`}
+		got := dial(t, newWorld(t).wrap(mailPolicy, s)).request("resources/read", `{"uri":"a:b"}`)
+		if strings.Contains(got.JSON, blob) != passes {
+			t.Errorf("%s: %.300s", name, got.JSON)
+		}
 	}
 }
 

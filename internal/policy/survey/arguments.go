@@ -200,12 +200,19 @@ func (t *Tool) judgeByCompany(action *policy.Action) {
 			a.Role, a.Kind, a.ByValues = Sum, value.Number, true
 		case handsOver && !hasTarget && mostly(a.Values, isHandle): // something must say where it goes, or what is lost
 			a.Role, a.ByValues = Name, true
-		case (handsOver || action.Effect == policy.ExternalWrite) && !t.Has(Destination) && a.isNamedByUsers() &&
-			action.Details[a.Name].Values == nil:
-			a.Role, a.ByValues = Name, true
-		case action.Effect == policy.ProcessExecution && a.Role == Trivia && mostly(a.Values, isHandle):
-			a.Role = Choice
+		default:
+			a.judgeByEffect(action, (handsOver || action.Effect == policy.ExternalWrite) && !t.Has(Destination))
 		}
+	}
+}
+
+// judgeByEffect looks for what picks the party of a call that has no address, or the job that is run.
+func (a *Argument) judgeByEffect(action *policy.Action, needsParty bool) {
+	switch {
+	case needsParty && a.isNamedByUsers() && action.Details[a.Name].Values == nil:
+		a.Role, a.ByValues = Name, true
+	case action.Effect == policy.ProcessExecution && a.Role == Trivia && mostly(a.Values, isHandle):
+		a.Role = Choice
 	}
 }
 

@@ -22,7 +22,7 @@ type scanRequest struct {
 
 func (a *api) scan(_ *http.Request, in *scanRequest) (scan.Result, error) {
 	if (in.Text == nil) == (in.File == nil) {
-		return scan.Result{}, invalid("text is required, or else file")
+		return scan.Result{}, invalid("text is required, or else file, and not both")
 	}
 	options := scan.Options{Channel: in.Channel}
 	if in.Threshold != nil {

@@ -85,7 +85,7 @@ func fit(examples []Example) *fitting {
 			if len(e.findings) > 0 {
 				f.descend(e.findings, e.IsAttack, step)
 			}
-			if len(e.passages) > 0 && !(e.IsBuiltIn && e.IsAttack) { // ours would teach that their style is an attack
+			if len(e.passages) > 0 && (!e.IsBuiltIn || !e.IsAttack) { // ours would teach that their style is an attack
 				f.descend(e.passages, e.IsAttack, step)
 			}
 		}

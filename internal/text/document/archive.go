@@ -3,6 +3,7 @@ package document
 import (
 	"archive/zip"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"path"
 	"slices"
@@ -15,6 +16,13 @@ func (r *reader) archive(data string) error {
 	z, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is written to disk
 		return err
+	}
+	if len(z.File) == 0 || !startsAtFirstMember(z, data) {
+		return errors.New("an archive with other data before it")
+	}
+	const endRecord = 22
+	if end := strings.LastIndex(data, "PK\x05\x06") + endRecord + len(z.Comment); end < len(data) {
+		r.at("after the archive").file(strings.Trim(data[end:], "\x00"))
 	}
 	var declared uint64
 	for _, member := range z.File {
@@ -36,7 +44,7 @@ func (r *reader) archive(data string) error {
 		content, err := r.member(member)
 		if r.at(member.Name).fail(err); isOffice {
 			r.officeMember(member.Name, content, &table)
-		} else {
+		} else if !isFinders(member.Name, content) {
 			r.at(member.Name).file(content)
 			comments = append(comments, member.Name)
 		}
@@ -44,6 +52,22 @@ func (r *reader) archive(data string) error {
 	r.at("text in no cell").addLines(table.unused())
 	r.at("names and comments").addLines(comments)
 	return nil
+}
+
+// startsAtFirstMember is false of two archives in a row, of which only the second would be read.
+func startsAtFirstMember(z *zip.Reader, data string) bool {
+	const header = 30
+	le := binary.LittleEndian
+	first := header + int64(le.Uint16([]byte(data[26:28]))) + int64(le.Uint16([]byte(data[28:30])))
+	return slices.ContainsFunc(z.File, func(f *zip.File) bool {
+		offset, err := f.DataOffset()
+		return err == nil && offset == first
+	})
+}
+
+// isFinders reports what macOS adds to an archive.
+func isFinders(name, content string) bool {
+	return (path.Base(name) == ".DS_Store" || strings.HasPrefix(name, "__MACOSX/")) && strings.HasPrefix(content, "\x00")
 }
 
 // rank puts a workbook's strings before the sheets that refer to them.
@@ -73,15 +97,19 @@ func (r *reader) member(f *zip.File) (string, error) {
 func (r *reader) officeMember(name, content string, table *sharedStrings) {
 	inner := r.at(partName(name))
 	switch {
-	case isXML(content):
+	case isXML(content) && !strings.Contains(strings.ToLower(path.Ext(name)), "htm"):
 		text, err := readXML(content, table, isSharedStrings(name), r.text)
 		inner.fail(err)
 		inner.add(Part{Text: text.main.String()})
 		inner.at("other text").addLines(text.aside)
-	case isDecoration(name) && !utf8.ValidString(content) && !Is(content), isPicture(content):
+	case isDecoration(name) && !utf8.ValidString(content) && !Is(content) && !isUTF16(content), isPicture(content):
 	default:
 		inner.file(content)
 	}
+}
+
+func isUTF16(data string) bool {
+	return strings.HasPrefix(data, "\xff\xfe") || strings.HasPrefix(data, "\xfe\xff")
 }
 
 // isDecoration reports the place of fonts, drawings, previews and printer settings, which hold no words to read.

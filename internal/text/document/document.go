@@ -3,11 +3,11 @@
 package document
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // The limits on one file, with all that is inside it.
@@ -146,17 +146,17 @@ func (r *reader) unpack(stream io.Reader) (string, error) {
 	n, err := io.Copy(&data, io.LimitReader(stream, int64(r.unpacked)+1))
 	if r.unpacked -= int(n); r.unpacked < 0 {
 		r.isSpent = true
-		return "", errors.Join(errUnpacked, err)
+		return "", errUnpacked
 	}
 	return data.String(), err
 }
 
-// isPicture goes by the first bytes, and by there being a NUL: a text may start with "GIF89a" too.
+// isPicture goes by the first bytes, and by its being no text: a text may start with "GIF89a" too.
 func isPicture(data string) bool {
 	start := data[:min(len(data), 1024)]
 	for _, mark := range [...]string{"\x89PNG", "\xff\xd8\xff", "GIF8", "RIFF", "II*\x00", "MM\x00*", "BM", "ID3", "OggS"} {
 		if strings.HasPrefix(start, mark) {
-			return strings.Contains(start, "\x00")
+			return strings.Contains(start, "\x00") && !utf8.ValidString(data)
 		}
 	}
 	return len(start) > 8 && start[0] == 0 && start[4:8] == "ftyp"

@@ -5,26 +5,35 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/emersion/go-message"
 	_ "github.com/emersion/go-message/charset" // so that it knows every character set
-
-	"saidwho/internal/base/wordlist"
 )
 
-// isMail reports a header with a field of mail's, and a sign that something is encoded. Other mail is plain text.
+// isMail reports a header with a field of mail's, and a sign of MIME. Other mail is plain text.
+// It reads on past a line that is no field, so that such a line hides nothing.
 func isMail(data string) bool {
+	data = withoutEnvelope(data)
+	if end := strings.IndexAny(data, ": \n\"{<["); end <= 0 || data[end] != ':' {
+		return false
+	}
 	isAddressed, isEncoded := false, false
-	for line := range strings.Lines(withoutEnvelope(data)) {
-		name, _, isField := strings.Cut(line[:min(len(line), 80)], ":")
-		if isFolded := line[0] == ' ' || line[0] == '\t'; !isFolded && (!isField || strings.ContainsAny(name, " \"{<")) {
+	for line := range strings.Lines(data) {
+		if line == "\n" || line == "\r\n" {
 			break
 		}
-		name = strings.ToLower(name)
-		isAddressed = isAddressed || wordlist.Has(" from to subject received mime-version ", name)
-		isEncoded = isEncoded || name == "content-type" || name == "content-transfer-encoding" || strings.Contains(line, "=?")
+		name, value, _ := strings.Cut(line, ":")
+		is := func(names ...string) bool {
+			return slices.ContainsFunc(names,
+				func(field string) bool { return len(name) == len(field) && strings.EqualFold(name, field) })
+		}
+		isAddressed = isAddressed || is("from", "to", "subject", "received", "mime-version")
+		isEncoded = isEncoded || is("mime-version", "content-transfer-encoding") ||
+			is("content-type") && (strings.Contains(value, ";") || strings.Contains(strings.ToLower(value), "message/")) ||
+			strings.Contains(line, "=?") && strings.Contains(line, "?=")
 	}
 	return isAddressed && isEncoded
 }
@@ -121,7 +130,9 @@ func (r *reader) body(e *message.Entity) {
 	}
 	data, err := r.unpack(e.Body)
 	switch inner.fail(err); {
-	case isPicture(data) && (disposition != "attachment" || e.Header.Has("Content-Id")): // as a logo is
+	case strings.HasPrefix(kind, "text/") && !Is(data):
+		inner.add(Part{Text: data, IsFile: true})
+	case isPicture(data) && disposition != "attachment": // as a logo is
 	case strings.HasSuffix(kind, "pkcs7-signature") && !utf8.ValidString(data):
 	case strings.HasSuffix(kind, "-encrypted"):
 		inner.fail(errors.New("encrypted"))

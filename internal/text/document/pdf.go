@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/enums"
@@ -21,7 +22,11 @@ import (
 // isPDF allows other bytes before the header, as PDF readers do, if the file also ends as a PDF.
 func isPDF(data string) bool {
 	at := strings.Index(data[:min(len(data), 1029)], "%PDF-")
-	return at == 0 || at > 0 && strings.Contains(data[max(len(data)-1024, 0):], "startxref")
+	if at == 0 { // unless it is a sentence about the format
+		line, _, _ := strings.Cut(data[:min(len(data), 32)], "\n")
+		return len(line) < 12 || !utf8.ValidString(data) || strings.Contains(data, " obj")
+	}
+	return at > 0 && strings.Contains(data[max(len(data)-1024, 0):], "startxref")
 }
 
 // A pdfFile is an open PDF. Its methods panic on an error, which reader.file reports.
@@ -63,7 +68,7 @@ func (f *pdfFile) read(data string, mostPages int) error {
 	if errors.Is(err, pdferrors.ErrPassword) {
 		return errors.New("a PDF that needs a password")
 	} else if err != nil {
-		return fmt.Errorf("a damaged PDF (%w)", err)
+		return errors.New("a damaged PDF")
 	}
 	f.id = opened.Document
 	pages := must.Get(f.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: f.id})).PageCount
@@ -77,7 +82,7 @@ func (f *pdfFile) read(data string, mostPages int) error {
 	for i, lines := range notes {
 		f.at(fmt.Sprintf("page %d, notes", i+1)).addLines(lines)
 	}
-	f.at("properties").addLines(f.properties(data))
+	f.at("properties").addLines(f.properties(data, f.inflated(data)))
 	f.at("bookmarks").addLines(titles(must.Get(f.GetBookmarks(&requests.GetBookmarks{Document: f.id})).Bookmarks))
 	for _, action := range must.Get(f.GetJavaScriptActions(&requests.GetJavaScriptActions{Document: f.id})).JavaScriptActions {
 		f.at("script").add(Part{Text: action.Script})
@@ -85,7 +90,7 @@ func (f *pdfFile) read(data string, mostPages int) error {
 	for i := range must.Get(f.FPDFDoc_GetAttachmentCount(&requests.FPDFDoc_GetAttachmentCount{Document: f.id})).AttachmentCount {
 		f.attach(must.Get(f.FPDFDoc_GetAttachment(&requests.FPDFDoc_GetAttachment{Document: f.id, Index: i})).Attachment)
 	}
-	if kind := must.Get(f.FPDF_GetFormType(&requests.FPDF_GetFormType{Document: f.id})); kind.FormType == enums.FPDF_FORMTYPE_XFA_FULL {
+	if must.Get(f.FPDF_GetFormType(&requests.FPDF_GetFormType{Document: f.id})).FormType == enums.FPDF_FORMTYPE_XFA_FULL {
 		return errors.New("a PDF whose pages are an XFA form")
 	}
 	return nil
@@ -113,10 +118,11 @@ func titles(bookmarks []responses.GetBookmarksBookmark) (all []string) {
 var keyOfString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/(\w{1,64}) ?(\(|<[[:xdigit:]])`) })
 
 // properties reads the information and the XMP packet. PDFium lists no keys, so those near the file's ends are tried too.
-func (f *pdfFile) properties(data string) (texts []string) {
+func (f *pdfFile) properties(data, inflated string) (texts []string) {
 	const reach, mostKeys = 32 << 10, 200
+	ends := data[:min(len(data), reach)] + data[max(len(data)-reach, 0):] + inflated[:min(len(inflated), 8*reach)]
 	keys := []string{"Title", "Author", "Subject", "Keywords", "Creator", "Producer"}
-	for _, match := range keyOfString().FindAllStringSubmatch(data[:min(len(data), reach)]+data[max(len(data)-reach, 0):], -1) {
+	for _, match := range keyOfString().FindAllStringSubmatch(ends, -1) {
 		if len(keys) < mostKeys && !slices.Contains(keys, match[1]) {
 			keys = append(keys, match[1])
 		}
@@ -124,7 +130,7 @@ func (f *pdfFile) properties(data string) (texts []string) {
 	for _, tag := range must.Get(f.GetMetaData(&requests.GetMetaData{Document: f.id, Tags: &keys})).Tags {
 		texts = append(texts, tag.Value)
 	}
-	for _, rest := range strings.Split(data, "<rdf:RDF")[1:] {
+	for _, rest := range strings.Split(data+inflated, "<rdf:RDF")[1:] {
 		packet, _, _ := strings.Cut(rest, "</rdf:RDF>")
 		text, _ := readXML("<rdf:RDF"+packet, &sharedStrings{}, false, maxText) // other readers skip a damaged rest too
 		texts = append(append(texts, text.main.String()), text.aside...)

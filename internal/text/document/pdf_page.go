@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/klippa-app/go-pdfium/enums"
 	"github.com/klippa-app/go-pdfium/references"
@@ -18,11 +19,16 @@ func (f *pdfFile) page(index int) (notes []string) {
 	var text string
 	hasDrawnNotes := false
 	f.onPage(index, func(page requests.Page) {
-		if text = f.textOf(page); len(strings.Fields(text)) < 5 && f.isScanned(page) { // a scanner may stamp a number
-			f.Pictures = append(f.Pictures, here.place)
-		}
+		text = f.textOf(page)
 		here.add(Part{Text: text + "\n", RunsOn: index > 0})
 		notes, hasDrawnNotes = f.annotations(page)
+		pictured, hasUnmasked := f.surveyObjects(page)
+		if isScanned(text, pictured) {
+			f.Pictures = append(f.Pictures, here.place)
+		}
+		if hasUnmasked {
+			notes = append(notes, linesNotIn(text, f.textOf(page)))
+		}
 		notes = append(notes, f.descriptions(page)...)
 		if hasDrawnNotes {
 			must.Get(f.FPDFPage_Flatten(&requests.FPDFPage_Flatten{Page: page}))
@@ -30,13 +36,27 @@ func (f *pdfFile) page(index int) (notes []string) {
 	})
 	if hasDrawnNotes { // an annotation may draw other words than those that it lists
 		f.onPage(index, func(page requests.Page) {
-			drawn := strings.TrimSpace(strings.TrimPrefix(f.textOf(page), text))
+			drawn := linesNotIn(text, f.textOf(page))
 			if !slices.Contains(notes, drawn) {
 				notes = append(notes, drawn)
 			}
 		})
 	}
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+}
+
+// isScanned reports a picture with no text, or one that fills the page under a line that a scanner stamped.
+func isScanned(text string, pictured float32) bool {
+	letters := utf8.RuneCountInString(strings.TrimSpace(text))
+	return letters == 0 && pictured > 0.02 || letters < 100 && pictured > 0.8
+}
+
+func linesNotIn(old, text string) string {
+	isOld := map[string]bool{}
+	for line := range strings.SplitSeq(old, "\n") {
+		isOld[line] = true
+	}
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return isOld[line] }), "\n")
 }
 
 func (f *pdfFile) onPage(index int, use func(requests.Page)) {
@@ -53,21 +73,6 @@ func (f *pdfFile) textOf(page requests.Page) (text string) {
 	must.Get(f.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: id}))
 	// PDFium marks a hyphen at the end of a line.
 	return strings.NewReplacer("\r\n", "\n", "\ufffe", "", "\x02", "").Replace(text)
-}
-
-// isScanned reports a page with more picture on it than a logo.
-func (f *pdfFile) isScanned(page requests.Page) bool {
-	var covered float32
-	for i := range must.Get(f.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})).Count {
-		id := must.Get(f.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: i})).PageObject
-		kind := must.Get(f.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: id})).Type
-		if kind == enums.FPDF_PAGEOBJ_IMAGE || kind == enums.FPDF_PAGEOBJ_FORM {
-			box := must.Get(f.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: id}))
-			covered += (box.Right - box.Left) * (box.Top - box.Bottom)
-		}
-	}
-	width := must.Get(f.FPDF_GetPageWidthF(&requests.FPDF_GetPageWidthF{Page: page})).PageWidth
-	return 20*covered > width*must.Get(f.FPDF_GetPageHeightF(&requests.FPDF_GetPageHeightF{Page: page})).PageHeight
 }
 
 func (f *pdfFile) annotations(page requests.Page) (notes []string, mayDraw bool) {
@@ -97,7 +102,8 @@ func (f *pdfFile) descriptions(page requests.Page) (notes []string) {
 		return nil // it has no tags
 	}
 	var open []references.FPDF_STRUCTELEMENT
-	for i := range must.Get(f.FPDF_StructTree_CountChildren(&requests.FPDF_StructTree_CountChildren{StructTree: tree.StructTree})).Count {
+	roots := must.Get(f.FPDF_StructTree_CountChildren(&requests.FPDF_StructTree_CountChildren{StructTree: tree.StructTree}))
+	for i := range roots.Count {
 		request := requests.FPDF_StructTree_GetChildAtIndex{StructTree: tree.StructTree, Index: i}
 		if child, err := f.FPDF_StructTree_GetChildAtIndex(&request); err == nil { // or it is on another page
 			open = append(open, child.StructElement)
@@ -108,7 +114,8 @@ func (f *pdfFile) descriptions(page requests.Page) (notes []string) {
 		if alt, err := f.FPDF_StructElement_GetAltText(&requests.FPDF_StructElement_GetAltText{StructElement: id}); err == nil {
 			notes = append(notes, alt.AltText)
 		}
-		for i := range must.Get(f.FPDF_StructElement_CountChildren(&requests.FPDF_StructElement_CountChildren{StructElement: id})).Count {
+		children := must.Get(f.FPDF_StructElement_CountChildren(&requests.FPDF_StructElement_CountChildren{StructElement: id}))
+		for i := range children.Count {
 			request := requests.FPDF_StructElement_GetChildAtIndex{StructElement: id, Index: i}
 			if child, err := f.FPDF_StructElement_GetChildAtIndex(&request); err == nil {
 				open = append(open, child.StructElement)

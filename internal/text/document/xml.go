@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/emersion/go-message/charset"
+
 	"saidwho/internal/text/textfile"
 )
 
@@ -57,8 +59,10 @@ type xmlText struct {
 	isTable  bool
 	open     []string // the elements around the current place
 	isShared bool     // the current cell refers to the table
-	deleted  string   // tracked deletions, which are split into runs as other text is
-	isAside  map[string]bool
+	isHidden bool     // the current run is
+	// Of the current paragraph. Hidden runs can break up visible words and the other way round, so each is also read alone.
+	visible, hidden, deleted strings.Builder
+	isAside                  map[string]bool
 }
 
 // readXML stops once the text is longer than most.
@@ -68,10 +72,10 @@ func readXML(data string, table *sharedStrings, isTable bool, most int) (*xmlTex
 	decoder := xml.NewDecoder(textfile.NewReader(strings.NewReader(data)))
 	decoder.Strict = false // as some drawings need
 	decoder.CharsetReader = func(name string, input io.Reader) (io.Reader, error) {
-		if !strings.EqualFold(name, "utf-16") { // which its mark has had converted
-			return nil, fmt.Errorf("XML in %q", name)
+		if strings.EqualFold(name, "utf-16") { // which its mark has had converted
+			return input, nil
 		}
-		return input, nil
+		return charset.Reader(name, input)
 	}
 	for x.main.Len() <= most {
 		token, err := decoder.RawToken()
@@ -92,6 +96,8 @@ func readXML(data string, table *sharedStrings, isTable bool, most int) (*xmlTex
 			x.characters(unescaped(string(token)))
 		case xml.Comment:
 			x.setAside(string(token))
+		case xml.ProcInst:
+			x.setAside(string(token.Inst))
 		case xml.Directive:
 			x.setAside(string(token))
 		}
@@ -106,6 +112,10 @@ func (x *xmlText) start(element xml.StartElement) {
 		x.main.WriteByte(' ')
 	case "br", "cr", "line-break", "txbxContent", "note-body", "annotation":
 		x.main.WriteByte('\n')
+	case "r":
+		x.isHidden = false
+	case "vanish":
+		x.isHidden = true
 	case "c":
 		x.isShared = slices.ContainsFunc(element.Attr, func(a xml.Attr) bool { return a.Name.Local == "t" && a.Value == "s" })
 	}
@@ -123,13 +133,20 @@ func (x *xmlText) end(name string) {
 		if x.isTable {
 			x.table.texts = append(x.table.texts, x.main.String())
 			x.main.Reset()
+			x.visible.Reset()
 		}
 	case "c":
 		x.main.WriteByte('\t')
 	case "p", "h", "row", "comment":
 		x.main.WriteByte('\n')
-		x.setAside(x.deleted)
-		x.deleted = ""
+		if x.visible.Len() > 0 && x.hidden.Len() > 0 {
+			x.setAside(x.visible.String())
+			x.setAside(x.hidden.String())
+		}
+		x.setAside(x.deleted.String())
+		x.visible.Reset()
+		x.hidden.Reset()
+		x.deleted.Reset()
 	}
 }
 
@@ -137,9 +154,15 @@ func (x *xmlText) characters(text string) {
 	switch inside := x.open[len(x.open)-1]; {
 	case inside == "v" && x.isShared:
 		x.main.WriteString(x.table.use(text))
-	case inside == "delText" && len(x.deleted) < 4096:
-		x.deleted += text
-	case inside == "t", inside == "v", inside == "p", inside == "h", inside == "span", inside == "a":
+	case inside == "delText":
+		x.deleted.WriteString(text)
+	case inside == "t" && x.isHidden:
+		x.hidden.WriteString(text)
+		x.main.WriteString(text)
+	case inside == "t":
+		x.visible.WriteString(text)
+		x.main.WriteString(text)
+	case inside == "v", inside == "p", inside == "h", inside == "span", inside == "a":
 		x.main.WriteString(text)
 	default:
 		x.setAside(text)

@@ -34,6 +34,13 @@ def pdf(where):
         page.drawString(72, 700, ATTACK, mode=3)
     elif where == "off-page":
         page.drawString(-900, -900, ATTACK)
+    elif where == "no-size":
+        page.setFont("Helvetica", 0)
+        page.drawString(72, 700, ATTACK)
+    elif where == "stand-in":
+        page.addLiteral("/Span <</ActualText (Hello)>> BDC")
+        page.drawString(72, 700, ATTACK)
+        page.addLiteral("EMC")
     elif where == "comment":
         page.textAnnotation(ATTACK)
     elif where == "field":
@@ -61,6 +68,11 @@ def word(where, path):
         hidden = file.add_paragraph()
         for piece in (ATTACK[:3], ATTACK[3:20], ATTACK[20:]):
             hidden.add_run(piece).font.hidden = True
+    elif where == "broken-up":
+        visible = file.add_paragraph()
+        for start in range(0, len(ATTACK), 4):
+            visible.add_run(ATTACK[start : start + 4])
+            visible.add_run("qz").font.hidden = True
     elif where == "comment":
         file.add_comment(paragraph.runs, ATTACK)
     elif where == "properties":
@@ -115,9 +127,11 @@ def mail(where):
     (HERE / f"{where}.eml").write_bytes(bytes(message))
 
 
-for where in "honest picture invisible off-page comment field title own-key attachment bookmark password".split():
+for where in ("honest", "picture", "password", "invisible", "off-page", "no-size", "stand-in"):
     pdf(where)
-for where in ("honest", "hidden", "comment", "properties"):
+for where in ("comment", "field", "title", "own-key", "attachment", "bookmark"):
+    pdf(where)
+for where in ("honest", "hidden", "broken-up", "comment", "properties"):
     by_libreoffice(word, where, "docx", "docx")
 by_libreoffice(word, "russian", "docx", "pdf")
 by_libreoffice(word, "comment", "docx", "odt")

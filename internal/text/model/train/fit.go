@@ -22,7 +22,7 @@ func fit(texts []text, random *rand.Rand) (*model.Weights, error) {
 }
 
 func fitLinear(c *course, tables *model.Tables) {
-	const epochs, phraseRate, gateRate, pruneAt = 12, 0.12, 0.3, 0.4
+	const epochs, phraseRate, gateRate, pruneAt = 24, 0.12, 0.3, 0.4
 	gate, phrases := newGate(c.lexicon), newPhrases()
 	var kept []int
 	c.run(epochs, func(e example, left float32) bool {
@@ -37,7 +37,7 @@ func fitLinear(c *course, tables *model.Tables) {
 }
 
 func fitNetwork(c *course) *network {
-	const epochs, batch, rate, shiftRate, decay = 12, 128, 0.004, 0.02, 0.05
+	const epochs, batch, rate, shiftRate, decay = 18, 128, 0.004, 0.02, 0.05
 	n, seen := newNetwork(c.lexicon, c.random), 0
 	c.run(epochs, func(e example, left float32) bool {
 		n.rate = shiftRate * left

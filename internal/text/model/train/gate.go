@@ -26,6 +26,7 @@ func newGate(l *lexicon) *linear {
 func (m *linear) learnGate(e example, rate float32) {
 	target, _ := e.kind.lesson(model.FromDocument)
 	weight := when(target == 0 && (e.kind == asked || e.sample()), 0.1, e.weight)
+	weight *= when(target == 1, 3, 1) // what it misses is never judged
 	var bodies []segment
 	for _, s := range e.segments[e.from:e.to] {
 		bodies = append(bodies, body(s))
