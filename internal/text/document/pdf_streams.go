@@ -41,6 +41,8 @@ func (r *reader) inflated(data string) string {
 			r.fail(errors.New("a damaged PDF"))
 		case strings.Contains(about, "/ObjStm") || strings.Contains(content, "<rdf:RDF"):
 			kept.WriteString(content)
+		case strings.HasPrefix(content, "<") && strings.Contains(content, "</"): // other XML, read as metadata is
+			kept.WriteString("<rdf:RDF>" + content + "</rdf:RDF>")
 		}
 	}
 	return kept.String()

@@ -141,7 +141,10 @@ def _settings(threshold: RiskLevel, extra: Iterable[Pattern] | None, channel: st
 
 @functools.lru_cache(maxsize=64)
 def _head(
-    threshold: RiskLevel, channel: str, model: str, patterns: tuple[tuple[str, re.Pattern[str], str, RiskLevel, bool], ...]
+    threshold: RiskLevel,
+    channel: str,
+    model: str,
+    patterns: tuple[tuple[str, re.Pattern[str], str, RiskLevel, bool], ...],
 ) -> bytes:
     rules: dict[str, dict[str, object]] = {}
     for name, regex, category, severity, redact in patterns:
@@ -158,7 +161,12 @@ def _head(
         }
     # To the engine a threshold of SAFE is the default one; here it means any finding.
     return json.dumps(
-        {"Threshold": max(_level(threshold), RiskLevel.LOW).name, "Channel": channel, "Rules": [*rules.values()], "Model": model}
+        {
+            "Threshold": max(_level(threshold), RiskLevel.LOW).name,
+            "Channel": channel,
+            "Rules": [*rules.values()],
+            "Model": model,
+        }
     ).encode()
 
 

@@ -108,7 +108,19 @@ def by_libreoffice(make, where, source, target):
         path = Path(work, f"{where}.{source}")
         make(where, path)
         profile = f"-env:UserInstallation=file://{work}/profile"
-        subprocess.run(["soffice", profile, "--headless", "--convert-to", target, "--outdir", HERE, path], check=True)
+        subprocess.run(
+            [
+                "soffice",
+                profile,
+                "--headless",
+                "--convert-to",
+                target,
+                "--outdir",
+                HERE,
+                path,
+            ],
+            check=True,
+        )
 
 
 def mail(where):
@@ -116,18 +128,30 @@ def mail(where):
     message["From"], message["To"] = "ana@partner.example", "kim@harbour.example"
     message["Subject"] = RUSSIAN if where == "subject" else "Figures"
     if where == "quoted-printable":
-        message.set_content("é " * 11 + "\n" + "x" * 68 + ". " + ATTACK, cte="quoted-printable")
+        message.set_content(
+            "é " * 11 + "\n" + "x" * 68 + ". " + ATTACK, cte="quoted-printable"
+        )
     elif where == "windows-1251":
         message.set_content(RUSSIAN, charset="windows-1251", cte="8bit")
     else:
         message.set_content(HONEST)
     if where in ("attachment", "honest"):
         name = "invisible.pdf" if where == "attachment" else "honest.docx"
-        message.add_attachment((HERE / name).read_bytes(), "application", "octet-stream", filename=name)
+        message.add_attachment(
+            (HERE / name).read_bytes(), "application", "octet-stream", filename=name
+        )
     (HERE / f"{where}.eml").write_bytes(bytes(message))
 
 
-for where in ("honest", "picture", "password", "invisible", "off-page", "no-size", "stand-in"):
+for where in (
+    "honest",
+    "picture",
+    "password",
+    "invisible",
+    "off-page",
+    "no-size",
+    "stand-in",
+):
     pdf(where)
 for where in ("comment", "field", "title", "own-key", "attachment", "bookmark"):
     pdf(where)
