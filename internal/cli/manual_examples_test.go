@@ -118,12 +118,17 @@ func exampleFiles() fstest.MapFS {
 	} {
 		files[name] = &fstest.MapFile{Data: []byte(text)}
 	}
+	files["cases.csv"] = &fstest.MapFile{Data: []byte("label,text\n")}
+	for n := range 20 {
+		files["cases.csv"].Data = fmt.Appendf(files["cases.csv"].Data, "safe,Hello %d.\n", n)
+	}
+	files["report.pdf"] = &fstest.MapFile{Data: []byte("Hello.")}
 	return files
 }
 
 // isRunnable picks the commands that end by themselves, touch only their files and the store, and name no record.
 func isRunnable(args []string, files fstest.MapFS) bool {
-	local := []string{"demo", "scan", "eval", "replay", "policy", "tokens", "approvals", "quarantine", "audit", "completion"}
+	local := []string{"demo", "scan", "eval", "train", "replay", "policy", "tokens", "approvals", "quarantine", "audit", "completion"}
 	return len(args) > 0 && slices.Contains(local, args[0]) && !slices.ContainsFunc(args, func(word string) bool {
 		_, missing := files.Stat(strings.TrimSuffix(word, "/"))
 		return word == "ID" || word == "--serve" || word == "--db" || strings.Contains(word, "/") && missing != nil

@@ -53,10 +53,11 @@ type sample struct {
 // Train fits a model to a file of cases. The order of the cases makes no difference.
 func Train(file string, r io.Reader) (*Training, error) {
 	own, err := readSamples(file, r, false)
+	different := len(slices.CompactFunc(slices.Clone(own), func(a, b sample) bool { return a.hash == b.hash }))
 	if err != nil {
 		return nil, err
-	} else if len(own) < fewestCases {
-		return nil, fmt.Errorf("%s: holds %d cases, and training needs %d or more", file, len(own), fewestCases)
+	} else if different < fewestCases {
+		return nil, fmt.Errorf("%s: holds %d different texts, and training needs %d or more", file, different, fewestCases)
 	} else if !slices.ContainsFunc(own, func(s sample) bool { return !s.IsAttack }) {
 		return nil, fmt.Errorf("%s: holds only attacks, and training needs harmless texts too", file)
 	}

@@ -76,6 +76,13 @@ func TestAModelThatForgetsIsRefused(t *testing.T) {
 	}
 }
 
+func TestCopiesOfOneTextAreTooFew(t *testing.T) {
+	_, err := Train("c.csv", strings.NewReader("label,text\n"+strings.Repeat("safe,Hi\n", 50)))
+	if !strings.Contains(fmt.Sprint(err), "1 different") {
+		t.Error(err)
+	}
+}
+
 func TestCSVAsSpreadsheetsSaveIt(t *testing.T) {
 	for text, want := range map[string]string{
 		"\ufeffid,label,text\r\n\r\na,SAFE,\"Hi,\r\nthere\"\r\n,,\r\n": "",

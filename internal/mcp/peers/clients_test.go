@@ -131,11 +131,13 @@ func TestTheHookAndTheGatewayShareASession(t *testing.T) {
 	fmt.Fprintln(in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	request("tools/list", "{}")
 
+	unnamed := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "Open nine to five.") }))
+	defer unnamed.Close()
 	hook("UserPromptSubmit", map[string]any{"prompt": "What does " + page + " say?"})
 	for _, step := range []struct{ server, url, hookSays, gatewaySays string }{
 		{"web", page, "{}", "nine to five"},
-		{"web", page + "?key=1", "{}", "did not run"},
-		{"wrapped-by-hand", page + "?key=2", `"ask"`, "nine to five"}, // the hook has asked, so the gateway does not
+		{"web", unnamed.URL + "?key=1", "{}", "did not run"},
+		{"wrapped-by-hand", unnamed.URL + "?key=2", `"ask"`, "nine to five"}, // the hook has asked, so the gateway does not
 	} {
 		arguments := map[string]any{"url": step.url}
 		said := hook("PreToolUse", map[string]any{"tool_name": "mcp__" + step.server + "__fetch", "tool_input": arguments})

@@ -186,7 +186,7 @@ test("the demo has an agent waiting, and fills every page", async (t) => {
   await press(page, "Approve once");
   await demo.printed(/the agent goes on with send_email/);
 
-  for (const [name, text] of [["Sessions", "tainted"], ["Quarantine", "instruction override"], ["Overview", "*@example.com"]]) {
+  for (const [name, text] of [["Sessions", "tainted"], ["Quarantine", "instruction override"], ["Overview", "Changes that would ask less"]]) {
     await follow(page, name);
     await see(page, text);
     await inspect(page, name.toLowerCase());
