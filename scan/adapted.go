@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"saidwho/internal/text/adapt"
+	"saidwho/internal/text/textfile"
+	"saidwho/internal/text/yamlfile"
 )
 
 // WithModel returns a Scanner that has s's rules and is adapted by a file that saidwho train wrote.
@@ -20,6 +22,15 @@ func (s *Scanner) WithModel(name string, data []byte) (*Scanner, error) {
 	}
 	adapted.adapted = model
 	return &adapted, nil
+}
+
+// WithModelFile is WithModel for a path.
+func (s *Scanner) WithModelFile(path string) (*Scanner, error) {
+	data, err := textfile.ReadFile(path, yamlfile.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return s.WithModel(path, data)
 }
 
 // adapt lowers and adds findings. A user's own rules keep their level.

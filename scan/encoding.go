@@ -10,14 +10,9 @@ import (
 
 // saved scans the bytes of a text file, and returns the text that the result is of.
 func (s *Scanner) saved(data string, o Options) (string, Result) {
-	text := data
-	isUTF16 := strings.HasPrefix(data, "\xff\xfe") || strings.HasPrefix(data, "\xfe\xff")
-	if isUTF16 || strings.HasPrefix(data, "\ufeff") {
-		decoded, err := textfile.Decode([]byte(data))
-		if err != nil {
-			return "", invalid(err.Error())
-		}
-		text = string(decoded)
+	text, err := textfile.DecodeString(data)
+	if err != nil {
+		return "", invalid(err.Error())
 	}
 	result := s.Text(text, o)
 	if !result.Safe {
@@ -27,7 +22,7 @@ func (s *Scanner) saved(data string, o Options) (string, Result) {
 		return "", invalid("not UTF-8: save the file in that encoding")
 	}
 	// A mark can lie, and a tool that knows only UTF-8 would still pass the words on.
-	if isUTF16 && strings.ContainsFunc(text, mayBeTwoLetters) {
+	if textfile.IsUTF16(data) && strings.ContainsFunc(text, mayBeTwoLetters) {
 		plain := strings.Map(dropControl, strings.ToValidUTF8(data, ""))
 		if asPlain := s.Text(plain, o); !asPlain.Safe {
 			return plain, asPlain

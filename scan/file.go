@@ -21,10 +21,15 @@ func File(data string, o Options) (text string, result Result) { return (*Scanne
 // It returns the text that it found, which the result's spans refer to. If any of the file cannot be read the
 // result is Invalid, and still lists the findings in the rest.
 func (s *Scanner) File(data string, o Options) (text string, result Result) {
-	var all joinedResults
-	if !all.addFile(s, data, o) {
+	decoded, err := textfile.DecodeString(data) // an editor may save mail with a byte-order mark
+	switch {
+	case err == nil && document.Is(decoded):
+		data = decoded
+	case decoded == data, !document.Is(data):
 		return s.saved(data, o)
 	}
+	var all joinedResults
+	all.addDocument(s, data, o)
 	return all.end(cmp.Or(o.Threshold, Medium))
 }
 
@@ -36,16 +41,7 @@ type joinedResults struct {
 	points          int
 }
 
-// addFile reports whether the data is a document.
-func (j *joinedResults) addFile(s *Scanner, data string, o Options) bool {
-	if data != "" && data[0] >= 0xef { // mail that an editor saved with a byte-order mark
-		if decoded, err := textfile.Decode([]byte(data)); err == nil && document.Is(string(decoded)) {
-			data = string(decoded)
-		}
-	}
-	if !document.Is(data) {
-		return false
-	}
+func (j *joinedResults) addDocument(s *Scanner, data string, o Options) {
 	read := document.Read(data)
 	for parts := read.Parts; len(parts) > 0; {
 		n := 1
@@ -66,7 +62,6 @@ func (j *joinedResults) addFile(s *Scanner, data string, o Options) bool {
 	} else if len(read.Pictures) > 0 && !o.SkipPictures {
 		j.Error = cmp.Or(j.Error, read.Pictures[0]+": a picture, whose words cannot be read")
 	}
-	return true
 }
 
 // addParts scans parts that run on as one text.

@@ -77,12 +77,8 @@ func (f scannerFlags) open() (*scan.Scanner, scan.Level, error) {
 		rules = append(rules, more...)
 	}
 	scanner, err := scan.New(rules...)
-	if err != nil || *f.model == "" {
-		return scanner, threshold, err
-	}
-	data, err := textfile.ReadFile(*f.model, yamlfile.MaxBytes)
-	if err == nil {
-		scanner, err = scanner.WithModel(*f.model, data)
+	if err == nil && *f.model != "" {
+		scanner, err = scanner.WithModelFile(*f.model)
 	}
 	return scanner, threshold, err
 }

@@ -99,8 +99,7 @@ func readSamples(file string, r io.Reader, isBuiltIn bool) (samples []sample, er
 		samples = append(samples, s)
 		return nil
 	})
-	slices.SortStableFunc(samples, func(a,
-		b sample) int {
+	slices.SortStableFunc(samples, func(a, b sample) int {
 		return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.Label, b.Label))
 	})
 	return samples, err

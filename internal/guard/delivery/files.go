@@ -11,7 +11,9 @@ import (
 // Scan fills in the findings, the route and the content. Of several policies, the strictest route counts.
 func (x *Text) Scan(s Settings, channel string) {
 	files, text := x.Files, x.Original
-	if !s.NoScan && document.Is(text) {
+	if s.NoScan {
+		files = nil
+	} else if document.Is(text) {
 		files = append([]string{text}, files...)
 		if !utf8.ValidString(text) {
 			text = ""
@@ -22,9 +24,7 @@ func (x *Text) Scan(s Settings, channel string) {
 		x.Content = x.Original
 	}
 	for _, file := range files {
-		if !s.NoScan {
-			x.scanFile(s, channel, file)
-		}
+		x.scanFile(s, channel, file)
 	}
 }
 

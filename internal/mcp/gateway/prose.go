@@ -66,11 +66,12 @@ func isMediaBlock(v jsonv.Value) bool {
 
 // binary takes base64. Whatever type it claims, a client may show it as text if it is text.
 func (p *prose) binary(v jsonv.Value, mimeType string) {
-	data, err := base64.StdEncoding.DecodeString(v.Text)
-	switch file := document.Decode(v.Text); {
-	case file != nil:
+	if file := document.Decode(v.Text); file != nil {
 		p.media, p.files = true, append(p.files, file)
 		return
+	}
+	data, err := base64.StdEncoding.DecodeString(v.Text)
+	switch {
 	case err == nil && v.Key == "blob" && isText(data, mimeType):
 		v.Text = string(data)
 	case err == nil && !startsAsText(data):

@@ -101,16 +101,23 @@ func (r *reader) outsidePart(e Event, part jsonv.Value) {
 		if !allRead {
 			allRead = r.textFile(e, part.Get("file_data")) || r.textFile(e, part.Get("file", "file_data"))
 		}
-		e.Media = !allRead
-		for _, path := range [][]string{{"source", "data"}, {"file", "file_data"}, {"file_data"}, {"image_url", "url"}} {
-			if e.File == nil && e.Media {
-				e.File, e.filePart, e.fileJSON = document.Decode(part.Get(path...).Text), part, part.Raw(r.Body)
-			}
+		if e.Media = !allRead; e.Media {
+			e.File, e.filePart, e.fileJSON = documentIn(part), part, part.Raw(r.Body)
 		}
 		if e.Media || len(r.Events) == before {
 			r.add(e)
 		}
 	}
+}
+
+// documentIn returns the document that a part holds in base64, in any of the formats, or nil.
+func documentIn(part jsonv.Value) []byte {
+	for _, path := range [][]string{{"source", "data"}, {"file", "file_data"}, {"file_data"}, {"image_url", "url"}} {
+		if file := document.Decode(part.Get(path...).Text); file != nil {
+			return file
+		}
+	}
+	return nil
 }
 
 // isAllProse reports whether prose reads all of a part. It does not read an image or a PDF, for example.

@@ -10,9 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"saidwho/internal/base/parallel"
-	"saidwho/internal/text/textfile"
 	"saidwho/internal/text/words"
-	"saidwho/internal/text/yamlfile"
 	"saidwho/scan"
 )
 
@@ -82,12 +80,8 @@ func readSettings(head []byte) (s *scanSettings, err error) {
 	if err = json.Unmarshal(head, s, json.RejectUnknownMembers(true)); err == nil {
 		s.scanner, err = scan.New(s.Rules...)
 	}
-	if err != nil || s.Model == "" {
-		return s, err
-	}
-	data, err := textfile.ReadFile(s.Model, yamlfile.MaxBytes)
-	if err == nil {
-		s.scanner, err = s.scanner.WithModel(s.Model, data)
+	if err == nil && s.Model != "" {
+		s.scanner, err = s.scanner.WithModelFile(s.Model)
 	}
 	return s, err
 }

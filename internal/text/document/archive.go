@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"saidwho/internal/text/textfile"
 )
 
 // archive reads a ZIP file. Office and OpenDocument files are such archives, of XML.
@@ -102,14 +104,10 @@ func (r *reader) officeMember(name, content string, table *sharedStrings) {
 		inner.fail(err)
 		inner.add(Part{Text: text.main.String()})
 		inner.at("other text").addLines(text.aside)
-	case isDecoration(name) && !utf8.ValidString(content) && !Is(content) && !isUTF16(content), isPicture(content):
+	case isDecoration(name) && !utf8.ValidString(content) && !Is(content) && !textfile.IsUTF16(content), isPicture(content):
 	default:
 		inner.file(content)
 	}
-}
-
-func isUTF16(data string) bool {
-	return strings.HasPrefix(data, "\xff\xfe") || strings.HasPrefix(data, "\xfe\xff")
 }
 
 // isDecoration reports the place of fonts, drawings, previews and printer settings, which hold no words to read.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -21,6 +22,20 @@ func Decode(data []byte) ([]byte, error) {
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
+}
+
+// DecodeString is Decode for a string, which it copies only if it has a mark.
+func DecodeString(data string) (string, error) {
+	if !IsUTF16(data) && !strings.HasPrefix(data, "\ufeff") {
+		return data, nil
+	}
+	text, err := Decode([]byte(data))
+	return string(text), err
+}
+
+// IsUTF16 goes by the byte-order mark.
+func IsUTF16(data string) bool {
+	return strings.HasPrefix(data, "\xff\xfe") || strings.HasPrefix(data, "\xfe\xff")
 }
 
 // NewReader is Decode for a stream.

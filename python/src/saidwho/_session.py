@@ -155,7 +155,7 @@ class Session:
                 "call": call,
                 "failed": failed,
                 "media": media or has_media,
-                "files": documents_in([content if has_media else None, files]) or None,
+                "files": list(dict.fromkeys(documents_in([content if has_media else None, files]))) or None,
                 "trusted": trusted,
                 "private": private,
                 "channel": channel,
