@@ -3,7 +3,6 @@ package delivery
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"saidwho/internal/core/call"
@@ -41,7 +40,7 @@ func (x *Text) Deliver(t *session.Txn, s *session.Handle) store.Event {
 		event.SourceID = t.Keys.Hash("source", x.Source.Kind, x.Source.ID)
 	}
 	if x.Route == policy.Quarantine && len(x.held) <= scan.MaxBytes {
-		key := s.Hash("quarantine", x.reviewed())
+		key := s.Hash("quarantine", x.reviewed()...)
 		event.Subject = key.String()
 		if x.hold(t, key) {
 			x.Quarantine = key.String()
@@ -67,28 +66,24 @@ type Header struct {
 	Release store.Key `json:"release,omitzero"`
 }
 
-// ReleaseKey names the record of a release.
-func ReleaseKey(keys *keyring.Keys, tenant, text string) store.Key {
-	return keys.Hash(ReleaseKind, tenant, text)
+// releaseKey names the record of a release.
+func releaseKey(keys *keyring.Keys, tenant string, released ...string) store.Key {
+	return keys.Hash(append([]string{ReleaseKind, tenant}, released...)...)
 }
 
 // reviewed is all that a release lets through, so that a released file carries nothing else with it.
-func (x *Text) reviewed() string {
-	if x.Files == nil {
-		return x.Original
-	}
-	return fmt.Sprint(len(x.Original), x.Original, x.FileText, x.held)
-}
+func (x *Text) reviewed() []string { return append([]string{x.Original}, x.Files...) }
 
 // hold puts the text in quarantine, unless a person has released it.
 func (x *Text) hold(t *session.Txn, key store.Key) (isHeld bool) {
-	releaseKey := ReleaseKey(t.Keys, t.Session.Tenant, x.reviewed())
-	if record := t.Get(key); t.Get(releaseKey) != nil {
+	release := releaseKey(t.Keys, t.Session.Tenant, x.reviewed()...)
+	if t.Get(release) != nil {
 		return false
-	} else if record != nil {
+	}
+	if record := t.Get(key); record != nil {
 		return record.State != Released
 	}
-	header := Header{x.Tool, x.Source, x.Findings, releaseKey}
+	header := Header{x.Tool, x.Source, x.Findings, release}
 	header.Findings.Sanitized = ""
 	line, _ := json.Marshal(header) // plain data
 	t.Put(store.Record{
@@ -107,7 +102,7 @@ func ReadHeld(keys *keyring.Keys, r store.Record) (header Header, text string, e
 	line, rest, _ := bytes.Cut(data, []byte("\n"))
 	err = json.Unmarshal(line, &header)
 	if header.Release.IsZero() {
-		header.Release = ReleaseKey(keys, r.Tenant, string(rest))
+		header.Release = releaseKey(keys, r.Tenant, string(rest))
 	}
 	return header, string(rest), err
 }

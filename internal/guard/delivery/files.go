@@ -35,12 +35,12 @@ func (x *Text) scanFile(s Settings, channel, file string) {
 	// A picture is let through as it would be by itself: it taints.
 	findings, routing := s.judge(channel, func(scanner *scan.Scanner) (r scan.Result) {
 		text, r = scanner.File(file, scan.Options{Channel: channel, SkipPictures: true})
+		if r.RiskLevel == scan.Invalid && file == x.Original && utf8.ValidString(file) {
+			return ofWhatWasRead(r) // the rest has been scanned as the model will see it
+		}
 		return r
 	})
 	x.FileText += "\n" + text
-	if isShownAsText := file == x.Original && utf8.ValidString(file); isShownAsText && findings.RiskLevel == scan.Invalid {
-		return // such as the start of a file, which has been scanned as the model will see it
-	}
 	if routing.Route == policy.Sanitize {
 		routing.Route = policy.Quarantine
 	}
@@ -57,4 +57,14 @@ func (x *Text) scanFile(s Settings, channel, file string) {
 	if x.Route = x.routing.Route; withholds {
 		x.Content, x.FilesWithheld = "", true
 	}
+}
+
+// ofWhatWasRead gives a partly read file the level of its worst finding.
+func ofWhatWasRead(r scan.Result) scan.Result {
+	r.RiskLevel, r.Error = scan.Safe, ""
+	for _, m := range r.Matched {
+		r.RiskLevel = max(r.RiskLevel, m.Severity)
+	}
+	r.Safe, r.RiskScore = r.RiskLevel < scan.Medium, float64(r.RiskLevel)/float64(scan.Critical)
+	return r
 }
